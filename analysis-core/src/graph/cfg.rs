@@ -1,0 +1,102 @@
+//! The traits by which an IR shows its control flow.
+
+use alloc::boxed::Box;
+
+use crate::{Numbering, Sink};
+
+/// A control-flow graph: the one trait that the graph analyses need.
+///
+/// Parallel edges, self-loops, unreachable blocks, several entries and edges into an entry are all
+/// fine. The answers must not change while an analysis is being computed. A graph may have up to
+/// 2³¹ blocks and as many edges.
+///
+/// ```
+/// use meetpoint::{Cfg, Dense, Sink};
+///
+/// struct Function { successors: Vec<Vec<usize>> }
+///
+/// impl Cfg for Function {
+///     type Block = usize;
+///     type Numbering = Dense<usize>;
+///     fn entries(&self, out: &mut Sink<usize>) { out.push(0) }
+///     fn successors(&self, block: usize, out: &mut Sink<usize>) { out.extend(&self.successors[block]) }
+///     fn blocks(&self, out: &mut Sink<usize>) { out.extend(0..self.successors.len()) }
+/// }
+/// ```
+pub trait Cfg {
+    /// The IR's own id for a block.
+    type Block: Copy + Eq;
+
+    /// How blocks are looked up: [`Dense`](crate::Dense) or [`Hashed`](crate::Hashed).
+    type Numbering: Numbering<Id = Self::Block>;
+
+    /// Writes the blocks where a run can start. Searches take them in this order.
+    fn entries(&self, out: &mut Sink<Self::Block>);
+
+    /// Writes one target for each edge out of `block`, in the IR's own order, duplicates kept.
+    fn successors(&self, block: Self::Block, out: &mut Sink<Self::Block>);
+
+    /// Writes every block, reachable or not, in layout order.
+    ///
+    /// An entry or a successor that is missing here counts as standing after the listed blocks.
+    fn blocks(&self, out: &mut Sink<Self::Block>);
+
+    /// About how many blocks there are, if that is cheap to tell. It only saves regrowing tables.
+    fn block_count_hint(&self) -> usize {
+        0
+    }
+}
+
+/// A graph that also knows each block's predecessors.
+///
+/// No analysis needs this; [`Reversed`](crate::Reversed) does. [`FlatCfg`](crate::FlatCfg) gives
+/// predecessors to any graph.
+pub trait Predecessors: Cfg {
+    /// Writes every block with an edge to `block`, reachable or not, in any order. A block with
+    /// parallel edges may appear once, or once for each edge.
+    fn predecessors(&self, block: Self::Block, out: &mut Sink<Self::Block>);
+}
+
+/// An edge, named by its source and its place among the source's successors, which tells parallel
+/// edges apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edge<B> {
+    /// The block that the edge leaves.
+    pub from: B,
+    /// The edge's index among the successors of `from`.
+    pub slot: usize,
+}
+
+macro_rules! forward_graph_traits {
+    ($($pointer:ty),*) => {$(
+        impl<G: Cfg + ?Sized> Cfg for $pointer {
+            type Block = G::Block;
+            type Numbering = G::Numbering;
+
+            #[inline]
+            fn entries(&self, out: &mut Sink<G::Block>) {
+                (**self).entries(out);
+            }
+            #[inline]
+            fn successors(&self, block: G::Block, out: &mut Sink<G::Block>) {
+                (**self).successors(block, out);
+            }
+            #[inline]
+            fn blocks(&self, out: &mut Sink<G::Block>) {
+                (**self).blocks(out);
+            }
+            #[inline]
+            fn block_count_hint(&self) -> usize {
+                (**self).block_count_hint()
+            }
+        }
+
+        impl<G: Predecessors + ?Sized> Predecessors for $pointer {
+            #[inline]
+            fn predecessors(&self, block: G::Block, out: &mut Sink<G::Block>) {
+                (**self).predecessors(block, out);
+            }
+        }
+    )*};
+}
+forward_graph_traits!(&G, &mut G, Box<G>);

@@ -1,0 +1,173 @@
+//! How an IR's own ids become table indices.
+//!
+//! An adapter names one of two strategies for each kind of id. Results are generic over the
+//! strategy and never over the IR, so they borrow nothing from it.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::hash::Hash;
+use core::marker::PhantomData;
+
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
+
+/// Marks an absent number in the crate's tables. Never part of the public API.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// A strategy for looking ids up: [`Dense`] or [`Hashed`].
+pub trait Numbering: sealed::Table<Self::Id> + Clone + Default + fmt::Debug {
+    /// The IR's own id.
+    type Id: Copy + Eq;
+}
+
+pub(crate) mod sealed {
+    /// A map from ids to numbers in which every id starts out as `NONE`.
+    pub trait Table<Id> {
+        /// Whether two different ids can share an entry.
+        const ALIASES: bool;
+        fn get(&self, id: Id) -> u32;
+        fn entry(&mut self, id: Id) -> &mut u32;
+        /// Forgets every id, and makes room for `capacity` of them.
+        fn reset(&mut self, capacity: usize);
+    }
+}
+
+/// Gives each id a small index, for [`Dense`].
+///
+/// Implement it on your id type. For an id from another crate, implement `DenseIndex<TheirId>` on
+/// any type of yours, and name `Dense<TheirId, YourType>`.
+pub trait DenseIndex<Id = Self> {
+    /// Set this for slot-map keys, where a new id can take over the index of a removed one. Queries
+    /// then compare whole ids, so that the new block is not taken for the old.
+    const REUSES_INDICES: bool = false;
+
+    /// The id's index. Ids that exist together must have different indices. Holes are fine, but
+    /// tables are as long as the largest index.
+    fn index(id: Id) -> usize;
+}
+
+macro_rules! integers_index_themselves {
+    ($($integer:ty),*) => {$(
+        impl DenseIndex for $integer {
+            #[inline]
+            fn index(id: Self) -> usize {
+                id as usize
+            }
+        }
+    )*};
+}
+integers_index_themselves!(u8, u16, u32, usize);
+
+/// Looks ids up in an array, by the index that `K` gives them.
+pub struct Dense<Id, K = Id> {
+    numbers: Vec<u32>,
+    strategy: PhantomData<fn() -> (Id, K)>,
+}
+
+impl<Id: Copy + Eq, K: DenseIndex<Id>> Numbering for Dense<Id, K> {
+    type Id = Id;
+}
+
+impl<Id, K: DenseIndex<Id>> sealed::Table<Id> for Dense<Id, K> {
+    const ALIASES: bool = K::REUSES_INDICES;
+
+    #[inline]
+    fn get(&self, id: Id) -> u32 {
+        self.numbers.get(K::index(id)).copied().unwrap_or(NONE)
+    }
+
+    #[inline]
+    fn entry(&mut self, id: Id) -> &mut u32 {
+        let index = K::index(id);
+        if index >= self.numbers.len() {
+            grow(&mut self.numbers, index);
+        }
+        &mut self.numbers[index]
+    }
+
+    #[inline]
+    fn reset(&mut self, capacity: usize) {
+        self.numbers.clear();
+        self.numbers.resize(capacity, NONE);
+    }
+}
+
+#[cold]
+fn grow(numbers: &mut Vec<u32>, index: usize) {
+    // Overshooting keeps an adapter without a size hint from coming here for every block.
+    numbers.resize(index + index / 2 + 16, NONE);
+}
+
+impl<Id, K> Default for Dense<Id, K> {
+    fn default() -> Self {
+        Self { numbers: Vec::new(), strategy: PhantomData }
+    }
+}
+
+impl<Id, K> Clone for Dense<Id, K> {
+    fn clone(&self) -> Self {
+        Self { numbers: self.numbers.clone(), strategy: PhantomData }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.numbers.clone_from(&source.numbers);
+    }
+}
+
+impl<Id, K> fmt::Debug for Dense<Id, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Dense")
+    }
+}
+
+/// Looks ids up in a hash table: for pointers, addresses and names.
+///
+/// No result's order depends on the hashes.
+pub struct Hashed<Id> {
+    numbers: HashMap<Id, u32, FxBuildHasher>,
+}
+
+impl<Id: Copy + Eq + Hash> Numbering for Hashed<Id> {
+    type Id = Id;
+}
+
+impl<Id: Eq + Hash> sealed::Table<Id> for Hashed<Id> {
+    const ALIASES: bool = false;
+
+    #[inline]
+    fn get(&self, id: Id) -> u32 {
+        self.numbers.get(&id).copied().unwrap_or(NONE)
+    }
+
+    #[inline]
+    fn entry(&mut self, id: Id) -> &mut u32 {
+        self.numbers.entry(id).or_insert(NONE)
+    }
+
+    fn reset(&mut self, capacity: usize) {
+        self.numbers.clear();
+        self.numbers.reserve(capacity);
+    }
+}
+
+impl<Id> Default for Hashed<Id> {
+    fn default() -> Self {
+        Self { numbers: HashMap::default() }
+    }
+}
+
+impl<Id: Clone> Clone for Hashed<Id> {
+    fn clone(&self) -> Self {
+        Self { numbers: self.numbers.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.numbers.clone_from(&source.numbers);
+    }
+}
+
+impl<Id> fmt::Debug for Hashed<Id> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Hashed")
+    }
+}

@@ -1,0 +1,1 @@
+//! Poison, undef and freeze, and the code motion that they allow.

@@ -1,0 +1,3 @@
+//! The `meetpoint` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Meetpoint's analyses on Cranelift functions.

@@ -1,0 +1,1 @@
+//! Reads and writes LLVM's machine IR for Meetpoint.

@@ -1,0 +1,1 @@
+//! Meetpoint's analyses on petgraph graphs, and petgraph's on Meetpoint's.

@@ -1,0 +1,1 @@
+//! Reads Sparse's IR dumps for Meetpoint.

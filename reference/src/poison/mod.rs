@@ -1,0 +1,1 @@
+//! Poison, undef and freeze, by running every choice.

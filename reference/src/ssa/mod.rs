@@ -1,0 +1,1 @@
+//! Liveness and SSA form, from their definitions.

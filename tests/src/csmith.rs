@@ -1,0 +1,1 @@
+//! Random C programs from Csmith.
