@@ -2,4 +2,4 @@
 
 mod traits;
 
-pub use traits::{Code, InstKind, Operand};
+pub use traits::{Code, InstKind, Operand, PhiInputs};

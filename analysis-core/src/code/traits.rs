@@ -37,6 +37,33 @@ pub trait Code: Cfg {
         let _ = inst;
         InstKind::Plain
     }
+
+    /// How many inputs a phi lists for a predecessor with parallel edges.
+    fn phi_inputs(&self) -> PhiInputs {
+        PhiInputs::PerPredecessor
+    }
+
+    /// Whether two operands of `inst` that hold no value are the same constant. `first` and
+    /// `second` index what [`operands`](Self::operands) writes.
+    ///
+    /// It is asked only about inputs that arrive by parallel edges. The default suits an IR in
+    /// which such inputs cannot differ.
+    fn same_constant(&self, inst: Self::Inst, first: usize, second: usize) -> bool {
+        let _ = (inst, first, second);
+        true
+    }
+}
+
+/// How a phi's inputs match its block's incoming edges. Either way, inputs that name the same
+/// predecessor must be equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PhiInputs {
+    /// Exactly one input for each edge, as in LLVM IR.
+    PerEdge,
+    /// At least one input for each predecessor, as in LLVM's machine IR. A phi in an unreachable
+    /// block may lack some.
+    PerPredecessor,
 }
 
 /// One thing that an instruction reads or writes.
@@ -89,6 +116,9 @@ pub enum InstKind {
     /// A copy that feeds phis from the end of a predecessor, as Sparse's `phisrc` does: one `Def`,
     /// and a `Use` unless it copies a constant.
     PhiSource,
+    /// A phi that has lost its inputs and awaits removal, as in Sparse's dumps. It may stand
+    /// anywhere, and is otherwise `Plain`.
+    DeadPhi,
 }
 
 macro_rules! forward_code {
@@ -114,6 +144,14 @@ macro_rules! forward_code {
             #[inline]
             fn kind(&self, inst: C::Inst) -> InstKind {
                 (**self).kind(inst)
+            }
+            #[inline]
+            fn phi_inputs(&self) -> PhiInputs {
+                (**self).phi_inputs()
+            }
+            #[inline]
+            fn same_constant(&self, inst: C::Inst, first: usize, second: usize) -> bool {
+                (**self).same_constant(inst, first, second)
             }
         }
     )*};
