@@ -1,0 +1,118 @@
+//! Shrinking a graph by cutting pieces out of it.
+
+use proptest::strategy::ValueTree;
+
+use crate::Graph;
+
+/// A graph in the course of shrinking: the [`ValueTree`] of [`Graphs`](super::Graphs).
+#[derive(Clone, Debug)]
+pub struct GraphTree {
+    /// The smallest graph known to fail.
+    best: Graph,
+    /// A smaller one, now being tested.
+    trial: Option<Graph>,
+    /// The cuts go round and round, so that one which failed is retried only after all the others.
+    next_cut: usize,
+    cuts_tried_on_best: usize,
+    is_of_kind: fn(&Graph) -> bool,
+}
+
+impl GraphTree {
+    pub(super) fn new(best: Graph, is_of_kind: fn(&Graph) -> bool) -> Self {
+        Self { best, trial: None, next_cut: 0, cuts_tried_on_best: 0, is_of_kind }
+    }
+
+    fn try_another_cut(&mut self) -> bool {
+        let cuts = Cut::all(&self.best);
+        self.trial = None;
+        while self.trial.is_none() && self.cuts_tried_on_best < cuts.len() {
+            self.next_cut %= cuts.len();
+            self.trial = Some(cuts[self.next_cut].apply(&self.best)).filter(self.is_of_kind);
+            self.next_cut += 1;
+            self.cuts_tried_on_best += 1;
+        }
+        self.trial.is_some()
+    }
+}
+
+impl ValueTree for GraphTree {
+    type Value = Graph;
+
+    fn current(&self) -> Graph {
+        self.trial.as_ref().unwrap_or(&self.best).clone()
+    }
+
+    fn simplify(&mut self) -> bool {
+        if let Some(failing) = self.trial.take() {
+            self.best = failing;
+            self.cuts_tried_on_best = 0;
+            // The next block or edge has moved into the place of the one that was cut.
+            self.next_cut -= 1;
+        }
+        self.try_another_cut()
+    }
+
+    fn complicate(&mut self) -> bool {
+        let was_on_trial = self.trial.is_some();
+        if was_on_trial {
+            // If the cuts have run out, going back to `best` is still a change.
+            self.try_another_cut();
+        }
+        was_on_trial
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Cut {
+    /// Deletes a block with its edges.
+    Block(usize),
+    /// Merges the second block into the first, without the edges between them.
+    Merge(usize, usize),
+    /// Deletes the edge from a block at a slot.
+    Edge(usize, usize),
+    /// Makes the entry at this index an ordinary block.
+    Entry(usize),
+}
+
+impl Cut {
+    fn all(graph: &Graph) -> Vec<Self> {
+        let blocks = graph.blocks().filter(|block| !graph.entries().contains(block));
+        let joins = graph.edges().filter(|&(edge, to)| edge.from != to);
+        let entries = (0..graph.entries().len()).filter(|_| graph.entries().len() > 1);
+        (blocks.map(Self::Block))
+            .chain(joins.map(|(edge, to)| Self::Merge(edge.from.min(to), edge.from.max(to))))
+            .chain(graph.edges().map(|(edge, _)| Self::Edge(edge.from, edge.slot)))
+            .chain(entries.map(Self::Entry))
+            .collect()
+    }
+
+    fn apply(self, graph: &Graph) -> Graph {
+        let (mut entries, mut lists) = (graph.entries().to_vec(), graph.successor_lists());
+        match self {
+            Self::Edge(from, slot) => _ = lists[from].remove(slot),
+            Self::Entry(index) => _ = entries.remove(index),
+            Self::Block(block) => return without(block, entries, lists),
+            Self::Merge(kept, gone) => {
+                let inherited = graph.successors(gone).iter().filter(|&&to| to != kept);
+                lists[kept].retain(|&to| to != gone);
+                lists[kept].extend(inherited);
+                if entries.contains(&kept) {
+                    entries.retain(|&entry| entry != gone);
+                }
+                let mentions = lists.iter_mut().flatten().chain(&mut entries);
+                mentions.filter(|block| **block == gone).for_each(|block| *block = kept);
+                return without(gone, entries, lists);
+            }
+        }
+        Graph::new(entries, lists)
+    }
+}
+
+/// The graph with `gone` deleted, and the later blocks renumbered to close the gap.
+fn without(gone: usize, entries: Vec<usize>, mut lists: Vec<Vec<usize>>) -> Graph {
+    let renumbered = |blocks: Vec<usize>| {
+        blocks.into_iter().filter(move |&b| b != gone).map(move |b| b - usize::from(b > gone))
+    };
+    lists.remove(gone);
+    Graph::new(renumbered(entries), lists.into_iter().map(renumbered))
+}
