@@ -1,0 +1,44 @@
+//! Instructions and values.
+
+use cranelift_codegen::ir::{Block, ExceptionTableItem, Inst, Value};
+use meetpoint::code::{Code, Operand};
+use meetpoint::{Dense, Sink};
+
+use crate::{Clif, EntityIndex};
+
+impl Code for Clif<'_> {
+    type Inst = Inst;
+    type InstNumbering = Dense<Inst, EntityIndex>;
+    type Value = Value;
+    type ValueNumbering = Dense<Value, EntityIndex>;
+
+    #[inline]
+    fn parameters(&self, block: Block, out: &mut Sink<Value>) {
+        out.extend(self.0.dfg.block_params(block));
+    }
+
+    #[inline]
+    fn instructions(&self, block: Block, out: &mut Sink<Inst>) {
+        out.extend(self.0.layout.block_insts(block));
+    }
+
+    fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {
+        let dfg = &self.0.dfg;
+        let original = |value| dfg.resolve_aliases(value);
+        out.extend(dfg.inst_args(inst).iter().map(|&value| Operand::Use(original(value))));
+        if let Some(table) = dfg.insts[inst].exception_table() {
+            for item in dfg.exception_tables[table].items() {
+                if let ExceptionTableItem::Context(value) = item {
+                    out.push(Operand::Use(original(value)));
+                }
+            }
+        }
+        for (slot, call) in self.destinations(inst).iter().enumerate() {
+            for (index, argument) in call.args(&dfg.value_lists).enumerate() {
+                let value = argument.as_value().map(original);
+                out.push(Operand::Argument { slot, index, value });
+            }
+        }
+        out.extend(dfg.inst_results(inst).iter().copied().map(Operand::Def));
+    }
+}

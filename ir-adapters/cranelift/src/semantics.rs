@@ -1,0 +1,1 @@
+//! What each Cranelift instruction may do, for the poison analyses.
