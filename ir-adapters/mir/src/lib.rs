@@ -1,1 +1,46 @@
-//! Reads and writes LLVM's machine IR for Meetpoint.
+//! Reads and writes LLVM's machine IR (`.mir`) for Meetpoint, with no LLVM installed.
+//!
+//! [`Module::parse`] finds the functions of a file, and [`Definition::parse`] reads one of them.
+//! A [`Function`] implements [`meetpoint::Cfg`], and [`meetpoint::code::Code`] over its virtual
+//! registers.
+//!
+//! ```
+//! use meetpoint_mir::Module;
+//!
+//! let module = Module::parse(
+//!     "---
+//! name: spin
+//! body: |
+//!   bb.0:
+//!     %0:gr32 = COPY $edi
+//!   bb.1:
+//!     TEST32rr %0, %0, implicit-def $eflags
+//!     JCC_1 %bb.1, 4, implicit $eflags
+//!   bb.2:
+//!     RET 0
+//! ...",
+//! )?;
+//! let function = module.definitions().next().unwrap().parse()?;
+//! let looping = function.block_ids().nth(1).unwrap();
+//! let successors = function.successors_of(looping).iter();
+//! assert!(successors.map(|&block| function.block_name(block)).eq(["bb.1", "bb.2"]));
+//! # Ok::<(), meetpoint_mir::Error>(())
+//! ```
+
+mod adapter;
+mod error;
+mod flags;
+mod function;
+mod ids;
+mod module;
+mod operand;
+mod read;
+mod semantics;
+mod target;
+
+pub use error::{Error, ErrorKind};
+pub use flags::{InstFlags, MemoryFlags, RegisterFlags};
+pub use function::Function;
+pub use ids::{Block, Inst, Value};
+pub use module::{Definition, Module};
+pub use operand::{MemoryOperand, Operand, OperandKind, Register, RegisterOperand};

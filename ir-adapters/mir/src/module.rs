@@ -1,0 +1,100 @@
+//! A `.mir` file, as a list of functions that are yet to be read.
+
+use std::borrow::Cow;
+
+use meetpoint_text::Span;
+
+use crate::{Error, Function, read};
+
+/// A `.mir` file.
+#[derive(Clone, Debug)]
+pub struct Module<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) triple: Option<&'a str>,
+    pub(crate) definitions: Vec<Definition<'a>>,
+}
+
+impl<'a> Module<'a> {
+    /// Finds the functions in `text`, in one quick pass over its lines.
+    ///
+    /// # Errors
+    ///
+    /// If the YAML around the bodies is malformed or cut off. A fault inside a body is found by
+    /// [`Definition::parse`].
+    pub fn parse(text: &'a str) -> Result<Self, Error> {
+        read::module(text)
+    }
+
+    /// The text that the module was read from.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The target triple of the embedded LLVM IR, or else the one on a test's `RUN:` line.
+    pub fn triple(&self) -> Option<&'a str> {
+        self.triple
+    }
+
+    /// The functions that have a block, in file order. They can be read in parallel.
+    pub fn definitions(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &Definition<'a>> + ExactSizeIterator {
+        self.definitions.iter()
+    }
+}
+
+/// A function whose body has been found but not read.
+#[derive(Clone)]
+pub struct Definition<'a> {
+    /// The whole file.
+    pub(crate) text: &'a str,
+    pub(crate) triple: Option<&'a str>,
+    /// The embedded LLVM IR, still indented. It is empty if there is none.
+    pub(crate) llvm_ir: &'a str,
+    pub(crate) name: Cow<'a, str>,
+    pub(crate) span: Span,
+    /// The value of `registers:`.
+    pub(crate) registers: Span,
+    /// The value of `body:`.
+    pub(crate) body: Span,
+    /// Whether the header has keys that `llc -simplify-mir` leaves out.
+    pub(crate) has_full_header: bool,
+    /// Whether `llc` seems to have printed the file, yet its closing `...` is missing here.
+    pub(crate) may_be_cut_off: bool,
+}
+
+impl<'a> Definition<'a> {
+    /// The function's name, without quotes. It is empty for blocks pasted without a header.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The function's YAML document.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// The LLVM IR at the top of the function's file, still indented. It is empty if there is none.
+    pub fn llvm_ir(&self) -> &'a str {
+        self.llvm_ir
+    }
+
+    /// Reads the function, in time linear in its length.
+    ///
+    /// # Errors
+    ///
+    /// If the body is malformed, names a block that it lacks, or has a block whose successors
+    /// cannot be told.
+    pub fn parse(&self) -> Result<Function<'a>, Error> {
+        read::function(self)
+    }
+}
+
+impl std::fmt::Debug for Definition<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Definition")
+            .field("name", &self.name)
+            .field("span", &self.span)
+            .finish_non_exhaustive()
+    }
+}

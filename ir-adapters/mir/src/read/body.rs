@@ -1,0 +1,177 @@
+//! Reads a function's blocks, line by line.
+
+use std::collections::HashMap;
+
+use meetpoint_text::Span;
+
+use super::cursor::{Cursor, lines};
+use super::registers::Registers;
+use super::successors::{self, Listed};
+use crate::function::{BlockData, run};
+use crate::target::Target;
+use crate::{Block, Definition, Error, ErrorKind, Function, Inst, OperandKind};
+
+pub(crate) fn function<'a>(definition: &Definition<'a>) -> Result<Function<'a>, Error> {
+    let mut reader = Reader {
+        function: Function::empty(definition.clone()),
+        registers: Registers::default(),
+        labels: HashMap::new(),
+        listed: Listed::default(),
+        bundle: None,
+    };
+    reader.registers.declare(definition.text, definition.registers)?;
+    for line in lines(definition.text, definition.body) {
+        reader.line(line)?;
+    }
+    reader.check_bundle_is_closed()?;
+    reader.resolve_blocks(definition.text)?;
+
+    let mut function = reader.function;
+    function.values = reader.registers.values;
+    function.target =
+        definition.triple.map_or_else(|| Target::of_code(&function), Target::of_triple);
+    successors::settle(&mut function, &reader.listed, definition)?;
+    Ok(function)
+}
+
+/// Until [`Reader::resolve_blocks`], a `Block` that is referred to holds the number in its label.
+pub(super) struct Reader<'a> {
+    pub(super) function: Function<'a>,
+    pub(super) registers: Registers<'a>,
+    labels: HashMap<u32, Block>,
+    listed: Listed,
+    /// The head of the open bundle, and its `{`.
+    bundle: Option<(Inst, Cursor<'a>)>,
+}
+
+impl<'a> Reader<'a> {
+    fn line(&mut self, mut line: Cursor<'a>) -> Result<(), Error> {
+        line.skip_trivia()?;
+        if line.is_done() || line.starts_with("#") {
+            return Ok(());
+        }
+        if line.starts_numbered("bb.") {
+            self.label(&mut line)?;
+        }
+        let Some(last) = self.function.blocks.len().checked_sub(1) else {
+            return Err(line.expected("a block label such as `bb.0:`"));
+        };
+        if eat_list_keyword(&mut line, "successors")? {
+            self.successor_list(&mut line)?;
+        } else if !eat_list_keyword(&mut line, "liveins")? {
+            self.instructions(&mut line)?;
+        }
+        let block = &mut self.function.blocks[last];
+        block.span = Span::new(block.span.start(), line.end);
+        block.insts.end = self.function.insts.len() as u32;
+        Ok(())
+    }
+
+    fn label(&mut self, line: &mut Cursor<'a>) -> Result<(), Error> {
+        self.check_bundle_is_closed()?;
+        let start = line.at;
+        line.eat("bb.");
+        let number = line.number()?;
+        let name = &line.text[start..line.at];
+        let block = Block::new(self.function.blocks.len());
+        if self.labels.insert(number, block).is_some() {
+            return Err(line.error_from(start, ErrorKind::DuplicateBlock(name.to_owned())));
+        }
+        skip_rest_of_label(line)?;
+        let first = self.function.insts.len();
+        let (span, insts) = (line.span_from(start), run(first, first));
+        self.function.blocks.push(BlockData { name, span, insts, successors: 0..0 });
+        self.listed.start_block();
+        line.skip_trivia()
+    }
+
+    fn successor_list(&mut self, line: &mut Cursor<'a>) -> Result<(), Error> {
+        self.listed.start_list();
+        while !line.is_done() {
+            let start = line.at;
+            let block = block_reference(line)?;
+            let span = line.span_from(start);
+            line.skip_trivia()?;
+            let has_probability = line.starts_with("(");
+            if has_probability {
+                line.parenthesized()?;
+                line.skip_trivia()?;
+            }
+            self.listed.push(block, span, has_probability);
+            if line.eat_token(",")? == line.is_done() {
+                return Err(line.expected("a list of blocks, with commas between them"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the instructions and bundle braces on a line.
+    fn instructions(&mut self, line: &mut Cursor<'a>) -> Result<(), Error> {
+        while !line.is_done() {
+            if self.bundle.is_some() && line.eat_token("}")? {
+                self.bundle = None;
+                continue;
+            }
+            let mut data = self.instruction(line)?;
+            let brace = *line;
+            if self.bundle.is_none() && line.eat_token("{")? {
+                self.bundle = Some((Inst::new(self.function.insts.len()), brace));
+            } else if !line.is_done() && !line.starts_with("}") {
+                return Err(line.expected("`,` or the end of the line"));
+            }
+            data.bundle = self.bundle.map(|(head, _)| head);
+            self.function.insts.push(data);
+        }
+        Ok(())
+    }
+
+    fn check_bundle_is_closed(&self) -> Result<(), Error> {
+        self.bundle.map_or(Ok(()), |(_, brace)| Err(brace.error(ErrorKind::Unclosed("bundle"))))
+    }
+
+    fn resolve_blocks(&mut self, text: &str) -> Result<(), Error> {
+        let operands = self.function.operands.iter_mut().filter_map(|operand| {
+            let OperandKind::Block(block) = &mut operand.kind else { return None };
+            Some((block, operand.span))
+        });
+        for (block, span) in self.listed.references().chain(operands) {
+            let unknown = || ErrorKind::UnknownBlock(format!("bb.{}", block.0));
+            *block = *self.labels.get(&block.0).ok_or_else(|| Error::new(unknown(), text, span))?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads `%bb.3` or `%bb.3.name`.
+pub(super) fn block_reference(line: &mut Cursor<'_>) -> Result<Block, Error> {
+    if !line.eat("%bb.") {
+        return Err(line.expected("a block such as `%bb.1`"));
+    }
+    let number = line.number()?;
+    line.word();
+    Ok(Block(number))
+}
+
+fn eat_list_keyword(line: &mut Cursor<'_>, keyword: &str) -> Result<bool, Error> {
+    let mut after = *line;
+    let found = after.eat_token(keyword)? && after.eat_token(":")?;
+    if found {
+        *line = after;
+    }
+    Ok(found)
+}
+
+/// Skips the IR block's name, the attributes and the colon.
+fn skip_rest_of_label(line: &mut Cursor<'_>) -> Result<(), Error> {
+    // `llc` prints the name unquoted, whatever characters it holds.
+    if line.starts_with(".") && line.rest().ends_with(':') {
+        line.at = line.end;
+        return Ok(());
+    }
+    line.take_while(|byte| !matches!(byte, b'(' | b':' | b';'));
+    if line.starts_with("(") {
+        line.parenthesized()?;
+        line.skip_trivia()?;
+    }
+    if line.eat(":") { Ok(()) } else { Err(line.expected("`:` after the block's label")) }
+}

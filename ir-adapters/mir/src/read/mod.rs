@@ -1,0 +1,13 @@
+//! The reader. `documents` splits a file into functions; the rest read one function.
+
+mod body;
+mod cursor;
+mod documents;
+mod instruction;
+mod operand;
+mod registers;
+mod successors;
+mod yaml;
+
+pub(crate) use body::function;
+pub(crate) use documents::module;

@@ -1,0 +1,1 @@
+//! What machine instructions mean for poison and code motion.

@@ -1,0 +1,83 @@
+//! What the text does not say about a target's opcodes.
+
+#[rustfmt::skip]
+mod tables;
+
+use std::fmt;
+
+use crate::{Function, Register};
+use tables::{AARCH64, AMDGPU, ARM, COMMON_OPCODES, RISCV, X86, X86_REGISTERS};
+
+/// Sorted lists of opcodes.
+pub(crate) struct Target {
+    /// Control never passes from these to the next instruction.
+    barriers: &'static [&'static str],
+    terminators: &'static [&'static str],
+    calls: &'static [&'static str],
+    /// Terminators whose names no other target of LLVM uses.
+    own_terminators: &'static [&'static str],
+}
+
+static OTHER_THAN_X86: [&Target; 4] = [&AARCH64, &ARM, &RISCV, &AMDGPU];
+
+fn lists(sorted: &[&str], name: &str) -> bool {
+    sorted.binary_search(&name).is_ok()
+}
+
+impl Target {
+    pub(crate) fn of_triple(triple: &str) -> Option<&'static Self> {
+        let architecture = triple.split('-').next()?;
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|p| architecture.starts_with(p));
+        match architecture.as_bytes() {
+            [b'i', b'3'..=b'9', b'8', b'6'] => Some(&X86),
+            _ if starts(&["x86", "amd64"]) => Some(&X86),
+            _ if starts(&["aarch64", "arm64"]) => Some(&AARCH64),
+            _ if starts(&["arm", "thumb", "xscale"]) => Some(&ARM),
+            _ if starts(&["riscv"]) => Some(&RISCV),
+            _ if starts(&["amdgcn"]) => Some(&AMDGPU),
+            _ => None,
+        }
+    }
+
+    /// The target of a function that came without a triple: x86-64, unless its code shows otherwise.
+    pub(crate) fn of_code(function: &Function<'_>) -> Option<&'static Self> {
+        let opcodes = || function.insts.iter().map(|inst| inst.opcode);
+        let owns = |target: &&Self| opcodes().any(|opcode| lists(target.own_terminators, opcode));
+        if let Some(target) = [&X86].into_iter().chain(OTHER_THAN_X86).find(owns) {
+            return Some(target);
+        }
+        let has_foreign_register = function.operands.iter().any(|operand| {
+            matches!(operand.as_register().map(|operand| operand.register),
+                Some(Register::Physical(name)) if !lists(X86_REGISTERS, name))
+        });
+        let has_foreign_barrier = opcodes().any(|opcode| {
+            !X86.is_terminator(opcode)
+                && OTHER_THAN_X86.iter().any(|other| other.is_barrier(opcode))
+        });
+        (!has_foreign_register && !has_foreign_barrier).then_some(&X86)
+    }
+
+    /// The target to ask about an opcode that all targets share, such as `COPY` or `G_BR`.
+    pub(crate) fn of_common_opcode(opcode: &str) -> Option<&'static Self> {
+        lists(COMMON_OPCODES, opcode).then_some(&X86)
+    }
+
+    pub(crate) fn is_barrier(&self, opcode: &str) -> bool {
+        lists(self.barriers, opcode)
+    }
+
+    pub(crate) fn is_terminator(&self, opcode: &str) -> bool {
+        lists(self.terminators, opcode)
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn is_call(&self, opcode: &str) -> bool {
+        lists(self.calls, opcode)
+    }
+}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Target").finish_non_exhaustive()
+    }
+}
