@@ -1,9 +1,13 @@
 //! The bridge between an IR's ids and the `u32` numbers that the algorithms work on.
 
 use alloc::vec::Vec;
+use core::fmt;
 
 use crate::Numbering;
 use crate::numbering::NONE;
+
+/// `N::Id`, spelled so that `derive` puts no bound on it.
+pub(crate) type Id<N> = <N as Numbering>::Id;
 
 /// Numbers ids from 0 in the order they are added, and maps both ways.
 pub(crate) struct IdMap<N: Numbering> {
@@ -62,5 +66,11 @@ impl<N: Numbering> Clone for IdMap<N> {
     fn clone_from(&mut self, source: &Self) {
         self.table.clone_from(&source.table);
         self.ids.clone_from(&source.ids);
+    }
+}
+
+impl<N: Numbering> fmt::Debug for IdMap<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IdMap").field("len", &self.len()).finish_non_exhaustive()
     }
 }

@@ -6,13 +6,24 @@
 extern crate alloc;
 
 pub mod code;
+mod cycles;
+mod dominance;
 mod graph;
 mod id_map;
 mod numbering;
 pub mod poison;
 mod sink;
 pub mod ssa;
+mod support;
 
-pub use graph::{Cfg, Edge, Predecessors};
+pub use cycles::{Cycle, CycleInfo};
+pub use dominance::{
+    DominanceFrontiers, DominatorTree, InfiniteLoops, IteratedFrontiers, PostDominatorTree,
+    WalkEvent,
+};
+pub use graph::{
+    Cfg, DepthFirstOrder, Edge, FlatCfg, FromFn, GraphStats, Predecessors, Reversed,
+    StronglyConnectedComponents, from_fn,
+};
 pub use numbering::{Dense, DenseIndex, Hashed, Numbering};
 pub use sink::Sink;

@@ -1,0 +1,142 @@
+//! Finds each block's innermost header, from a finished search.
+//!
+//! In reverse preorder, a node that a descendant has an edge to is a header. Walking backwards from
+//! those edges, inside the header's subtree, finds its cycle, which is then collapsed into the header
+//! so that outer cycles step over it.
+//!
+//! An edge that arrives from outside the subtree makes its target a side entry. Looking at that
+//! edge again for every enclosing cycle would be quadratic, so it is parked until the sweep reaches
+//! a header whose subtree holds its source. Reducible graphs never park an edge.
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use crate::graph::{Node, Search};
+use crate::numbering::NONE;
+use crate::support::{Index, Table};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct State {
+    /// The header of the innermost cycle that holds the node and has another header; else the root.
+    pub(super) enclosing: Node,
+    pub(super) is_header: bool,
+    /// Leads towards the outermost header found so far, which leads to itself.
+    leader: Node,
+    /// The last node of the search's subtree.
+    last: Node,
+    /// The head of the node's list in `released`.
+    first_released: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Collapse {
+    pub(super) states: Table<Node, State>,
+    /// A block with an edge from outside some cycles that it does not head, and the header of the
+    /// outermost of them.
+    pub(super) side_entries: Vec<(Node, Node)>,
+    /// Parked edges, as source and target: those from an ancestor of the header, nearest first.
+    from_above: BinaryHeap<(Node, Node)>,
+    /// Those from a later subtree, nearest first.
+    from_later: BinaryHeap<Reverse<(Node, Node)>>,
+    /// Lists of the sources of once-parked edges into a collapsed cycle, with the next index.
+    released: Vec<(Node, u32)>,
+    worklist: Vec<Node>,
+}
+
+impl Collapse {
+    /// Finds the cycles closed by those edges, from a node to its ancestor, that `closes` accepts.
+    /// It is given the ancestor first.
+    #[inline]
+    pub(super) fn run(&mut self, search: &Search, closes: impl Fn(Node, Node) -> bool) {
+        self.states.refill((0..search.len()).map(Node::new).map(|node| State {
+            enclosing: Node::ROOT,
+            is_header: false,
+            leader: node,
+            last: node,
+            first_released: NONE,
+        }));
+        self.side_entries.clear();
+        self.released.clear();
+        for node in search.nodes().rev() {
+            let last = self.states[node].last;
+            let parent = &mut self.states[search.parent(node)];
+            parent.last = parent.last.max(last);
+            for source in search.links_into(node) {
+                if node <= source && source <= last && closes(node, source) {
+                    self.worklist.push(source);
+                }
+            }
+            if !self.worklist.is_empty() {
+                self.collapse(search, node, last);
+            }
+        }
+        self.release(Node::ROOT, Node::new(search.len()));
+    }
+
+    /// Absorbs into `header` all that reaches the worklist within its subtree, which ends at `last`.
+    fn collapse(&mut self, search: &Search, header: Node, last: Node) {
+        self.states[header].is_header = true;
+        self.release(header, last);
+        while let Some(source) = self.worklist.pop() {
+            let mut member = self.outermost(source);
+            // A member's parent is always in the subtree, so follow it without the worklist.
+            while member != header {
+                let state = &mut self.states[member];
+                (state.enclosing, state.leader) = (header, header);
+                let mut next = state.first_released;
+                while let Some(&(source, after)) = self.released.get(next as usize) {
+                    self.worklist.push(source);
+                    next = after;
+                }
+                for source in search.links_into(member) {
+                    if source < header {
+                        self.from_above.push((source, member));
+                    } else if source > last {
+                        self.from_later.push(Reverse((source, member)));
+                    } else {
+                        self.worklist.push(source);
+                    }
+                }
+                member = self.outermost(search.parent(member));
+            }
+        }
+    }
+
+    /// Hands each parked edge whose source is no longer outside `first..=last` to the collapsed
+    /// cycle around its target. Whichever cycle absorbs that one will hold the source too.
+    #[inline]
+    fn release(&mut self, first: Node, last: Node) {
+        while let Some(&edge) = self.from_above.peek().filter(|edge| edge.0 >= first) {
+            self.from_above.pop();
+            self.hand_over(edge);
+        }
+        while let Some(&Reverse(edge)) = self.from_later.peek().filter(|edge| edge.0.0 <= last) {
+            self.from_later.pop();
+            self.hand_over(edge);
+        }
+    }
+
+    #[cold]
+    fn hand_over(&mut self, (source, target): (Node, Node)) {
+        let header = self.outermost(target);
+        self.side_entries.push((target, header));
+        let index = self.released.len() as u32;
+        let next = core::mem::replace(&mut self.states[header].first_released, index);
+        self.released.push((source, next));
+    }
+
+    /// The header of the outermost cycle around `node` so far, or `node`. Halves the path there.
+    #[inline]
+    fn outermost(&mut self, mut node: Node) -> Node {
+        loop {
+            let leader = self.states[node].leader;
+            if leader == node {
+                return node;
+            }
+            let above = self.states[leader].leader;
+            self.states[node].leader = above;
+            node = above;
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The cycle forest on plain numbers.
+
+use super::collapse::Collapse;
+use crate::graph::{Node, Search};
+use crate::support::{Buckets, Group, Nest, Place, RangeMin, Shape, Table};
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Record {
+    header: Node,
+    parent: Group,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Forest {
+    pub(super) search: Search,
+    pub(super) nest: Nest,
+    records: Table<Group, Record>,
+    /// Blocks that are entries of cycles they do not head, by the place of the innermost such
+    /// cycle, each with the outermost. It is an entry of all between the two.
+    side_entries: Buckets<Place, (Node, Group)>,
+    /// The depth of each of those outermost cycles.
+    side_depths: RangeMin,
+    collapse: Collapse,
+}
+
+impl Forest {
+    /// Finds all cycles of `self.search`.
+    pub(super) fn find_cycles(&mut self) {
+        self.collapse.run(&self.search, |_, _| true);
+        self.lay_out();
+    }
+
+    /// Finds the cycles of `self.search` whose headers dominate them.
+    pub(super) fn find_natural_loops(&mut self, dominators: &Shape<Node>) {
+        self.collapse.run(&self.search, |header, latch| dominators.contains(header, latch));
+        self.lay_out();
+    }
+
+    fn lay_out(&mut self) {
+        let innermost = &mut self.nest.innermost;
+        innermost.reset(self.search.len(), Group::NONE);
+        self.records.reset(1, Record::default());
+        for node in self.search.nodes() {
+            let state = self.collapse.states[node];
+            let around = innermost[state.enclosing];
+            innermost[node] = match state.is_header {
+                true => self.records.push(Record { header: node, parent: around }),
+                false => around,
+            };
+        }
+        self.nest.finish(self.records.items.iter().map(|record| record.parent));
+        self.index_side_entries();
+    }
+
+    fn index_side_entries(&mut self) {
+        let Collapse { side_entries, states, .. } = &mut self.collapse;
+        let Nest { shape, innermost, .. } = &self.nest;
+        if side_entries.is_empty() {
+            self.side_entries.items.clear();
+            return;
+        }
+        // Outer headers come earlier in the search, so this keeps each block's outermost.
+        side_entries.sort_unstable();
+        side_entries.dedup_by_key(|&mut (block, _)| block);
+        let placed = side_entries.iter().map(|&(block, outermost)| {
+            (shape.place(innermost[states[block].enclosing]), (block, innermost[outermost]))
+        });
+        self.side_entries.refill(shape.len(), placed);
+        self.side_depths.refill(self.side_entries.items.iter().map(|entry| shape.depth(entry.1)));
+    }
+
+    pub(super) fn header(&self, cycle: Group) -> Node {
+        self.records[cycle].header
+    }
+
+    pub(super) fn has_side_entries(&self) -> bool {
+        !self.side_entries.items.is_empty()
+    }
+
+    /// The entries of `cycle` other than its header.
+    pub(super) fn side_entries(&self, cycle: Group) -> impl Iterator<Item = Node> + Clone {
+        let shape = &self.nest.shape;
+        let inside = match self.has_side_entries() {
+            true => self.side_entries.span(shape.places(cycle)),
+            false => 0..0,
+        };
+        let entering = self.side_depths.all_below(inside, shape.depth(cycle) + 1);
+        entering.map(|position| self.side_entries.items[position].0)
+    }
+}

@@ -1,0 +1,112 @@
+//! Which blocks of endless loops get an edge to the virtual exit.
+
+use alloc::vec::Vec;
+
+use super::backward_search::BackwardSearch;
+use crate::graph::{EdgeList, Node, Search, Tarjan, Vertex};
+use crate::support::{Buckets, Table};
+
+/// What post-dominators make of loops that never exit.
+///
+/// An *endless loop* is a strongly connected component that no edge leaves and that holds no exit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum InfiniteLoops {
+    /// In each endless loop, every block with an edge to the header gets an edge to the virtual
+    /// exit, so every block is in the tree.
+    ///
+    /// The header is the [cycle's](crate::CycleInfo::header), or the first block in layout order if
+    /// the loop is unreachable.
+    #[default]
+    Backedges,
+    /// Exactly the roots and tree of LLVM 22, which takes one block of each endless loop: the last
+    /// that a forward search in layout order meets.
+    ///
+    /// That block can be one arm of a branch, which then counts as post-dominating the branch. Like
+    /// LLVM's, the choice can take quadratic time in code that never exits.
+    Llvm,
+    /// Only paths that exit count, and blocks that cannot reach an exit are outside the tree.
+    Ignore,
+}
+
+/// Scratch space for choosing roots. Most functions have no endless loop and never touch it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct RootFinder {
+    tarjan: Tarjan,
+    sorted_successors: Buckets<Vertex, Vertex>,
+    /// The start of the last forward search that met each block.
+    met_from: Table<Vertex, Option<Vertex>>,
+    stack: Vec<Vertex>,
+    trial: BackwardSearch,
+    trial_search: Search,
+}
+
+impl RootFinder {
+    /// Appends the roots that `policy` asks for, given the exits in `roots` and the search from them.
+    #[cold]
+    pub(super) fn add_roots(
+        &mut self,
+        policy: InfiniteLoops,
+        graph: &EdgeList,
+        from_exits: &BackwardSearch,
+        roots: &mut Vec<Vertex>,
+    ) {
+        match policy {
+            InfiniteLoops::Backedges => self.add_latches(graph, from_exits, roots),
+            InfiniteLoops::Llvm => self.add_furthest_blocks(graph, roots),
+            InfiniteLoops::Ignore => {}
+        }
+    }
+
+    fn add_latches(
+        &mut self,
+        graph: &EdgeList,
+        from_exits: &BackwardSearch,
+        roots: &mut Vec<Vertex>,
+    ) {
+        self.tarjan.run(graph);
+        for &(from, to) in &graph.edges {
+            let summary = self.tarjan.summary(from);
+            let is_endless = !summary.is_left && from_exits.node(from) == Node::ROOT;
+            if is_endless && to == summary.header && roots.last() != Some(&from) {
+                roots.push(from);
+            }
+        }
+    }
+
+    fn add_furthest_blocks(&mut self, graph: &EdgeList, roots: &mut Vec<Vertex>) {
+        self.tarjan.run(graph);
+        graph.successors_into(&mut self.sorted_successors);
+        for vertex in graph.vertices() {
+            let span = self.sorted_successors.span_of(vertex);
+            self.sorted_successors.items[span].sort_unstable();
+        }
+        self.met_from.reset(graph.vertex_count, None);
+        self.trial.reset(graph, &mut self.trial_search);
+        roots.iter().for_each(|&exit| self.trial.add_root(exit, &mut self.trial_search));
+        for start in graph.vertices() {
+            if self.trial.node(start) == Node::ROOT {
+                let furthest = self.last_met_from(start);
+                self.trial.add_root(furthest, &mut self.trial_search);
+                // LLVM then drops each root that reaches another. Every endless loop gets exactly
+                // one, so those are the roots outside endless loops.
+                if !self.tarjan.summary(furthest).is_left {
+                    roots.push(furthest);
+                }
+            }
+        }
+    }
+
+    fn last_met_from(&mut self, start: Vertex) -> Vertex {
+        let mut last = start;
+        self.stack.push(start);
+        // No block that `start` reaches has been visited backwards, or `start` would have been too.
+        while let Some(vertex) = self.stack.pop() {
+            if self.met_from[vertex].replace(start) != Some(start) {
+                last = vertex;
+                self.stack.extend(&self.sorted_successors[vertex]);
+            }
+        }
+        last
+    }
+}

@@ -1,0 +1,266 @@
+//! Post-dominator trees.
+//!
+//! # Definition
+//!
+//! Add a *virtual exit*, with an edge from each block without successors, from each exit that the
+//! caller names, and from the blocks that the [`InfiniteLoops`] policy picks. Block `a`
+//! *post-dominates* `b` when `b` reaches the virtual exit, and every path by which it does visits `a`.
+//!
+//! # Algorithm
+//!
+//! Copy the edges, search them backwards from the exits, and only if that misses a block look for
+//! endless loops and search on from there. The rest is the dominator tree's code.
+//!
+//! # Complexity
+//!
+//! That of dominators, except under [`InfiniteLoops::Llvm`].
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::backward_search::BackwardSearch;
+use super::infinite_loops::RootFinder;
+use super::{InfiniteLoops, Tree, WalkEvent};
+use crate::graph::{EdgeList, Node, Search, Vertex};
+use crate::id_map::{Id, IdMap};
+use crate::support::Index;
+use crate::{Cfg, Numbering};
+
+/// Which blocks lie on every path from which others to an exit.
+///
+/// The tree is rooted at a virtual exit, and covers blocks that no entry reaches too. A block that
+/// is outside it (under [`InfiniteLoops::Ignore`], or by being newer than the tree) has no
+/// immediate post-dominator, post-dominates nothing and is post-dominated by nothing.
+///
+/// ```
+/// use meetpoint::{InfiniteLoops, PostDominatorTree};
+///
+/// // Block 0 either returns through 1 or spins in 2.
+/// let graph: [&[usize]; 3] = [&[1, 2], &[], &[2]];
+/// let cfg = meetpoint::from_fn([0], |b, out| out.extend(graph[b]));
+/// assert!(!PostDominatorTree::new(&cfg).post_dominates(1, 0));
+/// assert!(PostDominatorTree::with_policy(&cfg, InfiniteLoops::Ignore).post_dominates(1, 0));
+/// ```
+#[derive(Clone)]
+pub struct PostDominatorTree<N: Numbering> {
+    pub(crate) tree: Tree<N>,
+    /// The graph in layout order, for the analyses that need edge slots or blocks outside the tree.
+    pub(crate) graph: EdgeList,
+    pub(crate) layout: Vec<Id<N>>,
+    added_exits: Vec<Id<N>>,
+    rooting: Rooting,
+}
+
+/// The part that does not depend on the IR's ids.
+#[derive(Clone, Default)]
+struct Rooting {
+    policy: InfiniteLoops,
+    roots: Vec<Vertex>,
+    /// The nodes before this one were found from the real exits.
+    first_endless: Node,
+    backward: BackwardSearch,
+    finder: Option<Box<RootFinder>>,
+}
+
+impl<N: Numbering> PostDominatorTree<N> {
+    /// Computes the post-dominator tree of `cfg` under [`InfiniteLoops::Backedges`].
+    pub fn new<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(cfg: &G) -> Self {
+        Self::with_policy(cfg, InfiniteLoops::default())
+    }
+
+    /// Computes the tree under `policy`.
+    pub fn with_policy<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(
+        cfg: &G,
+        policy: InfiniteLoops,
+    ) -> Self {
+        Self::with_exits(cfg, policy, [])
+    }
+
+    /// Computes the tree under `policy`, with `exits` counted as exits although they have
+    /// successors: say, blocks that may throw. Any that is not in the graph is ignored.
+    pub fn with_exits<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(
+        cfg: &G,
+        policy: InfiniteLoops,
+        exits: impl IntoIterator<Item = N::Id>,
+    ) -> Self {
+        let mut tree = Self {
+            tree: Tree::default(),
+            graph: EdgeList::default(),
+            layout: Vec::new(),
+            added_exits: Vec::new(),
+            rooting: Rooting { policy, ..Rooting::default() },
+        };
+        tree.recompute_with_exits(cfg, exits);
+        tree
+    }
+
+    /// Computes the tree of `cfg` in place, with the same policy and added exits. It allocates only
+    /// to outgrow every earlier graph.
+    pub fn recompute<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(&mut self, cfg: &G) {
+        self.graph.read(cfg, &mut self.tree.ids, &mut self.tree.sink);
+        let added = self.added_exits.iter().filter_map(|&exit| self.tree.ids.vertex(exit));
+        self.rooting.roots.clear();
+        self.rooting.roots.extend(added);
+        self.rooting.search(&self.graph, &mut self.tree.search);
+        self.renumber();
+        self.tree.finish();
+    }
+
+    /// Like [`recompute`](Self::recompute), with `exits` in place of those added before.
+    pub fn recompute_with_exits<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(
+        &mut self,
+        cfg: &G,
+        exits: impl IntoIterator<Item = N::Id>,
+    ) {
+        self.added_exits.clear();
+        self.added_exits.extend(exits);
+        self.recompute(cfg);
+    }
+
+    /// Turns the map from layout order to search order.
+    fn renumber(&mut self) {
+        let IdMap { table, ids } = &mut self.tree.ids;
+        self.layout.clone_from(ids);
+        ids.truncate(self.tree.search.len() - 1);
+        for (index, &block) in self.layout.iter().enumerate() {
+            // A block outside the tree has the root's node, and so gets the number `NONE`.
+            let number = self.rooting.backward.node(Vertex::new(index)).0.wrapping_sub(1);
+            *table.entry(block) = number;
+            if let Some(slot) = ids.get_mut(number as usize) {
+                *slot = block;
+            }
+        }
+    }
+
+    /// The node of `vertex`; the root if it is outside the tree.
+    pub(crate) fn node_of(&self, vertex: Vertex) -> Node {
+        self.rooting.backward.node(vertex)
+    }
+
+    pub(crate) fn node_reaches_exit(&self, node: Node) -> bool {
+        node != Node::ROOT && node < self.rooting.first_endless
+    }
+
+    /// The policy that the tree was computed under.
+    pub fn policy(&self) -> InfiniteLoops {
+        self.rooting.policy
+    }
+
+    /// The blocks with an edge to the virtual exit, in layout order.
+    pub fn roots(&self) -> impl DoubleEndedIterator<Item = N::Id> + ExactSizeIterator + Clone {
+        self.rooting.roots.iter().map(|root| self.layout[root.index()])
+    }
+
+    /// Whether `block` is in the tree.
+    #[inline]
+    pub fn contains(&self, block: N::Id) -> bool {
+        self.tree.has(block)
+    }
+
+    /// Whether `block` reaches a block without successors or an added exit, whatever the policy.
+    #[inline]
+    pub fn reaches_exit(&self, block: N::Id) -> bool {
+        self.node_reaches_exit(self.tree.ids.node(block))
+    }
+
+    /// Whether `a` post-dominates `b`, in constant time. A block in the tree post-dominates itself.
+    #[inline]
+    pub fn post_dominates(&self, a: N::Id, b: N::Id) -> bool {
+        self.tree.is_above(a, b)
+    }
+
+    /// Whether `a` post-dominates `b` and is another block.
+    #[inline]
+    pub fn strictly_post_dominates(&self, a: N::Id, b: N::Id) -> bool {
+        a != b && self.post_dominates(a, b)
+    }
+
+    /// The parent of `block` in the tree, unless that is the virtual exit.
+    #[inline]
+    pub fn immediate_post_dominator(&self, block: N::Id) -> Option<N::Id> {
+        self.tree.parent(block)
+    }
+
+    /// The deepest block that post-dominates both `a` and `b`, in O(log n) time.
+    pub fn nearest_common_post_dominator(&self, a: N::Id, b: N::Id) -> Option<N::Id> {
+        self.tree.common_ancestor(a, b)
+    }
+
+    /// The number of blocks that strictly post-dominate `block`, if it is in the tree.
+    #[inline]
+    pub fn depth(&self, block: N::Id) -> Option<usize> {
+        self.tree.depth(block)
+    }
+
+    /// The children of the virtual exit: the roots, and blocks whose paths meet only there.
+    pub fn top_level(&self) -> impl Iterator<Item = N::Id> + Clone {
+        self.tree.top_level()
+    }
+
+    /// The blocks whose immediate post-dominator is `block`, in the order of
+    /// [`preorder`](Self::preorder).
+    pub fn children(&self, block: N::Id) -> impl Iterator<Item = N::Id> + Clone {
+        self.tree.children(block)
+    }
+
+    /// The post-dominators of `block`, from itself towards the exit.
+    pub fn ancestors(&self, block: N::Id) -> impl Iterator<Item = N::Id> + Clone {
+        self.tree.ancestors(block)
+    }
+
+    /// The blocks that `block` post-dominates, in preorder, starting with itself.
+    pub fn descendants(
+        &self,
+        block: N::Id,
+    ) -> impl DoubleEndedIterator<Item = N::Id> + ExactSizeIterator + Clone {
+        self.tree.subtree(block)
+    }
+
+    /// The blocks of the tree in a preorder that depends on the graph alone. Reversed, it is a
+    /// postorder.
+    pub fn preorder(&self) -> impl DoubleEndedIterator<Item = N::Id> + ExactSizeIterator + Clone {
+        self.tree.preorder()
+    }
+
+    /// Walks the tree in preorder, entering and leaving each block.
+    pub fn walk(&self) -> impl Iterator<Item = WalkEvent<N::Id>> + Clone {
+        self.tree.walk()
+    }
+
+    /// Why `a` does not post-dominate `b`: a shortest path from `b` to one of the
+    /// [`roots`](Self::roots) that avoids `a`.
+    ///
+    /// `None` if `a` does post-dominate `b`, or `b` is outside the tree. Takes O(n + m) time.
+    pub fn path_avoiding(&self, a: N::Id, b: N::Id) -> Option<Vec<N::Id>> {
+        self.tree.path_back_avoiding(a, b)
+    }
+}
+
+impl Rooting {
+    /// Searches backwards from all roots, given the caller's exits in `self.roots`.
+    fn search(&mut self, graph: &EdgeList, search: &mut Search) {
+        self.roots.extend(&graph.exits);
+        if self.roots.len() > graph.exits.len() {
+            self.roots.sort_unstable();
+            self.roots.dedup();
+        }
+        self.backward.reset(graph, search);
+        self.roots.iter().for_each(|&exit| self.backward.add_root(exit, search));
+        self.first_endless = Node::new(search.len());
+        if search.len() <= graph.vertex_count {
+            let exit_count = self.roots.len();
+            let finder = self.finder.get_or_insert_default();
+            finder.add_roots(self.policy, graph, &self.backward, &mut self.roots);
+            self.roots[exit_count..].iter().for_each(|&root| self.backward.add_root(root, search));
+            self.roots.sort_unstable();
+        }
+    }
+}
+
+/// Prints the policy, and each block of the tree with its immediate post-dominator.
+impl<N: Numbering<Id: fmt::Debug>> fmt::Debug for PostDominatorTree<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PostDominatorTree").field(&self.policy()).field(&self.tree).finish()
+    }
+}

@@ -1,0 +1,74 @@
+//! Strongly connected components.
+//!
+//! Two blocks are in one component when each reaches the other. Unreachable blocks have components
+//! too. Tarjan's algorithm finds them in O(n + m) time and space for `n` blocks and `m` edges.
+
+use core::fmt;
+
+use super::{Component, EdgeList, Tarjan};
+use crate::id_map::{Id, IdMap};
+use crate::support::{Buckets, Index};
+use crate::{Cfg, Numbering, Sink};
+
+/// All blocks of a graph, grouped into strongly connected components.
+///
+/// ```
+/// use meetpoint::StronglyConnectedComponents;
+///
+/// let graph: [&[usize]; 4] = [&[1], &[2], &[1, 3], &[]];
+/// let cfg = meetpoint::from_fn([0], |b, out| out.extend(graph[b]));
+/// let components = StronglyConnectedComponents::new(&cfg);
+/// assert_eq!(components.iter().collect::<Vec<_>>(), [&[3][..], &[1, 2], &[0]]);
+/// assert!(components.is_on_cycle(2));
+/// ```
+#[derive(Clone)]
+pub struct StronglyConnectedComponents<N: Numbering> {
+    ids: IdMap<N>,
+    members: Buckets<Component, Id<N>>,
+    tarjan: Tarjan,
+    list: EdgeList,
+    sink: Sink<Id<N>>,
+}
+
+impl<N: Numbering> StronglyConnectedComponents<N> {
+    /// Finds the components of `cfg`.
+    pub fn new<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(cfg: &G) -> Self {
+        let mut components = Self {
+            ids: IdMap::default(),
+            members: Buckets::default(),
+            tarjan: Tarjan::default(),
+            list: EdgeList::default(),
+            sink: Sink::new(),
+        };
+        components.recompute(cfg);
+        components
+    }
+
+    /// Finds the components of `cfg`, reusing this value's memory.
+    pub fn recompute<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(&mut self, cfg: &G) {
+        self.list.read(cfg, &mut self.ids, &mut self.sink);
+        self.tarjan.run(&self.list);
+        self.tarjan.members_into(&mut self.members, |vertex| self.ids.id(vertex.0));
+    }
+
+    /// Each component's blocks, in layout order. A component comes after all that it has an edge to.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[N::Id]> + ExactSizeIterator + Clone {
+        (0..self.members.key_count()).map(|index| &self.members[Component::new(index)])
+    }
+
+    /// Where the component of `block` stands in [`iter`](Self::iter).
+    pub fn component_index(&self, block: N::Id) -> Option<usize> {
+        self.ids.vertex(block).map(|vertex| self.tarjan.component[vertex].index())
+    }
+
+    /// Whether a path of one or more edges leads from `block` back to it.
+    pub fn is_on_cycle(&self, block: N::Id) -> bool {
+        self.ids.vertex(block).is_some_and(|vertex| self.tarjan.summary(vertex).is_cyclic)
+    }
+}
+
+impl<N: Numbering<Id: fmt::Debug>> fmt::Debug for StronglyConnectedComponents<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,223 @@
+//! The depth-first search that dominators, cycles and orders all start from.
+//!
+//! This is the only part of those analyses that is generic over the IR. It numbers the reachable
+//! blocks in preorder and records every edge between them, so the rest is sweeps over arrays.
+
+use alloc::vec::Vec;
+use core::iter;
+
+use crate::id_map::IdMap;
+use crate::numbering::NONE;
+use crate::support::{Index, Table, index_type};
+use crate::{Cfg, Numbering, Sink};
+
+index_type! {
+    /// A block's preorder number in a [`Search`], counted from 1.
+    Node
+}
+
+impl Node {
+    /// The virtual root, which has an edge to each entry. Also stands for a block not reached.
+    pub(crate) const ROOT: Self = Self(0);
+}
+
+impl<N: Numbering> IdMap<N> {
+    /// The node of `block` in a map filled in search order; the root if it has none.
+    #[inline]
+    pub(crate) fn node(&self, block: N::Id) -> Node {
+        let number =
+            if N::ALIASES { self.number(block).unwrap_or(NONE) } else { self.table.get(block) };
+        Node(number.wrapping_add(1))
+    }
+
+    /// The block of `node`, unless that is the root.
+    #[inline]
+    pub(crate) fn block(&self, node: Node) -> Option<N::Id> {
+        self.ids.get(node.index().wrapping_sub(1)).copied()
+    }
+
+    /// The block of `node`, which must not be the root.
+    #[inline]
+    pub(crate) fn real_block(&self, node: Node) -> N::Id {
+        self.ids[node.index() - 1]
+    }
+
+    /// The blocks of `nodes`, none of which may be the root.
+    #[inline]
+    pub(crate) fn blocks<'a>(
+        &'a self,
+        nodes: &'a [Node],
+    ) -> impl DoubleEndedIterator<Item = N::Id> + ExactSizeIterator + Clone {
+        nodes.iter().map(|&node| self.real_block(node))
+    }
+}
+
+index_type! {
+    /// An edge outside the search tree.
+    LinkIndex
+}
+
+const NO_LINK: LinkIndex = LinkIndex(NONE);
+
+#[derive(Clone, Copy, Debug)]
+struct Visit {
+    parent: Node,
+    first_link: LinkIndex,
+}
+
+/// An entry in the list of non-tree edges into one node.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    from: Node,
+    next: LinkIndex,
+}
+
+/// A depth-first spanning tree, and the other edges by their targets.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Search {
+    visits: Table<Node, Visit>,
+    links: Table<LinkIndex, Link>,
+}
+
+impl Search {
+    /// Searches `cfg` from its entries, in order, taking each block's last successor first.
+    #[inline]
+    pub(crate) fn run<G: Cfg + ?Sized>(
+        &mut self,
+        cfg: &G,
+        ids: &mut IdMap<G::Numbering>,
+        stack: &mut Sink<G::Block>,
+    ) {
+        use crate::numbering::sealed::Table as _;
+
+        let expected = cfg.block_count_hint();
+        ids.reset(expected);
+        self.reset(expected);
+        stack.items.clear();
+        stack.items.reserve(expected.min(64));
+        stack.tag = Node::ROOT.0;
+        cfg.entries(stack);
+        stack.items.reverse();
+        while let Some((block, from)) = stack.items.pop() {
+            let number = ids.table.entry(block);
+            if *number == NONE {
+                *number = ids.ids.len() as u32;
+                ids.ids.push(block);
+                stack.tag = self.discover(Node(from)).0;
+                cfg.successors(block, stack);
+            } else {
+                self.link(Node(from), Node(*number + 1));
+            }
+        }
+    }
+
+    /// Leaves only the root.
+    #[inline]
+    pub(crate) fn reset(&mut self, expected_blocks: usize) {
+        self.visits.items.clear();
+        self.visits.items.reserve(expected_blocks + 1);
+        self.links.items.clear();
+        self.links.items.reserve(expected_blocks);
+        self.discover(Node::ROOT);
+    }
+
+    /// Adds the next node, with a tree edge from `parent`.
+    #[inline]
+    pub(crate) fn discover(&mut self, parent: Node) -> Node {
+        self.visits.push(Visit { parent, first_link: NO_LINK })
+    }
+
+    /// Adds a non-tree edge.
+    #[inline]
+    pub(crate) fn link(&mut self, from: Node, to: Node) {
+        let first = &mut self.visits[to].first_link;
+        *first = self.links.push(Link { from, next: *first });
+    }
+
+    /// Becomes a copy of `source`, keeping the allocations.
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        self.visits.clone_from(&source.visits);
+        self.links.clone_from(&source.links);
+    }
+
+    /// The number of nodes, the root included.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.visits.len()
+    }
+
+    /// The number of non-tree edges.
+    #[inline]
+    pub(crate) fn link_count(&self) -> usize {
+        self.links.len()
+    }
+
+    /// Every node but the root, in preorder.
+    #[inline]
+    pub(crate) fn nodes(&self) -> impl DoubleEndedIterator<Item = Node> + Clone + use<> {
+        (1..self.len()).map(Node::new)
+    }
+
+    #[inline]
+    pub(crate) fn parent(&self, node: Node) -> Node {
+        self.visits[node].parent
+    }
+
+    /// The parent of every node, the root included, in preorder.
+    #[inline]
+    pub(crate) fn parents(&self) -> impl ExactSizeIterator<Item = Node> {
+        self.visits.items.iter().map(|visit| visit.parent)
+    }
+
+    /// Whether more than one edge leads to `node`.
+    #[inline]
+    pub(crate) fn is_join(&self, node: Node) -> bool {
+        self.visits[node].first_link != NO_LINK
+    }
+
+    /// The source of each non-tree edge into `node`.
+    #[inline]
+    pub(crate) fn links_into(&self, node: Node) -> impl Iterator<Item = Node> + Clone {
+        let mut next = self.visits[node].first_link;
+        iter::from_fn(move || {
+            // The end of a list is out of bounds, so one test serves for both.
+            let link = self.links.items.get(next.index())?;
+            next = link.next;
+            Some(link.from)
+        })
+    }
+
+    /// The source of each edge into `node`, the tree edge's first.
+    #[inline]
+    pub(crate) fn predecessors(&self, node: Node) -> impl Iterator<Item = Node> + Clone {
+        iter::once(self.parent(node)).chain(self.links_into(node))
+    }
+
+    /// A shortest path from the root to `end` on which no node before `end` is `avoided`. It is
+    /// listed backwards, without the root.
+    pub(crate) fn path_back_from(
+        &self,
+        end: Node,
+        avoided: impl Fn(Node) -> bool,
+    ) -> Option<Vec<Node>> {
+        let mut next_towards_end = Table::<Node, Option<Node>>::default();
+        next_towards_end.reset(self.len(), None);
+        let mut queue = alloc::collections::VecDeque::from([end]);
+        while next_towards_end[Node::ROOT].is_none() {
+            let node = queue.pop_front()?;
+            for from in self.predecessors(node) {
+                if from != end
+                    && next_towards_end[from].is_none()
+                    && (from == Node::ROOT || !avoided(from))
+                {
+                    next_towards_end[from] = Some(node);
+                    queue.push_back(from);
+                }
+            }
+        }
+        let first = next_towards_end[Node::ROOT];
+        let mut path: Vec<Node> = iter::successors(first, |&node| next_towards_end[node]).collect();
+        path.reverse();
+        Some(path)
+    }
+}

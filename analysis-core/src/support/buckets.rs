@@ -1,0 +1,75 @@
+//! One list per key, all in one array (compressed sparse rows).
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ops::{self, Range};
+
+use super::Index;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Buckets<K, T> {
+    /// Where each key's list starts in `items`, and last the length of `items`.
+    starts: Vec<u32>,
+    pub(crate) items: Vec<T>,
+    key: PhantomData<K>,
+}
+
+impl<K: Index, T: Copy> Buckets<K, T> {
+    /// Sorts `pairs` into `key_count` lists by counting. Each list keeps the order of `pairs`.
+    pub(crate) fn refill(
+        &mut self,
+        key_count: usize,
+        pairs: impl DoubleEndedIterator<Item = (K, T)> + Clone,
+    ) {
+        self.starts.clear();
+        self.starts.resize(key_count + 1, 0);
+        self.items.clear();
+        let Some((_, filler)) = pairs.clone().next() else { return };
+        let starts = self.starts.as_mut_slice();
+        pairs.clone().for_each(|(key, _)| starts[key.index()] += 1);
+        let mut total = 0;
+        for start in starts.iter_mut() {
+            total += *start;
+            *start = total;
+        }
+        self.items.resize(total as usize, filler);
+        let items = self.items.as_mut_slice();
+        // Filling each list from its end leaves its cursor at its start.
+        pairs.rev().for_each(|(key, item)| {
+            let cursor = &mut starts[key.index()];
+            *cursor -= 1;
+            items[*cursor as usize] = item;
+        });
+    }
+
+    pub(crate) fn key_count(&self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    /// Where the lists of a run of keys lie in `items`.
+    #[inline]
+    pub(crate) fn span(&self, keys: Range<K>) -> Range<usize> {
+        self.starts[keys.start.index()] as usize..self.starts[keys.end.index()] as usize
+    }
+
+    /// Where the list of `key` lies in `items`.
+    #[inline]
+    pub(crate) fn span_of(&self, key: K) -> Range<usize> {
+        self.span(key..K::new(key.index() + 1))
+    }
+}
+
+impl<K: Index, T: Copy> ops::Index<K> for Buckets<K, T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, key: K) -> &[T] {
+        &self.items[self.span_of(key)]
+    }
+}
+
+impl<K, T> Default for Buckets<K, T> {
+    fn default() -> Self {
+        Self { starts: Vec::new(), items: Vec::new(), key: PhantomData }
+    }
+}

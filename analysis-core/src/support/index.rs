@@ -1,0 +1,108 @@
+//! Typed 32-bit indices, and vectors that accept only their own kind.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ops;
+
+/// An index space. Declare one with [`index_type`].
+pub(crate) trait Index: Copy + Ord + Default {
+    fn new(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! index_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(pub(crate) u32);
+
+        impl $crate::support::Index for $name {
+            #[inline]
+            fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+            #[inline]
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+pub(crate) use index_type;
+
+/// A vector indexed by `I`.
+#[derive(Debug)]
+pub(crate) struct Table<I, T> {
+    pub(crate) items: Vec<T>,
+    index: PhantomData<I>,
+}
+
+impl<I: Index, T> Table<I, T> {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    #[inline]
+    pub(crate) fn indices(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Clone + use<I, T> {
+        (0..self.len()).map(I::new)
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, item: T) -> I {
+        let index = I::new(self.len());
+        self.items.push(item);
+        index
+    }
+
+    /// Replaces the contents, keeping the allocation.
+    #[inline]
+    pub(crate) fn refill(&mut self, items: impl IntoIterator<Item = T>) {
+        self.items.clear();
+        self.items.extend(items);
+    }
+
+    /// Replaces the contents with `len` copies of `item`, keeping the allocation.
+    #[inline]
+    pub(crate) fn reset(&mut self, len: usize, item: T)
+    where
+        T: Clone,
+    {
+        self.items.clear();
+        self.items.resize(len, item);
+    }
+}
+
+impl<I, T> Default for Table<I, T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), index: PhantomData }
+    }
+}
+
+impl<I, T: Clone> Clone for Table<I, T> {
+    fn clone(&self) -> Self {
+        Self { items: self.items.clone(), index: PhantomData }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.items.clone_from(&source.items);
+    }
+}
+
+impl<I: Index, T> ops::Index<I> for Table<I, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: I) -> &T {
+        &self.items[index.index()]
+    }
+}
+
+impl<I: Index, T> ops::IndexMut<I> for Table<I, T> {
+    #[inline]
+    fn index_mut(&mut self, index: I) -> &mut T {
+        &mut self.items[index.index()]
+    }
+}

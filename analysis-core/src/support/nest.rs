@@ -1,0 +1,50 @@
+//! Nested sets of blocks, such as cycles or regions, with each block stored once.
+
+use super::{Buckets, Index, Place, Shape, Table, index_type};
+use crate::graph::Node;
+
+index_type! {
+    /// One of the sets. Outer ones have smaller numbers, and 0 stands for none.
+    Group
+}
+
+impl Group {
+    pub(crate) const NONE: Self = Self(0);
+
+    pub(crate) fn if_some(self) -> Option<Self> {
+        (self != Self::NONE).then_some(self)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Nest {
+    pub(crate) shape: Shape<Group>,
+    pub(crate) innermost: Table<Node, Group>,
+    /// Blocks by the place of their innermost group, so that a whole group is one slice.
+    members: Buckets<Place, Node>,
+}
+
+impl Nest {
+    /// Lays the groups out, once `innermost` is filled in.
+    pub(crate) fn finish(&mut self, parents: impl Iterator<Item = Group>) {
+        self.shape.refill(parents);
+        let members = self.innermost.items.iter().enumerate();
+        let members = members.map(|(node, &group)| (self.shape.place(group), Node::new(node)));
+        self.members.refill(self.shape.len(), members);
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, group: Group, node: Node) -> bool {
+        self.shape.contains(group, self.innermost[node])
+    }
+
+    /// All blocks of `group`: its own, then its children's.
+    pub(crate) fn blocks(&self, group: Group) -> &[Node] {
+        &self.members.items[self.members.span(self.shape.places(group))]
+    }
+
+    /// The blocks of `group` that lie in none of its children, in search order.
+    pub(crate) fn own_blocks(&self, group: Group) -> &[Node] {
+        &self.members[self.shape.place(group)]
+    }
+}
