@@ -6,6 +6,7 @@
 extern crate alloc;
 
 pub mod code;
+mod control;
 mod cycles;
 mod dominance;
 mod graph;
@@ -16,6 +17,9 @@ mod sink;
 pub mod ssa;
 mod support;
 
+pub use control::{
+    ControlDependence, EndlessCode, InstRole, LiveCode, Region, RegionInfo, UnsoundPolicy,
+};
 pub use cycles::{Cycle, CycleInfo};
 pub use dominance::{
     DominanceFrontiers, DominatorTree, InfiniteLoops, IteratedFrontiers, PostDominatorTree,

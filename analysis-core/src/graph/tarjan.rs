@@ -18,7 +18,6 @@ pub(crate) struct Summary {
     /// The block that the search from the entries meets first, or if they do not reach the
     /// component, its first in layout order.
     pub(crate) header: Vertex,
-    pub(crate) is_reachable: bool,
     /// Whether an edge stays inside.
     pub(crate) is_cyclic: bool,
     /// Whether an edge leads out.
@@ -116,6 +115,6 @@ impl Tarjan {
             first_in_layout = first_in_layout.min(member);
         }
         let header = if is_reachable { first_met } else { first_in_layout };
-        self.summaries.push(Summary { header, is_reachable, is_cyclic: false, is_left: false });
+        self.summaries.push(Summary { header, is_cyclic: false, is_left: false });
     }
 }
