@@ -1,0 +1,167 @@
+//! A function's blocks and edges.
+
+use std::borrow::Cow;
+
+use meetpoint::{Cfg, Dense, Sink};
+use meetpoint_text::Span;
+
+use crate::name::{Name, Scope};
+use crate::syntax::{Kind, Lexer, Operands, Parser, Role, skip_to_terminator};
+use crate::{Block, Definition};
+
+/// The blocks and edges of a function.
+#[derive(Clone, Debug)]
+pub struct ControlFlow<'m> {
+    pub(crate) definition: Definition<'m>,
+    pub(crate) blocks: Vec<BlockData>,
+    /// The successors of all blocks, in order.
+    pub(crate) targets: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BlockData {
+    pub(crate) span: Span,
+    /// With its colon, or empty.
+    pub(crate) label: Span,
+    /// The number that it is written with or implicitly has, unless it has a name.
+    pub(crate) number: Option<u32>,
+    /// Where its successors end in `targets`.
+    pub(crate) targets_end: u32,
+}
+
+impl BlockData {
+    /// Consumes the label in view, if there is one, and gives the block its name.
+    #[inline]
+    pub(crate) fn open<'m, T: Copy>(
+        parser: &mut Parser<'m>,
+        scope: &mut Scope<'m, T>,
+    ) -> (Self, Name<'m>) {
+        let (span, start) = (parser.token.span(), parser.token.start);
+        let label = if parser.eat_kind(Kind::Label) { span } else { Span::new(start, start) };
+        let name = scope.complete(label_name(parser.slice(label)));
+        let number = if let Name::Number(number) = name { Some(number) } else { None };
+        (Self { span, label, number, targets_end: 0 }, name)
+    }
+
+    #[inline]
+    pub(crate) fn close(self, end: usize, targets_end: usize) -> Self {
+        Self { span: Span::new(self.span.start(), end), targets_end: targets_end as u32, ..self }
+    }
+}
+
+#[inline]
+fn label_name(label: &str) -> Name<'_> {
+    Name::bare(label.strip_suffix(':').unwrap_or(label))
+}
+
+impl<'m> ControlFlow<'m> {
+    /// The function's name without sigil or quotes, escapes decoded.
+    pub fn name(&self) -> Cow<'m, str> {
+        self.definition.name()
+    }
+
+    /// The first block.
+    pub fn entry(&self) -> Block {
+        Block::new(0)
+    }
+
+    /// How many blocks there are: at least one.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The blocks in file order.
+    pub fn layout(&self) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + use<> {
+        (0..self.blocks.len()).map(Block::new)
+    }
+
+    /// The successors of `block` in LLVM's order, duplicates kept.
+    #[inline]
+    pub fn successors_of(&self, block: Block) -> &[Block] {
+        let start =
+            block.index().checked_sub(1).map_or(0, |before| self.blocks[before].targets_end);
+        &self.targets[start as usize..self.blocks[block.index()].targets_end as usize]
+    }
+
+    /// The name of `block` without sigil or quotes, escapes decoded. A block without a label has
+    /// the number by which a branch would name it.
+    pub fn block_name(&self, block: Block) -> Cow<'m, str> {
+        self.block_symbol(block).decoded()
+    }
+
+    /// The text of `block`, from its label to the end of its terminator.
+    pub fn block_span(&self, block: Block) -> Span {
+        self.blocks[block.index()].span
+    }
+
+    pub(crate) fn block_symbol(&self, block: Block) -> Name<'m> {
+        let BlockData { label, number, .. } = self.blocks[block.index()];
+        number.map_or_else(|| label_name(self.definition.module.slice(label)), Name::Number)
+    }
+
+    /// Reads labels and terminators, and nothing between them.
+    ///
+    /// Gives up at any fault, and at a later block without a label, whose number depends on the
+    /// instructions before it. The full reader then has the last word.
+    pub(crate) fn skim(definition: Definition<'m>) -> Option<Self> {
+        let (module, body) = (definition.module, definition.body());
+        let mut scope = Scope::for_text_of(body.range().len());
+        let mut parser = module.parser(body);
+        if parser.kind() != Kind::Label {
+            for parameter in definition.signature().ok()?.parameters {
+                scope.complete(Name::after_sigil(module.slice(parameter.name)));
+            }
+        }
+        let (mut blocks, mut labels, mut operands) = (Vec::new(), Vec::new(), Operands::default());
+        while blocks.is_empty() || parser.kind() == Kind::Label {
+            if parser.text() == "\"\":" {
+                return None;
+            }
+            let (block, name) = BlockData::open(&mut parser, &mut scope);
+            if scope.entry(name).replace(Block::new(blocks.len())).is_some() {
+                return None;
+            }
+            let rest = |start| Span::new(start, body.end());
+            let terminator =
+                skip_to_terminator(Lexer::new(module.text(), rest(parser.token.start)))?;
+            parser = module.parser(rest(terminator));
+            parser.instruction(&mut operands).ok()?;
+            let successors = operands.list.drain(..).filter(|found| found.role == Role::Successor);
+            labels.extend(successors.map(|successor| successor.span));
+            blocks.push(block.close(parser.consumed, labels.len()));
+        }
+        if parser.token.end != body.end() {
+            return None;
+        }
+        let mut targets = Vec::with_capacity(labels.len());
+        for label in labels {
+            targets.push(scope.get(&Name::after_sigil(module.slice(label)))?);
+        }
+        Some(Self { definition, blocks, targets })
+    }
+}
+
+impl Cfg for ControlFlow<'_> {
+    type Block = Block;
+    type Numbering = Dense<Block>;
+
+    #[inline]
+    fn entries(&self, out: &mut Sink<Block>) {
+        out.push(self.entry());
+    }
+
+    #[inline]
+    fn successors(&self, block: Block, out: &mut Sink<Block>) {
+        out.extend(self.successors_of(block));
+    }
+
+    #[inline]
+    fn blocks(&self, out: &mut Sink<Block>) {
+        out.extend(self.layout());
+    }
+
+    #[inline]
+    fn block_count_hint(&self) -> usize {
+        self.blocks.len()
+    }
+}

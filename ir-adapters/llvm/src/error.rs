@@ -1,0 +1,55 @@
+//! Why a text cannot be read or rewritten.
+
+use meetpoint_text::{Located, MAX_TEXT_BYTES};
+
+/// A cause and its place in the text.
+pub type Error = Located<ErrorKind>;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Why a text cannot be read or rewritten. Names are given without their sigil.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The text starts with the magic number of bitcode.
+    #[error("this is LLVM bitcode; run `llvm-dis` to turn it into text")]
+    Bitcode,
+    /// The text starts with this, as no module does.
+    #[error("this is not LLVM IR: it starts with {0}")]
+    NotIr(String),
+    /// The text is longer than [`MAX_TEXT_BYTES`].
+    #[error("the text is longer than the limit of {MAX_TEXT_BYTES} bytes")]
+    TooLong,
+    /// The grammar calls for something else here.
+    #[error("expected {expected}, found {found}")]
+    Unexpected {
+        /// What could have stood here.
+        expected: &'static str,
+        /// What does.
+        found: String,
+    },
+    /// A bracket, a string or a comment has no end.
+    #[error("this {0} is never closed")]
+    Unclosed(&'static str),
+    /// The text ends inside this function.
+    #[error("function `@{0}` is cut off: it has no closing `}}`")]
+    CutOffFunction(String),
+    /// This function's body is empty.
+    #[error("function `@{0}` has no blocks")]
+    NoBlocks(String),
+    /// This block runs into the next, or into the end of the function.
+    #[error("block `%{0}` does not end with a terminator")]
+    MissingTerminator(String),
+    /// No block of the function has this name.
+    #[error("unknown label `%{0}`")]
+    UnknownLabel(String),
+    /// Two blocks have this name.
+    #[error("duplicate block `%{0}`")]
+    DuplicateBlock(String),
+    /// A block has this name, and it is also defined or used as a value.
+    #[error("`%{0}` names both a block and a value")]
+    BlockAsValue(String),
+    /// This name is given to an instruction that has no result.
+    #[error("`%{0}` names an instruction that has no result")]
+    NamedVoid(String),
+}

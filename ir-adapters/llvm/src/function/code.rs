@@ -1,0 +1,75 @@
+//! A function as the core's analyses see it.
+
+use meetpoint::code::{Code, InstKind, Operand};
+use meetpoint::{Cfg, Dense, Sink};
+
+use crate::{Block, Function, Inst, Opcode, Origin, Value};
+
+impl Cfg for Function<'_> {
+    type Block = Block;
+    type Numbering = Dense<Block>;
+
+    #[inline]
+    fn entries(&self, out: &mut Sink<Block>) {
+        self.graph.entries(out);
+    }
+
+    #[inline]
+    fn successors(&self, block: Block, out: &mut Sink<Block>) {
+        self.graph.successors(block, out);
+    }
+
+    #[inline]
+    fn blocks(&self, out: &mut Sink<Block>) {
+        self.graph.blocks(out);
+    }
+
+    #[inline]
+    fn block_count_hint(&self) -> usize {
+        self.graph.block_count()
+    }
+}
+
+impl Code for Function<'_> {
+    type Inst = Inst;
+    type InstNumbering = Dense<Inst>;
+    type Value = Value;
+    type ValueNumbering = Dense<Value>;
+
+    fn parameters(&self, block: Block, out: &mut Sink<Value>) {
+        if block == self.graph.entry() {
+            let is_argument = |&value: &Value| matches!(self.origin(value), Origin::Argument(_));
+            out.extend(self.values().take_while(is_argument));
+        }
+    }
+
+    #[inline]
+    fn instructions(&self, block: Block, out: &mut Sink<Inst>) {
+        out.extend(self.inst_range(block).map(Inst::new));
+    }
+
+    #[inline]
+    fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {
+        let inst = self.instruction(inst);
+        if inst.opcode() == Opcode::Phi {
+            let inputs = inst.incoming();
+            out.extend(
+                inputs.map(|(from, input)| Operand::Incoming { from, value: input.value() }),
+            );
+        } else {
+            out.extend(inst.operands().filter_map(|operand| operand.value()).map(Operand::Use));
+        }
+        out.extend(inst.result().map(|value| match inst.opcode() {
+            Opcode::Invoke => Operand::EdgeDef { value, slot: 0 },
+            _ => Operand::Def(value),
+        }));
+    }
+
+    #[inline]
+    fn kind(&self, inst: Inst) -> InstKind {
+        match self.instruction(inst).opcode() {
+            Opcode::Phi => InstKind::Phi,
+            _ => InstKind::Plain,
+        }
+    }
+}

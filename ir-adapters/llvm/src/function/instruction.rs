@@ -1,0 +1,154 @@
+//! A view of one instruction.
+
+use std::fmt;
+
+use meetpoint_text::Span;
+
+use super::InstData;
+use crate::syntax::{OperandSyntax, Role};
+use crate::{Attributes, Block, Flags, Function, Inst, Opcode, Operand, Type, Value};
+
+/// An instruction of a [`Function`].
+#[derive(Clone, Copy)]
+pub struct Instruction<'f> {
+    function: &'f Function<'f>,
+    pub(crate) data: &'f InstData,
+    id: Inst,
+}
+
+impl<'f> Instruction<'f> {
+    #[inline]
+    pub(super) fn new(function: &'f Function<'f>, id: Inst) -> Self {
+        Self { function, data: &function.insts[id.index()], id }
+    }
+
+    /// Its id.
+    #[inline]
+    pub fn id(self) -> Inst {
+        self.id
+    }
+
+    /// The block that holds it.
+    #[inline]
+    pub fn block(self) -> Block {
+        self.data.block
+    }
+
+    /// Its text, from the result's name to the last metadata attachment.
+    #[inline]
+    pub fn span(self) -> Span {
+        self.data.span
+    }
+
+    /// What it does.
+    #[inline]
+    pub fn opcode(self) -> Opcode {
+        self.data.syntax.opcode
+    }
+
+    /// The flags written on it.
+    #[inline]
+    pub fn flags(self) -> Flags {
+        self.data.syntax.flags
+    }
+
+    /// The value that it defines.
+    #[inline]
+    pub fn result(self) -> Option<Value> {
+        self.data.result
+    }
+
+    /// The type that belongs to no operand: what `alloca` allocates or `getelementptr` steps over,
+    /// or the result of a cast, a call, `load`, `phi`, `va_arg` or `landingpad`.
+    pub fn ty(self) -> Option<Type<'f>> {
+        Type::new(self.function.module(), self.data.syntax.ty)
+    }
+
+    /// The condition of a comparison, or the operation of an `atomicrmw`.
+    pub fn predicate(self) -> Option<&'f str> {
+        matches!(self.opcode(), Opcode::ICmp | Opcode::FCmp | Opcode::AtomicRmw)
+            .then(|| self.return_attributes().iter().last().map(|keyword| keyword.name))?
+    }
+
+    #[inline]
+    fn operand_syntax(self) -> &'f [OperandSyntax] {
+        let range = &self.data.syntax.operands;
+        &self.function.operands.list[range.start as usize..range.end as usize]
+    }
+
+    /// Its operands in the order written, blocks included: a call's callee comes first, and the
+    /// indices of `extractvalue` and `insertvalue` last. Successors are in LLVM's order.
+    #[inline]
+    pub fn operands(
+        self,
+    ) -> impl ExactSizeIterator<Item = Operand<'f>> + DoubleEndedIterator + Clone {
+        let module = self.function.module();
+        self.operand_syntax().iter().map(move |&syntax| Operand::new(module, syntax))
+    }
+
+    /// The one of its [`operands`](Self::operands) at `index`.
+    #[inline]
+    pub fn operand(self, index: usize) -> Option<Operand<'f>> {
+        Some(Operand::new(self.function.module(), *self.operand_syntax().get(index)?))
+    }
+
+    /// The inputs of a phi, each with the block that it comes from.
+    #[inline]
+    pub fn incoming(self) -> impl Iterator<Item = (Block, Operand<'f>)> + Clone {
+        let operands = if self.opcode() == Opcode::Phi { self.operand_syntax() } else { &[] };
+        let view = move |syntax| Operand::new(self.function.module(), syntax);
+        let (pairs, _) = operands.as_chunks();
+        pairs.iter().filter_map(move |&[input, from]| Some((view(from).block()?, view(input))))
+    }
+
+    /// What a call calls.
+    pub fn callee(self) -> Option<Operand<'f>> {
+        self.operand(0).filter(|operand| operand.syntax.role == Role::Callee)
+    }
+
+    /// The arguments of a call, without the members of its operand bundles.
+    pub fn arguments(self) -> impl Iterator<Item = Operand<'f>> + Clone {
+        self.operands().filter(|operand| operand.syntax.role == Role::Argument)
+    }
+
+    /// Whether it is a call with operand bundles, even empty ones.
+    pub fn has_bundles(self) -> bool {
+        self.data.syntax.has_bundles
+    }
+
+    /// The words between the opcode and the first type: on a call, its flags, calling convention
+    /// and return attributes. The callee's own are not included.
+    pub fn return_attributes(self) -> Attributes<'f> {
+        Attributes::new(self.function.module(), self.data.syntax.keywords)
+    }
+
+    /// The words after the operands: a call's function attributes, without the callee's own; or
+    /// `align`, `addrspace`, `syncscope` and atomic orderings.
+    pub fn attributes(self) -> Attributes<'f> {
+        Attributes::new(self.function.module(), self.data.syntax.attributes)
+    }
+
+    /// The attached metadata, as pairs such as `("range", "!7")`. [`Module::metadata`] looks up a
+    /// numbered node.
+    ///
+    /// [`Module::metadata`]: crate::Module::metadata
+    pub fn attachments(self) -> impl Iterator<Item = (&'f str, &'f str)> {
+        let mut parser = self.function.module().parser(self.data.syntax.attachments);
+        std::iter::from_fn(move || {
+            let kind = parser.eat(b',').then(|| parser.bump())?;
+            let node = parser.metadata_node().ok()?;
+            Some((&parser.slice(kind)[1..], parser.slice(node)))
+        })
+    }
+
+    /// The node attached under `kind`, such as `"noundef"`.
+    pub fn attachment(self, kind: &str) -> Option<&'f str> {
+        self.attachments().find_map(|(found, node)| (found == kind).then_some(node))
+    }
+}
+
+impl fmt::Debug for Instruction<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.function.module().slice(self.span()))
+    }
+}

@@ -1,0 +1,149 @@
+//! Functions that have been read in full.
+
+mod code;
+mod instruction;
+mod read;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use meetpoint_text::Span;
+
+pub use self::instruction::Instruction;
+use crate::name::Name;
+use crate::syntax::{InstSyntax, Operands, SignatureSyntax};
+use crate::{Block, ControlFlow, Inst, Module, Signature, Value};
+
+/// A function with its instructions and values. It implements [`Cfg`](meetpoint::Cfg) and
+/// [`Code`](meetpoint::code::Code).
+///
+/// Its methods panic when given an id from a larger function.
+#[derive(Clone, Debug)]
+pub struct Function<'m> {
+    pub(crate) graph: ControlFlow<'m>,
+    pub(crate) signature: SignatureSyntax,
+    /// Where each block's instructions start, and where the last one's end.
+    first_insts: Vec<u32>,
+    pub(crate) insts: Vec<InstData>,
+    pub(crate) values: Vec<ValueData>,
+    pub(crate) operands: Operands,
+    pub(crate) records: Vec<DebugRecord>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct InstData {
+    pub(crate) syntax: InstSyntax,
+    pub(crate) span: Span,
+    pub(crate) block: Block,
+    pub(crate) result: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ValueData {
+    pub(crate) origin: Origin,
+    /// Its first mention with the sigil, or empty where it is numbered implicitly.
+    pub(crate) name: Span,
+    /// The number that it is printed with, unless it has a name.
+    pub(crate) number: Option<u32>,
+}
+
+/// A line such as `#dbg_value(..)`.
+#[derive(Clone, Debug)]
+#[expect(dead_code, reason = "read by the writers")]
+pub(crate) struct DebugRecord {
+    pub(crate) span: Span,
+    /// Its arguments, in the function's operands.
+    pub(crate) operands: Range<u32>,
+}
+
+/// Where a [`Value`] comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Origin {
+    /// The function's argument with this index.
+    Argument(usize),
+    /// The result of this instruction: the first, if a faulty function has several.
+    Inst(Inst),
+    /// Nowhere: a faulty function uses a name that it never defines.
+    Undefined,
+}
+
+impl<'m> Function<'m> {
+    /// The name without sigil or quotes, escapes decoded.
+    pub fn name(&self) -> Cow<'m, str> {
+        self.graph.name()
+    }
+
+    /// The module that holds it.
+    #[inline]
+    pub fn module(&self) -> &'m Module<'m> {
+        self.graph.definition.module
+    }
+
+    /// Its result, parameters and attributes.
+    pub fn signature(&self) -> Signature<'_> {
+        Signature::new(self.module(), &self.signature)
+    }
+
+    /// Its blocks with their names, spans and successors.
+    #[inline]
+    pub fn control_flow(&self) -> &ControlFlow<'m> {
+        &self.graph
+    }
+
+    pub(crate) fn into_control_flow(self) -> ControlFlow<'m> {
+        self.graph
+    }
+
+    /// A view of `inst`.
+    #[inline]
+    pub fn instruction(&self, inst: Inst) -> Instruction<'_> {
+        Instruction::new(self, inst)
+    }
+
+    /// Every instruction in file order. Debug records are not instructions.
+    pub fn all_instructions(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Instruction<'_>> + DoubleEndedIterator + Clone {
+        (0..self.insts.len()).map(|index| self.instruction(Inst::new(index)))
+    }
+
+    /// The instructions of `block` in order.
+    pub fn instructions_of(
+        &self,
+        block: Block,
+    ) -> impl ExactSizeIterator<Item = Instruction<'_>> + DoubleEndedIterator + Clone {
+        self.inst_range(block).map(|index| self.instruction(Inst::new(index)))
+    }
+
+    /// The last instruction of `block`.
+    pub fn terminator(&self, block: Block) -> Instruction<'_> {
+        self.instruction(Inst::new(self.inst_range(block).end - 1))
+    }
+
+    #[inline]
+    fn inst_range(&self, block: Block) -> Range<usize> {
+        self.first_insts[block.index()] as usize..self.first_insts[block.index() + 1] as usize
+    }
+
+    /// Every value, in the order of their indices.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
+        (0..self.values.len()).map(Value::new)
+    }
+
+    /// Where `value` comes from.
+    #[inline]
+    pub fn origin(&self, value: Value) -> Origin {
+        self.values[value.index()].origin
+    }
+
+    /// `value` as LLVM's printer spells it, such as `%7`, `%sum` or `%"a b"`.
+    ///
+    /// The printer closes gaps in the numbering. In a function that LLVM would refuse for the way
+    /// it numbers or defines its values, they keep the numbers that they are written with.
+    pub fn value_name(&self, value: Value) -> String {
+        let ValueData { name, number, .. } = self.values[value.index()];
+        let written = || Name::after_sigil(self.module().slice(name));
+        format!("%{}", number.map_or_else(written, Name::Number))
+    }
+}

@@ -1,0 +1,234 @@
+//! Reading a body: its instructions first, and then what their names refer to.
+
+use meetpoint_text::Span;
+
+use super::{DebugRecord, Function, InstData, Origin, ValueData};
+use crate::control_flow::BlockData;
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::{Name, Scope};
+use crate::syntax::{Kind, OperandSyntax, Operands, Parser, Role};
+use crate::{Block, ControlFlow, Definition, Inst, Opcode, OperandKind, Value};
+
+/// A low guess, so that most functions' tables are allocated once.
+const BYTES_PER_INSTRUCTION: usize = 36;
+
+#[derive(Clone, Copy)]
+enum Local {
+    Block(Block),
+    Value(Value),
+}
+
+struct Reader<'m> {
+    function: Function<'m>,
+    parser: Parser<'m>,
+    scope: Scope<'m, Local>,
+    edge_count: usize,
+    /// The last number defined, to tell whether they rise as LLVM demands.
+    last_number: Option<u32>,
+    is_well_numbered: bool,
+}
+
+impl<'m> Function<'m> {
+    pub(crate) fn read(definition: Definition<'m>) -> Result<Self> {
+        let length = definition.body().range().len();
+        let guess = (length / BYTES_PER_INSTRUCTION).min(1 << 16);
+        let function = Self {
+            graph: ControlFlow { definition, blocks: Vec::new(), targets: Vec::new() },
+            signature: definition.signature()?,
+            first_insts: vec![0],
+            insts: Vec::with_capacity(guess),
+            values: Vec::with_capacity(guess),
+            operands: Operands { list: Vec::with_capacity(2 * guess), in_metadata: Vec::new() },
+            records: Vec::new(),
+        };
+        let mut reader = Reader {
+            function,
+            parser: definition.module.parser(definition.body()),
+            scope: Scope::for_text_of(length),
+            edge_count: 0,
+            last_number: None,
+            is_well_numbered: true,
+        };
+        reader.body()?;
+        reader.resolve_names()?;
+        if reader.is_well_numbered {
+            reader.function.close_numbering_gaps();
+        }
+        Ok(reader.function)
+    }
+
+    /// Numbers the unnamed values as LLVM's printer does, which counts unnamed blocks among them.
+    fn close_numbering_gaps(&mut self) {
+        let mut next = 0;
+        let mut blocks = self.graph.blocks.iter();
+        let mut counted = 0;
+        for value in &mut self.values {
+            if let Origin::Inst(inst) = value.origin {
+                let reached = self.insts[inst.index()].block.index() + 1;
+                let passed = blocks.by_ref().take(reached - counted);
+                next += passed.filter(|block| block.number.is_some()).count() as u32;
+                counted = reached;
+            }
+            if let Some(number) = &mut value.number {
+                *number = next;
+                next += 1;
+            }
+        }
+    }
+}
+
+impl<'m> Reader<'m> {
+    fn body(&mut self) -> Result<()> {
+        for index in 0..self.function.signature.parameters.len() {
+            let name = self.function.signature.parameters[index].name;
+            if self.define(name, Origin::Argument(index))?.index() != index {
+                let parser = self.function.module().parser(name);
+                return Err(parser.unexpected("a name that no other parameter has"));
+            }
+        }
+        if self.parser.at(b'}') {
+            return Err(self.parser.error(ErrorKind::NoBlocks(self.function.name().into())));
+        }
+        while !self.parser.at(b'}') && !self.parser.at_word("uselistorder") {
+            self.block()?;
+        }
+        while self.parser.at_word("uselistorder") {
+            self.parser.use_list_order()?;
+        }
+        self.parser.expect("`}`")?;
+        self.parser.expect_kind(Kind::End, "the end of the function").map(drop)
+    }
+
+    fn block(&mut self) -> Result<()> {
+        let id = Block::new(self.function.graph.blocks.len());
+        let (block, name) = BlockData::open(&mut self.parser, &mut self.scope);
+        self.note_number(block.number);
+        match self.scope.entry(name.clone()).replace(Local::Block(id)) {
+            Some(Local::Block(_)) => Err(self.fault(ErrorKind::DuplicateBlock, &name, block.span)),
+            Some(Local::Value(_)) => Err(self.fault(ErrorKind::BlockAsValue, &name, block.span)),
+            None => Ok(()),
+        }?;
+        let mut last = block.span;
+        loop {
+            match self.parser.kind() {
+                Kind::Label | Kind::Mark(b'}') => {
+                    return Err(self.fault(ErrorKind::MissingTerminator, &name, last));
+                }
+                Kind::Hash if self.parser.text().starts_with("#dbg_") => self.debug_record()?,
+                _ => {
+                    let inst = self.instruction(id)?;
+                    last = inst.span;
+                    let is_terminator = inst.syntax.opcode.is_terminator();
+                    self.function.insts.push(inst);
+                    if is_terminator {
+                        break;
+                    }
+                }
+            }
+        }
+        let operands =
+            self.function.instruction(Inst::new(self.function.insts.len() - 1)).operands();
+        self.edge_count += operands.filter(|found| found.syntax.role == Role::Successor).count();
+        self.function.graph.blocks.push(block.close(last.end(), self.edge_count));
+        self.function.first_insts.push(self.function.insts.len() as u32);
+        Ok(())
+    }
+
+    fn instruction(&mut self, block: Block) -> Result<InstData> {
+        let start = self.parser.token.start;
+        let mut name = Span::new(start, start);
+        if self.parser.kind() == Kind::Local {
+            name = self.parser.bump();
+            self.parser.expect("`=`")?;
+        }
+        let syntax = self.parser.instruction(&mut self.function.operands)?;
+        let is_named = !name.range().is_empty();
+        if is_named && !syntax.has_result && syntax.opcode != Opcode::Unknown {
+            return Err(self.fault(ErrorKind::NamedVoid, &self.name_at(name), name));
+        }
+        let origin = Origin::Inst(Inst::new(self.function.insts.len()));
+        let result = (is_named || syntax.has_result).then(|| self.define(name, origin));
+        Ok(InstData { syntax, span: self.parser.since(start), block, result: result.transpose()? })
+    }
+
+    fn debug_record(&mut self) -> Result<()> {
+        let start = self.parser.bump().start();
+        let operands = &mut self.function.operands;
+        let first = operands.list.len() as u32;
+        self.parser.expect("`(`")?;
+        self.parser.list("`)`", |parser| parser.metadata_operand(Span::default(), operands))?;
+        let operands = first..operands.list.len() as u32;
+        self.function.records.push(DebugRecord { span: self.parser.since(start), operands });
+        Ok(())
+    }
+
+    /// The value that is written at `span`, which is new unless the function is faulty.
+    #[inline]
+    fn define(&mut self, span: Span, origin: Origin) -> Result<Value> {
+        let name = self.scope.complete(self.name_at(span));
+        let number = if let Name::Number(number) = name { Some(number) } else { None };
+        self.note_number(number);
+        let new = Value::new(self.function.values.len());
+        match *self.scope.entry(name).get_or_insert(Local::Value(new)) {
+            Local::Value(value) if value == new => {
+                self.function.values.push(ValueData { origin, name: span, number });
+                Ok(new)
+            }
+            Local::Value(value) => Ok(value),
+            Local::Block(_) => Err(self.fault(ErrorKind::BlockAsValue, &self.name_at(span), span)),
+        }
+    }
+
+    #[inline]
+    fn note_number(&mut self, number: Option<u32>) {
+        if number.is_some() {
+            self.is_well_numbered &= number > self.last_number;
+            self.last_number = number;
+        }
+    }
+
+    fn resolve_names(&mut self) -> Result<()> {
+        let mut operands = std::mem::take(&mut self.function.operands);
+        self.function.graph.targets.reserve_exact(self.edge_count);
+        for operand in operands.list.iter_mut().chain(&mut operands.in_metadata) {
+            if matches!(operand.kind, OperandKind::Value(_) | OperandKind::Block(_)) {
+                operand.kind = self.resolve(operand)?;
+            }
+        }
+        self.function.operands = operands;
+        Ok(())
+    }
+
+    #[inline]
+    fn resolve(&mut self, operand: &OperandSyntax) -> Result<OperandKind> {
+        let name = self.name_at(operand.span);
+        let fault = match (operand.kind, self.scope.get(&name)) {
+            (OperandKind::Block(_), Some(Local::Block(block))) => {
+                if operand.role == Role::Successor {
+                    self.function.graph.targets.push(block);
+                }
+                return Ok(OperandKind::Block(block));
+            }
+            (OperandKind::Block(_), _) => ErrorKind::UnknownLabel,
+            (_, Some(Local::Value(value))) => return Ok(OperandKind::Value(value)),
+            (_, Some(Local::Block(_))) => ErrorKind::BlockAsValue,
+            // An unknown instruction gives every local name as an operand, those of types too.
+            (_, None) if operand.role == Role::Guess => return Ok(OperandKind::Expression),
+            (_, None) => {
+                self.is_well_numbered = false;
+                return self.define(operand.span, Origin::Undefined).map(OperandKind::Value);
+            }
+        };
+        Err(self.fault(fault, &name, operand.span))
+    }
+
+    #[inline]
+    fn name_at(&self, span: Span) -> Name<'m> {
+        Name::after_sigil(self.parser.slice(span))
+    }
+
+    #[cold]
+    fn fault(&self, kind: fn(String) -> ErrorKind, name: &Name<'_>, span: Span) -> Error {
+        self.parser.error_at(kind(name.clone().decoded().into()), span)
+    }
+}

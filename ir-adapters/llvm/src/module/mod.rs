@@ -1,0 +1,174 @@
+//! Modules, and the functions that they define.
+
+mod global;
+mod scan;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::OnceLock;
+
+use meetpoint_text::Span;
+use rustc_hash::FxHashMap;
+
+pub use self::global::{Global, GlobalKind, Parameter, Signature};
+use self::scan::{DefinitionSyntax, Entity, Outline};
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::Name;
+use crate::syntax::{Parser, SignatureSyntax};
+use crate::{ControlFlow, Function};
+
+/// The text of a module, and where its parts are.
+pub struct Module<'a> {
+    text: &'a str,
+    outline: Outline,
+    /// Built on first use, since control flow needs neither. They own their names so that a
+    /// `Module` stays covariant in `'a`.
+    symbols: OnceLock<Index>,
+    metadata: OnceLock<Index>,
+    /// One for each of the outline's entities.
+    signatures: OnceLock<Vec<OnceLock<Option<Box<SignatureSyntax>>>>>,
+}
+
+/// From a sigil and a name to a place in a list of entities.
+type Index = FxHashMap<(u8, Name<'static>), usize>;
+
+impl<'a> Module<'a> {
+    /// Finds the functions, globals, types, attribute groups and metadata in `text`. A fault inside
+    /// a function shows only when that function is read.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not LLVM IR, is cut off, or has stray text between its functions.
+    pub fn parse(text: &'a str) -> Result<Self> {
+        let outline = scan::scan(text)?;
+        let (symbols, metadata, signatures) = Default::default();
+        Ok(Self { text, outline, symbols, metadata, signatures })
+    }
+
+    /// The text that was parsed, into which all spans point.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The functions that have a body, in file order.
+    pub fn definitions(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Definition<'_>> + DoubleEndedIterator + Clone {
+        self.outline.definitions.iter().map(|syntax| Definition { module: self, syntax })
+    }
+
+    /// The function, variable or alias that is written like `"@main"`.
+    pub fn global(&self, written: &str) -> Option<Global<'_>> {
+        let index = self.find(&self.symbols, &self.outline.entities, written)?;
+        written.starts_with('@').then(|| Global::new(self, index))
+    }
+
+    /// The text of the metadata node that is written like `"!7"`.
+    pub fn metadata(&self, written: &str) -> Option<&'a str> {
+        let index = self.find(&self.metadata, &self.outline.metadata, written)?;
+        Some(self.slice(self.outline.metadata[index].content))
+    }
+
+    /// The `target datalayout`, without its quotes.
+    pub fn data_layout(&self) -> Option<&'a str> {
+        self.outline.data_layout.map(|string| self.slice(string).trim_matches('"'))
+    }
+
+    /// What the named type or attribute group that is written like `"%T"` or `"#0"` stands for.
+    pub(crate) fn expand(&self, written: &str) -> Option<Span> {
+        let index = self.find(&self.symbols, &self.outline.entities, written)?;
+        Some(self.outline.entities[index].content)
+    }
+
+    fn find(&self, index: &OnceLock<Index>, entities: &[Entity], written: &str) -> Option<usize> {
+        let index: &FxHashMap<(u8, Name<'_>), usize> = index.get_or_init(|| {
+            let names = entities.iter().map(|entity| self.slice(entity.name));
+            let keys = names.map(|name| (name.as_bytes()[0], Name::after_sigil(name).into_owned()));
+            keys.zip(0..).collect()
+        });
+        index.get(&(written.bytes().next()?, Name::after_sigil(written))).copied()
+    }
+
+    #[inline]
+    pub(crate) fn slice(&self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    #[inline]
+    pub(crate) fn parser(&self, within: Span) -> Parser<'a> {
+        Parser::new(self.text, within)
+    }
+
+    #[cold]
+    #[expect(dead_code, reason = "used by the writers")]
+    pub(crate) fn error(&self, kind: ErrorKind, span: Span) -> Error {
+        Error::new(kind, self.text, span)
+    }
+}
+
+impl fmt::Debug for Module<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.definitions()).finish()
+    }
+}
+
+/// A function with a body that has not been read yet.
+#[derive(Clone, Copy)]
+pub struct Definition<'m> {
+    pub(crate) module: &'m Module<'m>,
+    syntax: &'m DefinitionSyntax,
+}
+
+impl<'m> Definition<'m> {
+    /// The name without sigil or quotes, escapes decoded.
+    pub fn name(self) -> Cow<'m, str> {
+        self.symbol().decoded()
+    }
+
+    /// The text from `define` to the closing brace.
+    pub fn span(self) -> Span {
+        Span::new(self.syntax.head.content.start(), self.syntax.body.end())
+    }
+
+    /// Reads the blocks and edges alone, several times as fast as [`parse`](Self::parse).
+    ///
+    /// # Errors
+    ///
+    /// If a label or a terminator is at fault. Faults in other instructions may go unnoticed.
+    pub fn control_flow(self) -> Result<ControlFlow<'m>> {
+        match ControlFlow::skim(self) {
+            Some(graph) => Ok(graph),
+            None => self.parse().map(Function::into_control_flow),
+        }
+    }
+
+    /// Reads the whole function.
+    ///
+    /// A value that is defined twice or never is no error here: it is for a verifier to report.
+    ///
+    /// # Errors
+    ///
+    /// If the function breaks the grammar, or its blocks and labels do not match.
+    pub fn parse(self) -> Result<Function<'m>> {
+        Function::read(self)
+    }
+
+    pub(crate) fn symbol(self) -> Name<'m> {
+        Name::after_sigil(self.module.slice(self.syntax.head.name))
+    }
+
+    pub(crate) fn signature(self) -> Result<SignatureSyntax> {
+        self.module.parser(self.syntax.head.content).signature()
+    }
+
+    /// What follows the opening brace, the closing one included.
+    pub(crate) fn body(self) -> Span {
+        Span::new(self.syntax.body.start() + 1, self.syntax.body.end())
+    }
+}
+
+impl fmt::Debug for Definition<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "@{}", self.symbol())
+    }
+}

@@ -1,0 +1,165 @@
+//! What instructions read.
+
+use std::fmt;
+
+use meetpoint_text::Span;
+
+use crate::error::Result;
+use crate::syntax::{Kind, OperandSyntax, Parser, Role};
+use crate::{Attributes, Block, Flags, Global, Module, Opcode, Type, Value};
+
+/// An operand of an instruction, or a part of a constant.
+#[derive(Clone, Copy)]
+pub struct Operand<'m> {
+    module: &'m Module<'m>,
+    pub(crate) syntax: OperandSyntax,
+}
+
+/// What an [`Operand`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OperandKind {
+    /// An argument or an instruction's result.
+    Value(Value),
+    /// A successor, or the block that an input of a phi comes from.
+    Block(Block),
+    /// The address of a function or variable.
+    Global,
+    /// A number, `true`, `false`, `null`, `none`, `zeroinitializer` or a `c"string"`.
+    Literal,
+    /// `undef`
+    Undef,
+    /// `poison`
+    Poison,
+    /// A constant vector, array or structure, or a `splat`.
+    Aggregate,
+    /// Any other constant: `getelementptr (..)`, `blockaddress(..)` and the like.
+    Expression,
+    /// Inline assembly, as a callee.
+    InlineAsm,
+    /// Metadata. A value wrapped in it is not used.
+    Metadata,
+}
+
+impl<'m> Operand<'m> {
+    #[inline]
+    pub(crate) fn new(module: &'m Module<'m>, syntax: OperandSyntax) -> Self {
+        Self { module, syntax }
+    }
+
+    /// What it is.
+    #[inline]
+    pub fn kind(self) -> OperandKind {
+        self.syntax.kind
+    }
+
+    /// The argument or result that it names.
+    #[inline]
+    pub fn value(self) -> Option<Value> {
+        if let OperandKind::Value(value) = self.kind() { Some(value) } else { None }
+    }
+
+    /// The block that it names.
+    #[inline]
+    pub fn block(self) -> Option<Block> {
+        if let OperandKind::Block(block) = self.kind() { Some(block) } else { None }
+    }
+
+    /// The global that it names, if the module has it.
+    pub fn global(self) -> Option<Global<'m>> {
+        (self.kind() == OperandKind::Global).then(|| self.module.global(self.text()))?
+    }
+
+    /// The number as it is written, not reduced to its type: `i8 255` gives 255 and `i8 -1` gives
+    /// -1. `true` is 1; `false` and `zeroinitializer` are 0.
+    pub fn integer(self) -> Option<i128> {
+        match self.text() {
+            "true" => Some(1),
+            "false" | "zeroinitializer" => Some(0),
+            text => text.parse().ok(),
+        }
+    }
+
+    /// Its type, unless the grammar gives none, as for a callee or an index into an aggregate.
+    pub fn ty(self) -> Option<Type<'m>> {
+        Type::new(self.module, self.syntax.ty)
+    }
+
+    /// Where it is written, without its type and attributes.
+    pub fn span(self) -> Span {
+        self.syntax.span
+    }
+
+    /// How it is written, without its type and attributes.
+    pub fn text(self) -> &'m str {
+        self.module.slice(self.span())
+    }
+
+    /// The attributes that a call gives this argument.
+    pub fn attributes(self) -> Attributes<'m> {
+        let OperandSyntax { role, ty, span, .. } = self.syntax;
+        let start = if role == Role::Argument { ty.end() } else { span.start() };
+        Attributes::new(self.module, Span::new(start, span.start()))
+    }
+
+    /// The tag of the operand bundle that it stands in, without quotes.
+    pub fn bundle(self) -> Option<&'m str> {
+        self.bundle_tag().map(|tag| self.module.slice(tag).trim_matches('"'))
+    }
+
+    pub(crate) fn bundle_tag(self) -> Option<Span> {
+        let Role::Bundle(tag) = self.syntax.role else { return None };
+        Some(self.module.parser(Span::new(tag as usize, self.span().start())).token.span())
+    }
+
+    /// The opcode and flags of a constant expression that mirrors an instruction. An `inrange`
+    /// counts as [`Flag::Unknown`](crate::Flag::Unknown).
+    pub fn expression(self) -> Option<(Opcode, Flags)> {
+        let parser = self.module.parser(self.span());
+        let opcode = Opcode::from_keyword(parser.text())?;
+        Some((opcode, parser.ahead().expression_keywords().ok()?))
+    }
+
+    /// The elements of an aggregate, the one element of a `splat`, or the operands of an
+    /// [`expression`](Self::expression). `None` for anything else.
+    ///
+    /// Constants nest without limit, so bound any walk into them.
+    pub fn parts(self) -> Option<Vec<Self>> {
+        let opcode = self.expression().map(|(opcode, _)| opcode);
+        if self.kind() != OperandKind::Aggregate && opcode.is_none() {
+            return None;
+        }
+        self.read_parts(self.module.parser(self.span()), opcode).ok()
+    }
+
+    fn read_parts(self, mut parser: Parser<'m>, opcode: Option<Opcode>) -> Result<Vec<Self>> {
+        parser.expression_keywords()?;
+        if parser.at(b'<') && self.text()[..self.text().len() - 1].trim_end().ends_with('}') {
+            parser.bump();
+        }
+        parser.bump();
+        if opcode == Some(Opcode::GetElementPtr) {
+            parser.ty()?;
+            parser.expect("`,`")?;
+        }
+        let mut parts = Vec::new();
+        while !matches!(parser.kind(), Kind::Mark(b')' | b']' | b'}' | b'>')) {
+            parser.eat_word("inrange");
+            let part = parser.typed_value()?;
+            if matches!(part.kind, OperandKind::Value(_) | OperandKind::Block(_)) {
+                return Err(parser.unexpected("a constant"));
+            }
+            parts.push(Self::new(self.module, part));
+            if !parser.eat(b',') {
+                break;
+            }
+        }
+        Ok(parts)
+    }
+}
+
+impl fmt::Debug for Operand<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
+    }
+}

@@ -1,0 +1,1 @@
+//! What each LLVM instruction means for poison, undef and code motion.

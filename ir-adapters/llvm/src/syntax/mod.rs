@@ -1,0 +1,18 @@
+//! The grammar: from text to spans. Nothing here knows what a name refers to.
+//!
+//! Types and constants nest, but only inside brackets. The parser steps over a bracketed group by
+//! counting, and views open one level of it on demand, so nothing recurses.
+
+mod instruction;
+mod lexer;
+mod parser;
+mod search;
+mod signature;
+mod value;
+
+pub(crate) use instruction::{InstSyntax, Operands};
+pub(crate) use lexer::{Kind, Lexer};
+pub(crate) use parser::Parser;
+pub(crate) use search::skip_to_terminator;
+pub(crate) use signature::{ParameterSyntax, SignatureSyntax};
+pub(crate) use value::{OperandSyntax, Role};

@@ -1,0 +1,185 @@
+//! Types, read one level at a time.
+
+use std::fmt;
+
+use meetpoint_text::Span;
+
+use crate::Module;
+use crate::error::Result;
+use crate::name::Name;
+use crate::syntax::{Kind, Parser};
+
+/// A type as it is written. Two are equal when their tokens are, whatever the spacing.
+#[derive(Clone, Copy)]
+pub struct Type<'m> {
+    module: &'m Module<'m>,
+    span: Span,
+}
+
+/// The outermost level of a [`Type`].
+///
+/// Types nest without limit, and a faulty module can define one in terms of itself, so bound any
+/// walk into them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum TypeKind<'m> {
+    /// `void`
+    Void,
+    /// An integer of so many bits.
+    Integer(u32),
+    /// A floating-point number of so many bits.
+    Float(u32),
+    /// A pointer, opaque or typed.
+    Pointer {
+        /// Its address space.
+        address_space: u32,
+    },
+    /// A vector.
+    Vector {
+        /// How many elements it has, or has for each `vscale`.
+        length: u64,
+        /// The type of each.
+        element: Type<'m>,
+        /// Whether it is written with `vscale`.
+        is_scalable: bool,
+    },
+    /// An array.
+    Array {
+        /// How many elements it has.
+        length: u64,
+        /// The type of each.
+        element: Type<'m>,
+    },
+    /// A structure, literal or named.
+    Struct {
+        /// The type of each field.
+        fields: Vec<Type<'m>>,
+        /// Whether it is written `<{ .. }>`.
+        is_packed: bool,
+    },
+    /// `token`
+    Token,
+    /// A label, metadata, a function, a target's own type, an opaque or undefined name, or a type
+    /// that LLVM 22 does not have.
+    Other,
+}
+
+impl<'m> Type<'m> {
+    /// `None` for the empty span that stands where the grammar gives no type.
+    pub(crate) fn new(module: &'m Module<'m>, span: Span) -> Option<Self> {
+        (!span.range().is_empty()).then_some(Self { module, span })
+    }
+
+    pub(crate) fn written(module: &'m Module<'m>, span: Span) -> Self {
+        Self { module, span }
+    }
+
+    /// Where it is written.
+    pub fn span(self) -> Span {
+        self.span
+    }
+
+    /// How it is written.
+    pub fn text(self) -> &'m str {
+        self.module.slice(self.span)
+    }
+
+    /// Its outermost level, looking through a name.
+    pub fn kind(self) -> TypeKind<'m> {
+        let parser = self.module.parser(self.span);
+        let is_name = parser.kind() == Kind::Local && parser.token.end == self.span.end();
+        let span = is_name.then(|| self.module.expand(self.text())).flatten().unwrap_or(self.span);
+        Self { span, ..self }.unnamed_kind().unwrap_or(TypeKind::Other)
+    }
+
+    fn unnamed_kind(self) -> Option<TypeKind<'m>> {
+        let mut parser = self.module.parser(self.span);
+        if self.text().ends_with('*') || parser.at_word("ptr") {
+            return pointer(parser);
+        }
+        let mut after = parser;
+        after.skip().ok()?;
+        if after.kind() != Kind::End {
+            return None;
+        }
+        let opening = parser.text();
+        parser.bump();
+        Some(match opening {
+            "void" => TypeKind::Void,
+            "token" => TypeKind::Token,
+            "half" | "bfloat" => TypeKind::Float(16),
+            "float" => TypeKind::Float(32),
+            "double" => TypeKind::Float(64),
+            "x86_fp80" => TypeKind::Float(80),
+            "fp128" | "ppc_fp128" => TypeKind::Float(128),
+            "{" => TypeKind::Struct { fields: self.fields(parser).ok()?, is_packed: false },
+            "<" if parser.eat(b'{') => {
+                TypeKind::Struct { fields: self.fields(parser).ok()?, is_packed: true }
+            }
+            "<" => {
+                let is_scalable = parser.eat_word("vscale") && parser.eat_word("x");
+                let (length, element) = self.repetition(parser)?;
+                TypeKind::Vector { length, element, is_scalable }
+            }
+            "[" => {
+                let (length, element) = self.repetition(parser)?;
+                TypeKind::Array { length, element }
+            }
+            word => TypeKind::Integer(word.strip_prefix('i')?.parse().ok()?),
+        })
+    }
+
+    fn fields(self, mut parser: Parser<'m>) -> Result<Vec<Self>> {
+        let mut fields = Vec::new();
+        parser.list("`}`", |parser| parser.ty().map(|span| fields.push(Self { span, ..self })))?;
+        Ok(fields)
+    }
+
+    /// Reads `4 x i32`.
+    fn repetition(self, parser: Parser<'m>) -> Option<(u64, Self)> {
+        let span = parser.ahead().ahead().ty().ok()?;
+        Some((parser.text().parse().ok()?, Self { span, ..self }))
+    }
+}
+
+/// Reads the address space of the outermost pointer.
+fn pointer(mut parser: Parser<'_>) -> Option<TypeKind<'_>> {
+    let (mut pending, mut outermost) = (None, None);
+    while parser.kind() != Kind::End {
+        if parser.at_word("addrspace") {
+            let argument = parser.attribute().ok()??;
+            pending = Some(parser.slice(argument).trim().parse().ok()?);
+        } else if parser.eat(b'*') {
+            outermost = pending.take();
+        } else {
+            parser.skip().ok()?;
+        }
+    }
+    Some(TypeKind::Pointer { address_space: pending.or(outermost).unwrap_or(0) })
+}
+
+impl PartialEq for Type<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text() || self.tokens().eq(other.tokens())
+    }
+}
+
+impl Eq for Type<'_> {}
+
+impl<'m> Type<'m> {
+    fn tokens(self) -> impl Iterator<Item = (Kind, Name<'m>)> {
+        let mut parser = self.module.parser(self.span);
+        std::iter::from_fn(move || {
+            let (kind, text) = (parser.kind(), parser.text());
+            parser.bump();
+            let name = if kind == Kind::Local { Name::after_sigil(text) } else { Name::bare(text) };
+            (kind != Kind::End).then_some((kind, name))
+        })
+    }
+}
+
+impl fmt::Debug for Type<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
+    }
+}
