@@ -1,6 +1,7 @@
 //! Compiler analyses written from their definitions, with proptest strategies and checkers.
 
 mod block_set;
+pub mod check;
 pub mod definitions;
 mod graph;
 pub mod poison;

@@ -1,6 +1,7 @@
 //! What can be reached from where.
 
-use super::Dominance;
+use std::collections::VecDeque;
+
 use crate::{BlockSet, Graph};
 
 /// A graph, followed along its edges or against them.
@@ -14,6 +15,13 @@ impl<'g> Flow<'g> {
     pub(crate) fn graph(self) -> &'g Graph {
         let (Self::Forward(graph) | Self::Backward(graph)) = self;
         graph
+    }
+
+    pub(crate) fn reversed(self) -> Self {
+        match self {
+            Self::Forward(graph) => Self::Backward(graph),
+            Self::Backward(graph) => Self::Forward(graph),
+        }
     }
 
     /// The blocks one step after `block`.
@@ -40,6 +48,27 @@ impl<'g> Flow<'g> {
         }
         seen
     }
+
+    /// A shortest path from one of `starts` to `end` that visits only `allowed` blocks.
+    pub(crate) fn path(
+        self,
+        starts: &BlockSet,
+        end: usize,
+        allowed: impl Fn(usize) -> bool,
+    ) -> Option<Vec<usize>> {
+        let mut paths: VecDeque<Vec<usize>> = starts.iter().map(|start| vec![start]).collect();
+        let mut seen = BlockSet::new();
+        while let Some(path) = paths.pop_front() {
+            let last = *path.last()?;
+            if allowed(last) && seen.insert(last) {
+                if last == end {
+                    return Some(path);
+                }
+                paths.extend(self.after(last).map(|next| [&path[..], &[next]].concat()));
+            }
+        }
+        None
+    }
 }
 
 /// The blocks on paths from an entry.
@@ -52,20 +81,33 @@ pub fn exits(graph: &Graph) -> BlockSet {
     graph.blocks().filter(|&block| graph.successors(block).is_empty()).collect()
 }
 
-/// The blocks, reachable or not, with no path to one of the [`exits`] or `extra_exits`.
-pub fn never_exiting_blocks(graph: &Graph, extra_exits: &[usize]) -> BlockSet {
-    let exits = exits(graph);
-    let exiting = Flow::Backward(graph).reach(exits.iter().chain(extra_exits.to_vec()), |_| true);
-    graph.blocks().filter(|&block| !exiting.contains(block)).collect()
+/// The classes of blocks that have paths to each other, unreachable ones included, ordered by their
+/// smallest block.
+pub fn strongly_connected_components(graph: &Graph) -> Vec<BlockSet> {
+    components_within(graph, graph.blocks().collect()).collect()
 }
 
-/// Whether every closed path among the reachable blocks has an edge to a dominator of its source.
-pub fn is_reducible(graph: &Graph) -> bool {
-    let dominance = Dominance::new(graph);
-    let onward = |from| Flow::Forward(graph).after(from).zip(std::iter::repeat(from));
-    let is_onward = |&(to, from): &(usize, usize)| !dominance.dominates(to, from);
-    let lists = graph.blocks().map(|from| onward(from).filter(is_onward).map(|(to, _)| to));
-    let rest = Graph::new([], lists);
-    let rest = Flow::Forward(&rest);
-    dominance.blocks().iter().all(|block| !rest.reach(rest.after(block), |_| true).contains(block))
+/// The strongly connected components of what is left when only `blocks` are kept.
+pub(crate) fn components_within(
+    graph: &Graph,
+    mut blocks: BlockSet,
+) -> impl Iterator<Item = BlockSet> {
+    std::iter::from_fn(move || {
+        let block = blocks.first()?;
+        let later = Flow::Forward(graph).reach([block], |b| blocks.contains(b));
+        let component = Flow::Backward(graph).reach([block], |b| later.contains(b));
+        blocks = blocks.filter(|b| !component.contains(b));
+        Some(component)
+    })
+}
+
+/// Whether an edge joins two of `blocks`, or one of them to itself.
+pub(crate) fn has_inner_edge(graph: &Graph, blocks: &BlockSet) -> bool {
+    blocks.iter().any(|from| graph.successors(from).iter().any(|&to| blocks.contains(to)))
+}
+
+/// Those of `blocks` that are entries of the graph, or have a reachable predecessor outside them.
+pub(crate) fn entered_blocks(graph: &Graph, reachable: &BlockSet, blocks: &BlockSet) -> BlockSet {
+    let is_outside = |&from: &usize| reachable.contains(from) && !blocks.contains(from);
+    blocks.filter(|b| graph.entries().contains(&b) || graph.predecessors(b).iter().any(is_outside))
 }

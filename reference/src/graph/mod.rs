@@ -48,6 +48,29 @@ impl Graph {
         Self { entries, predecessors: successors.transposed(), successors }
     }
 
+    /// A copy of any graph, with the IR's own id for each of the copy's blocks.
+    ///
+    /// It compares ids with `==` and never uses the adapter's numbering, so it takes quadratic time.
+    pub fn from_cfg<G: Cfg + ?Sized>(cfg: &G) -> (Self, Vec<G::Block>) {
+        let (mut ids, mut sink) = (Vec::new(), Sink::new());
+        let mut numbers = |ids: &mut Vec<G::Block>, ask: &dyn Fn(&mut Sink<G::Block>)| {
+            let number = |id| {
+                ids.iter().position(|&known| known == id).unwrap_or_else(|| {
+                    ids.push(id);
+                    ids.len() - 1
+                })
+            };
+            sink.collect(ask).map(number).collect::<Vec<usize>>()
+        };
+        numbers(&mut ids, &|out| cfg.blocks(out));
+        let entries = numbers(&mut ids, &|out| cfg.entries(out));
+        let mut successors = Vec::new();
+        while let Some(&id) = ids.get(successors.len()) {
+            successors.push(numbers(&mut ids, &|out| cfg.successors(id, out)));
+        }
+        (Self::new(entries, successors), ids)
+    }
+
     /// How many blocks there are, reachable or not.
     #[inline]
     pub fn block_count(&self) -> usize {

@@ -66,7 +66,7 @@ impl ValueTree for GraphTree {
 enum Cut {
     /// Deletes a block with its edges.
     Block(usize),
-    /// Merges the second block into the first, without the edges between them.
+    /// Deletes the edge from a block at a slot, and makes one block of its two ends.
     Merge(usize, usize),
     /// Deletes the edge from a block at a slot.
     Edge(usize, usize),
@@ -80,7 +80,7 @@ impl Cut {
         let joins = graph.edges().filter(|&(edge, to)| edge.from != to);
         let entries = (0..graph.entries().len()).filter(|_| graph.entries().len() > 1);
         (blocks.map(Self::Block))
-            .chain(joins.map(|(edge, to)| Self::Merge(edge.from.min(to), edge.from.max(to))))
+            .chain(joins.map(|(edge, _)| Self::Merge(edge.from, edge.slot)))
             .chain(graph.edges().map(|(edge, _)| Self::Edge(edge.from, edge.slot)))
             .chain(entries.map(Self::Entry))
             .collect()
@@ -92,9 +92,10 @@ impl Cut {
             Self::Edge(from, slot) => _ = lists[from].remove(slot),
             Self::Entry(index) => _ = entries.remove(index),
             Self::Block(block) => return without(block, entries, lists),
-            Self::Merge(kept, gone) => {
-                let inherited = graph.successors(gone).iter().filter(|&&to| to != kept);
-                lists[kept].retain(|&to| to != gone);
+            Self::Merge(from, slot) => {
+                let to = lists[from].remove(slot);
+                let (kept, gone) = (from.min(to), from.max(to));
+                let inherited = std::mem::take(&mut lists[gone]);
                 lists[kept].extend(inherited);
                 if entries.contains(&kept) {
                     entries.retain(|&entry| entry != gone);

@@ -1,0 +1,145 @@
+//! Checks of your own analyses against the [`definitions`](crate::definitions), and of your adapter.
+//!
+//! Each check asks a closure for your answer about every block, and returns the first [`Mismatch`].
+//! Blocks are the numbers of a [`Graph`]: build your IR from a generated graph, or take a graph from
+//! your IR with [`Graph::from_cfg`]. Where an answer is a set, its order and repeats do not matter.
+//!
+//! ```
+//! use meetpoint_reference::{Graph, check, definitions::Dominance};
+//!
+//! let graph: Graph = "0 -> 1 2; 1 -> 2".parse()?;
+//! let mismatch = check::immediate_dominators(&Dominance::new(&graph), |block| block.checked_sub(1));
+//! assert_eq!(
+//!     mismatch.unwrap_err().to_string(),
+//!     "wrong answer for the immediate dominator of block 2
+//!      graph: 0 -> 1 2; 1 -> 2; 2
+//!   expected: Some(0)
+//!      found: Some(1)
+//!    because: the path 0 -> 2 avoids 1"
+//! );
+//! # Ok::<(), meetpoint_reference::ParseGraphError>(())
+//! ```
+
+mod adapter;
+mod control;
+mod cycles;
+mod dominance;
+mod frontiers;
+mod searches;
+
+use std::fmt::{self, Debug};
+
+pub use adapter::{AdapterFault, adapter, adapter_with_predecessors};
+pub use control::{
+    always_run_together, control_dependence, endless_loops, never_exiting_blocks,
+    never_exiting_edges, regions,
+};
+pub use cycles::{cycles, exit_blocks, exiting_blocks, latches, natural_loops, preheaders};
+pub use dominance::{
+    children, depths, dominates, edge_dominance, immediate_dominators, nearest_common_dominators,
+};
+pub use frontiers::{frontiers, iterated_frontiers, pruned_iterated_frontiers};
+pub use searches::{
+    postorder, preorder, reverse_postorder, statistics, strongly_connected_components,
+};
+
+use crate::{BlockSet, Graph};
+
+/// An answer that differs from the definition's.
+///
+/// It prints the graph, the question, both answers and the reason, through `Debug` as well, so that
+/// `unwrap` gives a readable failure.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Mismatch {
+    block: Option<usize>,
+    report: String,
+}
+
+impl Mismatch {
+    /// The block that the question was about, if it was about one.
+    pub fn block(&self) -> Option<usize> {
+        self.block
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.report)
+    }
+}
+
+impl Debug for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.report)
+    }
+}
+
+impl std::error::Error for Mismatch {}
+
+/// One thing that a user's closure was asked.
+struct Question<'a> {
+    graph: &'a Graph,
+    block: Option<usize>,
+    topic: &'a dyn fmt::Display,
+}
+
+impl<'a> Question<'a> {
+    /// `topic` ends where the block goes, as in "the frontier of".
+    fn about(graph: &'a Graph, topic: &'a dyn fmt::Display, block: usize) -> Self {
+        Self { graph, block: Some(block), topic }
+    }
+
+    fn compare<T: PartialEq + Debug>(
+        &self,
+        expected: T,
+        found: T,
+        why: impl FnOnce() -> String,
+    ) -> Result<(), Mismatch> {
+        if expected == found { Ok(()) } else { Err(self.mismatch(&expected, &found, &why())) }
+    }
+
+    /// `why` explains one block that is missing from the answer, or should not be in it.
+    fn compare_sets(
+        &self,
+        expected: &BlockSet,
+        found: impl IntoIterator<Item = usize>,
+        why: impl FnOnce(usize) -> String,
+    ) -> Result<(), Mismatch> {
+        let listed: Vec<usize> = found.into_iter().collect();
+        if let Some(&stray) = listed.iter().find(|&&block| block >= self.graph.block_count()) {
+            return Err(self.mismatch(expected, &listed, &no_such_block(stray)));
+        }
+        let found: BlockSet = listed.into_iter().collect();
+        match first_difference(expected, &found) {
+            Some(block) => Err(self.mismatch(expected, &found, &why(block))),
+            None => Ok(()),
+        }
+    }
+
+    fn mismatch(&self, expected: &dyn Debug, found: &dyn Debug, why: &str) -> Mismatch {
+        let Self { graph, block, topic } = *self;
+        let place = block.map_or(String::new(), |block| format!(" block {block}"));
+        let report = format!(
+            "wrong answer for {topic}{place}\n     graph: {graph}\n  expected: {expected:?}\n     \
+             found: {found:?}\n   because: {why}"
+        );
+        Mismatch { block, report }
+    }
+}
+
+fn first_difference(a: &BlockSet, b: &BlockSet) -> Option<usize> {
+    a.iter().chain(b.iter()).find(|&block| a.contains(block) != b.contains(block))
+}
+
+fn no_such_block(block: usize) -> String {
+    format!("the graph has no block {block}")
+}
+
+fn unreachable(block: usize) -> String {
+    format!("no entry reaches {block}")
+}
+
+/// A path as `0 -> 2 -> 3`.
+fn arrows(path: &[usize]) -> String {
+    path.iter().map(usize::to_string).collect::<Vec<_>>().join(" -> ")
+}
