@@ -9,6 +9,7 @@ pub mod code;
 mod control;
 mod cycles;
 mod dominance;
+pub mod dot;
 mod graph;
 mod id_map;
 mod numbering;

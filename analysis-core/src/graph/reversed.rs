@@ -23,10 +23,10 @@ impl<G: Predecessors> Cfg for Reversed<G> {
 
     fn entries(&self, out: &mut Sink<G::Block>) {
         // The end of `out` serves as scratch space, so that this allocates nothing of its own.
-        let mut kept = out.items.len();
+        let start = out.items.len();
         self.0.blocks(out);
-        let end = out.items.len();
-        for index in kept..end {
+        let (mut kept, end) = (start, out.items.len());
+        for index in start..end {
             self.0.successors(out.items[index].0, out);
             if out.items.len() == end {
                 out.items.swap(kept, index);

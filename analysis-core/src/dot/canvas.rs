@@ -1,0 +1,95 @@
+//! DOT syntax: nodes, edges, boxes, and labels that stay text.
+
+use alloc::string::String;
+use core::fmt::{self, Write};
+
+/// Longer labels are cut: no picture is the better for them, and Graphviz refuses very long ones.
+const MAX_LABEL_CHARS: usize = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct NodeName(usize);
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Canvas {
+    body: String,
+    box_count: usize,
+    pub(super) node_count: usize,
+    pub(super) edge_count: usize,
+}
+
+impl Canvas {
+    fn line(&mut self, line: fmt::Arguments<'_>) {
+        // No indentation, which would be quadratic in a deep nest.
+        writeln!(self.body, "{line}").expect("writing to a string cannot fail");
+    }
+
+    pub(super) fn node(&mut self, label: &str, style: &str) -> NodeName {
+        let name = self.node_count;
+        self.node_count += 1;
+        self.line(format_args!("n{name} [label={} {style}]", Quoted(label)));
+        NodeName(name)
+    }
+
+    pub(super) fn edge(&mut self, from: NodeName, to: NodeName, style: &str) {
+        self.edge_count += 1;
+        self.line(format_args!("n{} -> n{} [{style}]", from.0, to.0));
+    }
+
+    pub(super) fn open_box(&mut self, label: &str, style: &str) {
+        let name = self.box_count;
+        self.box_count += 1;
+        self.line(format_args!(
+            "subgraph cluster_{name} {{ graph [label={} {style}]",
+            Quoted(label)
+        ));
+    }
+
+    pub(super) fn close_box(&mut self) {
+        self.line(format_args!("}}"));
+    }
+}
+
+impl fmt::Display for Canvas {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("digraph meetpoint {\n")?;
+        // The older ranking, cluster by cluster, gives up on some nests of cycles.
+        f.write_str("graph [fontname=Helvetica labeljust=l newrank=true ranksep=0.35]\n")?;
+        f.write_str("node [fontname=Helvetica fontsize=11 height=0.3 shape=box ")?;
+        f.write_str("style=\"rounded,filled\" fillcolor=white]\n")?;
+        f.write_str("edge [fontname=Helvetica fontsize=8 arrowsize=0.7]\n")?;
+        writeln!(f, "{}}}", self.body)
+    }
+}
+
+struct Quoted<'a>(&'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        let mut chars = self.0.chars();
+        for character in chars.by_ref().take(MAX_LABEL_CHARS) {
+            match character {
+                '"' | '\\' => write!(f, "\\{character}")?,
+                // Graphviz reads entities even in plain labels.
+                '&' => f.write_str("&amp;")?,
+                // XML cannot hold most of these, so spell them out.
+                '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => {
+                    write!(f, "\\{}", character.escape_unicode())?;
+                }
+                _ => f.write_char(character)?,
+            }
+        }
+        f.write_str(if chars.next().is_some() { "…\"" } else { "\"" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_stay_text() {
+        assert_eq!(Quoted("a\"]\\N&lt;\né").to_string(), r#""a\"]\\N&amp;lt;\\u{a}é""#);
+        assert_eq!(Quoted(&"x".repeat(201)).to_string(), format!("\"{}…\"", "x".repeat(200)));
+    }
+}
