@@ -3,7 +3,7 @@
 use std::panic::{RefUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use proptest::prelude::RngCore;
+use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 /// Gives `check` damaged copies of `samples`: `rounds` of them, and then more until the seconds in
