@@ -21,12 +21,12 @@ impl Cfg for Function<'_> {
 
     #[inline]
     fn blocks(&self, out: &mut Sink<Block>) {
-        out.extend(self.block_ids());
+        out.extend(self.layout());
     }
 
     #[inline]
     fn block_count_hint(&self) -> usize {
-        self.blocks.len()
+        self.block_count()
     }
 }
 
@@ -40,7 +40,7 @@ impl Code for Function<'_> {
     fn parameters(&self, _: Block, _: &mut Sink<Value>) {}
 
     fn instructions(&self, block: Block, out: &mut Sink<Inst>) {
-        out.extend(self.block_insts(block));
+        out.extend(self.instructions_of(block));
     }
 
     fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {

@@ -90,8 +90,13 @@ impl<'a> Function<'a> {
         Block::new(0)
     }
 
+    /// How many blocks there are.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
     /// The blocks in file order.
-    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
+    pub fn layout(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
         (0..self.blocks.len()).map(Block::new)
     }
 
@@ -113,11 +118,11 @@ impl<'a> Function<'a> {
 
     /// The block's instructions in order, those inside bundles included.
     #[inline]
-    pub fn block_insts(
+    pub fn instructions_of(
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Inst> + ExactSizeIterator + Clone + use<> {
-        self.blocks[block.index()].insts.clone().map(Inst)
+        self.blocks[block.index()].insts.clone().map(|index| Inst::new(index as usize))
     }
 
     /// The instruction's opcode: `ADD64rr`, `G_FREEZE`.
@@ -155,7 +160,7 @@ impl<'a> Function<'a> {
     }
 
     /// The virtual registers, whether or not an instruction names them.
-    pub fn value_ids(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
         (0..self.values.len()).map(Value::new)
     }
 

@@ -21,7 +21,7 @@
 //! ...",
 //! )?;
 //! let function = module.definitions().next().unwrap().parse()?;
-//! let looping = function.block_ids().nth(1).unwrap();
+//! let looping = function.layout().nth(1).unwrap();
 //! let successors = function.successors_of(looping).iter();
 //! assert!(successors.map(|&block| function.block_name(block)).eq(["bb.1", "bb.2"]));
 //! # Ok::<(), meetpoint_mir::Error>(())

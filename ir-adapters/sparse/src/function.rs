@@ -62,8 +62,13 @@ impl<'a> Function<'a> {
         self.entry
     }
 
+    /// How many blocks there are.
+    pub fn block_count(&self) -> usize {
+        self.tables.blocks.len()
+    }
+
     /// The blocks in the order they were dumped.
-    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
+    pub fn layout(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
         (0..self.tables.blocks.len()).map(Block::new)
     }
 
@@ -86,7 +91,7 @@ impl<'a> Function<'a> {
     /// The block's instructions in order. `<entry-point>`, `dead` notes and lines that start with
     /// `#` are not instructions.
     #[inline]
-    pub fn block_insts(
+    pub fn instructions_of(
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Inst> + ExactSizeIterator + Clone + use<> {
@@ -109,7 +114,7 @@ impl<'a> Function<'a> {
     }
 
     /// The pseudo-registers that the function mentions.
-    pub fn value_ids(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
         (0..self.tables.value_names.len()).map(Value::new)
     }
 

@@ -2,6 +2,7 @@
 //! [`Located`] in it, and [`Edits`] that leave the rest of a file as it was.
 
 mod edits;
+mod ids;
 mod located;
 mod span;
 

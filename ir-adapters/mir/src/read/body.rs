@@ -38,7 +38,7 @@ pub(crate) fn function<'a>(definition: &Definition<'a>) -> Result<Function<'a>, 
 pub(super) struct Reader<'a> {
     pub(super) function: Function<'a>,
     pub(super) registers: Registers<'a>,
-    labels: HashMap<u32, Block>,
+    labels: HashMap<usize, Block>,
     listed: Listed,
     /// The head of the open bundle, and its `{`.
     bundle: Option<(Inst, Cursor<'a>)>,
@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
         let number = line.number()?;
         let name = &line.text[start..line.at];
         let block = Block::new(self.function.blocks.len());
-        if self.labels.insert(number, block).is_some() {
+        if self.labels.insert(number as usize, block).is_some() {
             return Err(line.error_from(start, ErrorKind::DuplicateBlock(name.to_owned())));
         }
         skip_rest_of_label(line)?;
@@ -135,8 +135,11 @@ impl<'a> Reader<'a> {
             Some((block, operand.span))
         });
         for (block, span) in self.listed.references().chain(operands) {
-            let unknown = || ErrorKind::UnknownBlock(format!("bb.{}", block.0));
-            *block = *self.labels.get(&block.0).ok_or_else(|| Error::new(unknown(), text, span))?;
+            let unknown = || ErrorKind::UnknownBlock(format!("bb.{}", block.index()));
+            *block = *self
+                .labels
+                .get(&block.index())
+                .ok_or_else(|| Error::new(unknown(), text, span))?;
         }
         Ok(())
     }
@@ -149,7 +152,7 @@ pub(super) fn block_reference(line: &mut Cursor<'_>) -> Result<Block, Error> {
     }
     let number = line.number()?;
     line.word();
-    Ok(Block(number))
+    Ok(Block::new(number as usize))
 }
 
 fn eat_list_keyword(line: &mut Cursor<'_>, keyword: &str) -> Result<bool, Error> {

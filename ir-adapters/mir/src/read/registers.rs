@@ -67,7 +67,7 @@ impl<'a> Registers<'a> {
 
     fn numbered(&mut self, number: u32, name: impl FnOnce() -> Cow<'a, str>) -> Value {
         if number < self.in_order {
-            Value(number)
+            Value::new(number as usize)
         } else if number == self.in_order && self.values.len() == number as usize {
             self.in_order += 1;
             add(&mut self.values, name())

@@ -56,7 +56,7 @@ pub(super) fn settle(
     // For each block, the latest block that was inferred to lead to it.
     let mut latest_source = vec![None; function.blocks.len()];
     let mut successors = Vec::with_capacity(listed.entries.len());
-    for (block, list) in function.block_ids().zip(&listed.lists) {
+    for (block, list) in function.layout().zip(&listed.lists) {
         let start = successors.len();
         if let Some(list) = list {
             successors.extend(listed.entries[list.clone()].iter().map(|&(target, _)| target));
@@ -76,7 +76,7 @@ pub(super) fn settle(
 /// Whether the lines are as `llc` prints them in full. A test often keeps a full header above a
 /// body that was shortened or written by hand.
 fn has_full_lists(function: &Function<'_>, listed: &Listed) -> bool {
-    let mut unlisted = function.block_ids().filter(|block| listed.lists[block.index()].is_none());
+    let mut unlisted = function.layout().filter(|block| listed.lists[block.index()].is_none());
     !listed.lacks_a_probability
         && unlisted.all(|block| named_blocks(function, block).next().is_none())
 }
@@ -98,7 +98,7 @@ fn is_inside_bundle(function: &Function<'_>, inst: Inst) -> bool {
 /// Like LLVM, this looks at the head of a bundle but not inside it.
 fn named_blocks(function: &Function<'_>, block: Block) -> impl Iterator<Item = Block> {
     function
-        .block_insts(block)
+        .instructions_of(block)
         .filter(|&inst| !function.is_phi(inst) && !is_inside_bundle(function, inst))
         .flat_map(|inst| function.inst_operands(inst).iter().filter_map(Operand::as_block))
 }
@@ -144,7 +144,7 @@ fn ends_in_barrier(function: &Function<'_>, block: Block) -> Option<bool> {
 /// The opcode of the last instruction that does anything, or those of the last bundle.
 fn last_opcodes<'a>(function: &Function<'a>, block: Block) -> impl Iterator<Item = &'a str> {
     let is_inert = |inst| function.is_debug(inst) || function.opcode(inst) == "PSEUDO_PROBE";
-    let insts = function.block_insts(block);
+    let insts = function.instructions_of(block);
     let last = insts.clone().rfind(|&inst| !is_inert(inst) && !is_inside_bundle(function, inst));
     insts
         .filter(move |&inst| Some(function.bundle(inst).unwrap_or(inst)) == last)
