@@ -7,6 +7,7 @@ mod infinite_loops;
 mod iterated;
 mod join_edges;
 mod post_dominators;
+mod rooting;
 mod semi_nca;
 mod tree;
 

@@ -15,14 +15,12 @@
 //!
 //! That of dominators, except under [`InfiniteLoops::Llvm`].
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::backward_search::BackwardSearch;
-use super::infinite_loops::RootFinder;
+use super::rooting::Rooting;
 use super::{InfiniteLoops, Tree, WalkEvent};
-use crate::graph::{EdgeList, Node, Search, Vertex};
+use crate::graph::{EdgeList, Node, Vertex};
 use crate::id_map::{Id, IdMap};
 use crate::support::Index;
 use crate::{Cfg, Numbering};
@@ -52,17 +50,6 @@ pub struct PostDominatorTree<N: Numbering> {
     rooting: Rooting,
 }
 
-/// The part that does not depend on the IR's ids.
-#[derive(Clone, Default)]
-struct Rooting {
-    policy: InfiniteLoops,
-    roots: Vec<Vertex>,
-    /// The nodes before this one were found from the real exits.
-    first_endless: Node,
-    backward: BackwardSearch,
-    finder: Option<Box<RootFinder>>,
-}
-
 impl<N: Numbering> PostDominatorTree<N> {
     /// Computes the post-dominator tree of `cfg` under [`InfiniteLoops::Backedges`].
     pub fn new<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(cfg: &G) -> Self {
@@ -89,7 +76,7 @@ impl<N: Numbering> PostDominatorTree<N> {
             graph: EdgeList::default(),
             layout: Vec::new(),
             added_exits: Vec::new(),
-            rooting: Rooting { policy, ..Rooting::default() },
+            rooting: Rooting::new(policy),
         };
         tree.recompute_with_exits(cfg, exits);
         tree
@@ -234,27 +221,6 @@ impl<N: Numbering> PostDominatorTree<N> {
     /// `None` if `a` does post-dominate `b`, or `b` is outside the tree. Takes O(n + m) time.
     pub fn path_avoiding(&self, a: N::Id, b: N::Id) -> Option<Vec<N::Id>> {
         self.tree.path_back_avoiding(a, b)
-    }
-}
-
-impl Rooting {
-    /// Searches backwards from all roots, given the caller's exits in `self.roots`.
-    fn search(&mut self, graph: &EdgeList, search: &mut Search) {
-        self.roots.extend(&graph.exits);
-        if self.roots.len() > graph.exits.len() {
-            self.roots.sort_unstable();
-            self.roots.dedup();
-        }
-        self.backward.reset(graph, search);
-        self.roots.iter().for_each(|&exit| self.backward.add_root(exit, search));
-        self.first_endless = Node::new(search.len());
-        if search.len() <= graph.vertex_count {
-            let exit_count = self.roots.len();
-            let finder = self.finder.get_or_insert_default();
-            finder.add_roots(self.policy, graph, &self.backward, &mut self.roots);
-            self.roots[exit_count..].iter().for_each(|&root| self.backward.add_root(root, search));
-            self.roots.sort_unstable();
-        }
     }
 }
 

@@ -6,6 +6,7 @@ mod components;
 mod edge_list;
 mod flat;
 mod order;
+mod read;
 mod reversed;
 mod search;
 mod stats;

@@ -1,15 +1,13 @@
 //! The depth-first search that dominators, cycles and orders all start from.
 //!
-//! This is the only part of those analyses that is generic over the IR. It numbers the reachable
-//! blocks in preorder and records every edge between them, so the rest is sweeps over arrays.
+//! It numbers the reachable blocks in preorder and records every edge between them, so the rest of
+//! those analyses is sweeps over arrays.
 
 use alloc::vec::Vec;
 use core::iter;
 
-use crate::id_map::IdMap;
 use crate::numbering::NONE;
 use crate::support::{Index, Table, index_type};
-use crate::{Cfg, Numbering, Sink};
 
 index_type! {
     /// A block's preorder number in a [`Search`], counted from 1.
@@ -19,37 +17,6 @@ index_type! {
 impl Node {
     /// The virtual root, which has an edge to each entry. Also stands for a block not reached.
     pub(crate) const ROOT: Self = Self(0);
-}
-
-impl<N: Numbering> IdMap<N> {
-    /// The node of `block` in a map filled in search order; the root if it has none.
-    #[inline]
-    pub(crate) fn node(&self, block: N::Id) -> Node {
-        let number =
-            if N::ALIASES { self.number(block).unwrap_or(NONE) } else { self.table.get(block) };
-        Node(number.wrapping_add(1))
-    }
-
-    /// The block of `node`, unless that is the root.
-    #[inline]
-    pub(crate) fn block(&self, node: Node) -> Option<N::Id> {
-        self.ids.get(node.index().wrapping_sub(1)).copied()
-    }
-
-    /// The block of `node`, which must not be the root.
-    #[inline]
-    pub(crate) fn real_block(&self, node: Node) -> N::Id {
-        self.ids[node.index() - 1]
-    }
-
-    /// The blocks of `nodes`, none of which may be the root.
-    #[inline]
-    pub(crate) fn blocks<'a>(
-        &'a self,
-        nodes: &'a [Node],
-    ) -> impl DoubleEndedIterator<Item = N::Id> + ExactSizeIterator + Clone {
-        nodes.iter().map(|&node| self.real_block(node))
-    }
 }
 
 index_type! {
@@ -80,37 +47,6 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Searches `cfg` from its entries, in order, taking each block's last successor first.
-    #[inline]
-    pub(crate) fn run<G: Cfg + ?Sized>(
-        &mut self,
-        cfg: &G,
-        ids: &mut IdMap<G::Numbering>,
-        stack: &mut Sink<G::Block>,
-    ) {
-        use crate::numbering::sealed::Table as _;
-
-        let expected = cfg.block_count_hint();
-        ids.reset(expected);
-        self.reset(expected);
-        stack.items.clear();
-        stack.items.reserve(expected.min(64));
-        stack.tag = Node::ROOT.0;
-        cfg.entries(stack);
-        stack.items.reverse();
-        while let Some((block, from)) = stack.items.pop() {
-            let number = ids.table.entry(block);
-            if *number == NONE {
-                *number = ids.ids.len() as u32;
-                ids.ids.push(block);
-                stack.tag = self.discover(Node(from)).0;
-                cfg.successors(block, stack);
-            } else {
-                self.link(Node(from), Node(*number + 1));
-            }
-        }
-    }
-
     /// Leaves only the root.
     #[inline]
     pub(crate) fn reset(&mut self, expected_blocks: usize) {

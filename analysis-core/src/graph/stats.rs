@@ -3,9 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{EdgeList, Vertex};
-use crate::id_map::IdMap;
 use crate::support::Table;
-use crate::{Cfg, Sink};
 
 /// The size and shape of a graph. Unreachable blocks and their edges count, and so does each of
 /// several parallel edges.
@@ -47,14 +45,7 @@ struct Counts {
 }
 
 impl GraphStats {
-    /// Measures `cfg`.
-    pub fn new<G: Cfg + ?Sized>(cfg: &G) -> Self {
-        let mut list = EdgeList::default();
-        list.read(cfg, &mut IdMap::default(), &mut Sink::new());
-        Self::of_list(list)
-    }
-
-    fn of_list(list: EdgeList) -> Self {
+    pub(crate) fn of_list(list: EdgeList) -> Self {
         let mut counts = Table::<Vertex, Counts>::default();
         counts.reset(list.vertex_count, Counts::default());
         for (&(from, to), end) in list.edges.iter().zip(1..) {
