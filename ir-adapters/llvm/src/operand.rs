@@ -6,7 +6,7 @@ use meetpoint_text::Span;
 
 use crate::error::Result;
 use crate::syntax::{Kind, OperandSyntax, Parser, Role};
-use crate::{Attributes, Block, Flags, Global, Module, Opcode, Type, Value};
+use crate::{Attributes, Block, Flags, Global, Module, Opcode, Type, TypeKind, Value};
 
 /// An operand of an instruction, or a part of a constant.
 #[derive(Clone, Copy)]
@@ -130,6 +130,29 @@ impl<'m> Operand<'m> {
             return None;
         }
         self.read_parts(self.module.parser(self.span()), opcode).ok()
+    }
+
+    /// Whether two constants of one type are written alike, or are the same number. LLVM also folds
+    /// aggregates and expressions, which this does not.
+    pub(crate) fn is_same_constant(self, other: Self) -> bool {
+        let bits = match self.ty().map(Type::kind) {
+            Some(TypeKind::Integer(bits)) => bits.clamp(1, i128::BITS),
+            _ => i128::BITS,
+        };
+        let integer = |operand: Self| match operand.text() {
+            "null" => Some(0),
+            _ => operand.integer().map(|number| number << (i128::BITS - bits)),
+        };
+        let float = |operand: Self| match operand.text().strip_prefix("0x") {
+            Some(digits) => u64::from_str_radix(digits, 16).ok(),
+            None if operand.text() == "zeroinitializer" => Some(0),
+            None if operand.text().contains('.') => operand.text().parse().ok().map(f64::to_bits),
+            None => None,
+        };
+        let tokens = |operand: Self| operand.module.parser(operand.span()).tokens();
+        tokens(self).eq(tokens(other))
+            || integer(self).is_some_and(|number| integer(other) == Some(number))
+            || float(self).is_some_and(|number| float(other) == Some(number))
     }
 
     fn read_parts(self, mut parser: Parser<'m>, opcode: Option<Opcode>) -> Result<Vec<Self>> {

@@ -6,7 +6,6 @@ use meetpoint_text::Span;
 
 use crate::Module;
 use crate::error::Result;
-use crate::name::Name;
 use crate::syntax::{Kind, Parser};
 
 /// A type as it is written. Two are equal when their tokens are, whatever the spacing.
@@ -160,23 +159,12 @@ fn pointer(mut parser: Parser<'_>) -> Option<TypeKind<'_>> {
 
 impl PartialEq for Type<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.text() == other.text() || self.tokens().eq(other.tokens())
+        let tokens = |ty: &Self| ty.module.parser(ty.span).tokens();
+        self.text() == other.text() || tokens(self).eq(tokens(other))
     }
 }
 
 impl Eq for Type<'_> {}
-
-impl<'m> Type<'m> {
-    fn tokens(self) -> impl Iterator<Item = (Kind, Name<'m>)> {
-        let mut parser = self.module.parser(self.span);
-        std::iter::from_fn(move || {
-            let (kind, text) = (parser.kind(), parser.text());
-            parser.bump();
-            let name = if kind == Kind::Local { Name::after_sigil(text) } else { Name::bare(text) };
-            (kind != Kind::End).then_some((kind, name))
-        })
-    }
-}
 
 impl fmt::Debug for Type<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

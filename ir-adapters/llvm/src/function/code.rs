@@ -1,6 +1,6 @@
 //! A function as the core's analyses see it.
 
-use meetpoint::code::{Code, InstKind, Operand};
+use meetpoint::code::{Code, InstKind, Operand, PhiInputs};
 use meetpoint::{Cfg, Dense, Sink};
 
 use crate::{Block, Function, Inst, Opcode, Origin, Value};
@@ -71,5 +71,15 @@ impl Code for Function<'_> {
             Opcode::Phi => InstKind::Phi,
             _ => InstKind::Plain,
         }
+    }
+
+    fn phi_inputs(&self) -> PhiInputs {
+        PhiInputs::PerEdge
+    }
+
+    fn same_constant(&self, inst: Inst, first: usize, second: usize) -> bool {
+        // Each input of a phi is two operands here: its value and its block.
+        let input = |index: usize| self.instruction(inst).operand(2 * index);
+        input(first).zip(input(second)).is_some_and(|(a, b)| a.is_same_constant(b))
     }
 }

@@ -5,6 +5,7 @@ use meetpoint_text::Span;
 use super::lexer::{Kind, Lexer, Token};
 use super::search::group_end;
 use crate::error::{Error, ErrorKind, Result};
+use crate::name::Name;
 
 /// The longest piece of the text that a message quotes, in bytes.
 const QUOTED_BYTES: usize = 40;
@@ -158,6 +159,19 @@ impl<'a> Parser<'a> {
             }
         }
         self.expect(close)
+    }
+
+    /// The remaining tokens in a form that ignores spacing and the spelling of names.
+    pub(crate) fn tokens(mut self) -> impl Iterator<Item = (Kind, Name<'a>)> {
+        std::iter::from_fn(move || {
+            let (kind, text) = (self.kind(), self.text());
+            self.bump();
+            match kind {
+                Kind::End => None,
+                Kind::Local | Kind::Global => Some((kind, Name::after_sigil(text))),
+                _ => Some((kind, Name::bare(text))),
+            }
+        })
     }
 
     #[cold]
