@@ -1,1 +1,38 @@
 //! Into SSA form and out of it.
+//!
+//! Nothing here edits code. Each step returns a plan, which the IR applies.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Make SSA values while a front end emits code | [`Builder`] |
+//! | Promote the stack slots of a finished function | [`construct`], on [`Variables`] |
+//! | Restore SSA form after adding definitions | [`repair`] |
+//! | Replace phis or block parameters with copies | `destruct`, on `CopyRules` (needs `std`) |
+//!
+//! The examples use `Program`, the tiny IR of the `meetpoint-reference` crate.
+
+mod braun;
+mod builder;
+mod construct;
+mod cytron;
+#[cfg(feature = "std")]
+mod destruct;
+mod phi;
+mod problem;
+mod promote;
+mod repair;
+mod search;
+mod simplify;
+mod variables;
+mod web;
+
+pub use builder::{Builder, Built, PendingPhi};
+pub use construct::{Construction, Method, construct};
+#[cfg(feature = "std")]
+pub use destruct::{
+    Copies, CopyPoint, CopyRules, DestructError, Destruction, Location, Move, Place, Source,
+    destruct,
+};
+pub use phi::{Phi, Reaching, StandIn};
+pub use repair::{Repair, Rewrite, repair};
+pub use variables::{Access, Variables};

@@ -1,0 +1,84 @@
+//! The trait by which an IR says where copies may go.
+
+use alloc::boxed::Box;
+
+use crate::Edge;
+use crate::code::Code;
+
+/// What an IR allows on the way out of SSA form.
+///
+/// The defaults suit an IR with one class of registers, whose blocks end in one terminator, and
+/// whose edges can all be split.
+pub trait CopyRules: Code {
+    /// Whether `a` and `b` may have one name if they do not interfere; that is, whether they are in
+    /// the same register class. The answer must be symmetric and transitive.
+    ///
+    /// A value that cannot share with itself keeps its name and its one definition. If none can,
+    /// each phi gets a temporary that its edges write and its block reads, as suits stack slots.
+    fn can_share(&self, a: Self::Value, b: Self::Value) -> bool {
+        let _ = (a, b);
+        true
+    }
+
+    /// Whether a new block can be put on `edge`. An indirect branch or an unwind often forbids it.
+    fn can_split(&self, edge: Edge<Self::Block>) -> bool {
+        let _ = edge;
+        true
+    }
+
+    /// The last place in the source of `edge` where a copy still runs before control takes the
+    /// edge. Parallel edges must agree.
+    fn copy_point(&self, edge: Edge<Self::Block>) -> CopyPoint<Self::Inst> {
+        let _ = edge;
+        CopyPoint::BeforeLast
+    }
+
+    /// Whether an operand of `inst` that holds no value is made by the branch as it takes the edge,
+    /// like the result of Cranelift's `try_call`. Unlike a constant, it cannot be copied sooner.
+    fn is_made_on_edge(&self, inst: Self::Inst, operand: usize) -> bool {
+        let _ = (inst, operand);
+        false
+    }
+
+    /// Whether an input of a phi or branch takes only part of its value, such as a subregister.
+    /// Its copy is then always made, as a [`Source::Part`](super::Source::Part).
+    fn reads_part(&self, inst: Self::Inst, operand: usize) -> bool {
+        let _ = (inst, operand);
+        false
+    }
+}
+
+/// Where a block takes the copies for one of its edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CopyPoint<I> {
+    /// Before its last instruction.
+    BeforeLast,
+    /// Before this instruction of it: the first of several terminators, or a call that may unwind.
+    Before(I),
+    /// After all its instructions, because it falls through.
+    End,
+}
+
+macro_rules! forward_copy_rules {
+    ($($pointer:ty),*) => {$(
+        impl<C: CopyRules + ?Sized> CopyRules for $pointer {
+            fn can_share(&self, a: C::Value, b: C::Value) -> bool {
+                (**self).can_share(a, b)
+            }
+            fn can_split(&self, edge: Edge<C::Block>) -> bool {
+                (**self).can_split(edge)
+            }
+            fn copy_point(&self, edge: Edge<C::Block>) -> CopyPoint<C::Inst> {
+                (**self).copy_point(edge)
+            }
+            fn is_made_on_edge(&self, inst: C::Inst, operand: usize) -> bool {
+                (**self).is_made_on_edge(inst, operand)
+            }
+            fn reads_part(&self, inst: C::Inst, operand: usize) -> bool {
+                (**self).reads_part(inst, operand)
+            }
+        }
+    )*};
+}
+forward_copy_rules!(&C, &mut C, Box<C>);
