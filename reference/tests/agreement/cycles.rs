@@ -23,9 +23,9 @@ impl Forests {
         self.loops.recompute_natural_loops(dominators);
     }
 
-    pub fn compare(&self, graph: &Graph, scope: Scope) {
-        let (cycles, loops) = (Cycles::new(graph), Cycles::natural_loops(graph));
-        for (info, truth) in [(&self.cycles, &cycles), (&self.loops, &loops)] {
+    pub fn compare(&self, graph: &Graph, cycles: &Cycles, scope: Scope) {
+        let loops = &Cycles::natural_loops(graph);
+        for (info, truth) in [(&self.cycles, cycles), (&self.loops, loops)] {
             compare_forest(info, graph, truth);
             if scope == Scope::Queries {
                 compare_block_queries(info, graph, truth);

@@ -1,5 +1,6 @@
 //! Every graph analysis of the core against its definition.
 
+mod control;
 mod cycles;
 mod exhaustive;
 mod random;
@@ -7,7 +8,7 @@ mod searches;
 mod trees;
 
 use meetpoint::{Dense, InfiniteLoops};
-use meetpoint_reference::definitions::Dominance;
+use meetpoint_reference::definitions::{Cycles, Dominance};
 use meetpoint_reference::{BlockSet, Graph};
 
 type N = Dense<usize>;
@@ -30,29 +31,38 @@ struct Analyses {
     searches: searches::Searches,
     trees: trees::Trees,
     cycles: cycles::Forests,
+    control: [control::Control; 3],
 }
 
 impl Analyses {
     fn new(graph: &Graph, exits: &[usize]) -> Self {
         let trees = trees::Trees::new(graph, exits);
         let cycles = cycles::Forests::new(graph, &trees.dominators);
-        Self { searches: searches::Searches::new(graph), cycles, trees }
+        let on_tree = |post| control::Control::new(&trees.dominators, post);
+        let control = trees.post_dominators.each_ref().map(on_tree);
+        Self { searches: searches::Searches::new(graph), cycles, control, trees }
     }
 
     fn recompute(&mut self, graph: &Graph, exits: &[usize]) {
         self.searches.recompute(graph);
         self.trees.recompute(graph, exits);
         self.cycles.recompute(graph, &self.trees.dominators);
+        for (control, post) in self.control.iter_mut().zip(&self.trees.post_dominators) {
+            control.recompute(&self.trees.dominators, post);
+        }
     }
 
     fn compare(&mut self, graph: &Graph, exits: &[usize], scope: Scope) {
         let _culprit = Culprit(graph, exits);
         self.searches.compare(graph, scope);
         self.trees.compare_dominators(graph, scope);
-        self.cycles.compare(graph, scope);
+        let cycles = Cycles::new(graph);
+        self.cycles.compare(graph, &cycles, scope);
+        control::compare_endless_code(&self.control, graph, exits, &cycles);
         for (index, policy) in POLICIES.into_iter().enumerate() {
             let truth = Dominance::post(graph, policy, exits);
             self.trees.compare_post_dominators(index, graph, exits, &truth, scope);
+            self.control[index].compare(graph, &truth, scope);
         }
     }
 }
