@@ -57,12 +57,16 @@ Names ownTerminators(const Target &target) {
   return names;
 }
 
-Names registers(StringRef triple) {
+// The names of registers and of register classes, as MIR spells them.
+Names registersAndClasses(StringRef triple) {
   const std::unique_ptr<llvm::MCRegisterInfo> info(
       targetOf(triple).createMCRegInfo(llvm::Triple(triple)));
   Names names;
   for (unsigned number = 1; number < info->getNumRegs(); ++number) {
     names.insert(StringRef(info->getName(number)).lower());
+  }
+  for (const llvm::MCRegisterClass &registerClass : info->regclasses()) {
+    names.insert(StringRef(info->getRegClassName(&registerClass)).lower());
   }
   return names;
 }
@@ -120,5 +124,5 @@ int main() {
   printStatic("COMMON_OPCODES", opcodes(targetOf("x86_64"), [](const MCInstrDesc &desc) {
                 return !llvm::isTargetSpecificOpcode(desc.getOpcode());
               }));
-  printStatic("X86_REGISTERS", registers("x86_64"));
+  printStatic("X86_REGISTERS_AND_CLASSES", registersAndClasses("x86_64"));
 }

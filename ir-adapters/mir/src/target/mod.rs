@@ -6,7 +6,7 @@ mod tables;
 use std::fmt;
 
 use crate::{Function, Register};
-use tables::{AARCH64, AMDGPU, ARM, COMMON_OPCODES, RISCV, X86, X86_REGISTERS};
+use tables::{AARCH64, AMDGPU, ARM, COMMON_OPCODES, RISCV, X86, X86_REGISTERS_AND_CLASSES};
 
 /// Sorted lists of opcodes.
 pub(crate) struct Target {
@@ -46,12 +46,18 @@ impl Target {
         if let Some(target) = [&X86].into_iter().chain(OTHER_THAN_X86).find(owns) {
             return Some(target);
         }
-        let has_foreign_register = function.operands.iter().any(|operand| {
-            matches!(operand.as_register().map(|operand| operand.register),
-                Some(Register::Physical(name)) if !lists(X86_REGISTERS, name))
-        });
+        let registers =
+            function.operands.iter().filter_map(|operand| match operand.as_register()?.register {
+                Register::Physical(name) => Some(name),
+                _ => None,
+            });
+        // What a register with a type names is a bank.
+        let classes = function.values.iter().filter(|value| value.ty.is_none());
+        let mut names = registers.chain(classes.filter_map(|value| value.class));
+        let has_foreign_register = names.any(|name| !lists(X86_REGISTERS_AND_CLASSES, name));
         let has_foreign_barrier = opcodes().any(|opcode| {
             !X86.is_terminator(opcode)
+                && !X86.is_barrier(opcode)
                 && OTHER_THAN_X86.iter().any(|other| other.is_barrier(opcode))
         });
         (!has_foreign_register && !has_foreign_barrier).then_some(&X86)

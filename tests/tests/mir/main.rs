@@ -1,0 +1,47 @@
+//! The reader and the writer of machine IR.
+
+mod against_llc;
+mod reading;
+
+use meetpoint::Sink;
+use meetpoint::code::{Code, Operand};
+use meetpoint_mir::{Error, Function, Module};
+
+const EXAMPLE: &str = include_str!("../../../examples/swap.mir");
+
+fn read(text: &str) -> Result<Vec<Function<'_>>, Error> {
+    Module::parse(text)?.definitions().map(|definition| definition.parse()).collect()
+}
+
+/// Each function's name, and each block's successors by index.
+fn graphs(text: &str) -> Vec<(String, Vec<Vec<usize>>)> {
+    let graph = |function: &Function<'_>| {
+        let targets = |block| function.successors_of(block).iter().map(|to| to.index()).collect();
+        (function.name().to_owned(), function.layout().map(targets).collect())
+    };
+    read(text).unwrap_or_else(|error| panic!("{error}")).iter().map(graph).collect()
+}
+
+/// What each instruction reads and writes, one to a line. `=` marks a write and `!` an early one.
+fn effects(text: &str) -> String {
+    let (mut out, mut operands) = (String::new(), Sink::new());
+    for function in read(text).unwrap_or_else(|error| panic!("{error}")) {
+        let name = |value| function.value_name(value);
+        for inst in function.layout().flat_map(|block| function.instructions_of(block)) {
+            out += function.opcode(inst);
+            for operand in operands.collect(|out| function.operands(inst, out)) {
+                out += &match operand {
+                    Operand::Use(value) => format!(" {}", name(value)),
+                    Operand::Def(value) => format!(" ={}", name(value)),
+                    Operand::EarlyDef(value) => format!(" !{}", name(value)),
+                    Operand::Incoming { from, value } => {
+                        format!(" {}:{}", function.block_name(from), value.map_or("undef", name))
+                    }
+                    other => panic!("MIR has no {other:?}"),
+                };
+            }
+            out += "\n";
+        }
+    }
+    out
+}
