@@ -1,1 +1,32 @@
 //! Poison, undef and freeze, and the code motion that they allow.
+//!
+//! An IR describes its instructions through [`Semantics`]. [`PoisonInfo`] then tells which values
+//! are well defined, and [`Motion`] which moves are safe. The rules are the same at every level of
+//! a compiler; the one choice is the [`Model`].
+//!
+//! A move is *safe* when it only narrows what the program can do: on any input for which no run of
+//! the old program has undefined behaviour, each run of the new one is a run of the old. Where the
+//! facts do not suffice, the answer is no.
+//!
+//! The examples use `Program`, the tiny IR of the `meetpoint-reference` crate, in which a number
+//! names both an instruction and its result.
+
+mod behavior;
+mod certainty;
+mod facts;
+mod info;
+mod invariants;
+mod motion;
+mod planner;
+mod read;
+mod refusal;
+mod rules;
+mod semantics;
+mod witness;
+
+pub use behavior::Behavior;
+pub use info::{PoisonInfo, PoisonInfoOf};
+pub use motion::{Condition, Motion, MotionOf};
+pub use refusal::{Dependence, Hazard, Refusal};
+pub use semantics::{Model, RegisterAccess, Role, Semantics};
+pub use witness::{Flaw, FlawChain, Source};

@@ -1,0 +1,150 @@
+//! What running an instruction may do.
+
+use core::fmt;
+use core::ops::{BitOr, BitOrAssign};
+
+/// A set of things that an instruction may do, built from the constants with `|`.
+///
+/// Start from [`UNKNOWN`](Self::UNKNOWN) for an instruction that you do not know, and from
+/// [`PURE`](Self::PURE) for one that you do.
+///
+/// ```
+/// use meetpoint::poison::Behavior;
+///
+/// let load = Behavior::READS_MEMORY | Behavior::UNDEFINED_BEHAVIOR | Behavior::OPAQUE;
+/// assert!(load.contains(Behavior::CREATES_UNDEF));
+/// assert!(!load.intersects(Behavior::WRITES_MEMORY | Behavior::TRAPS));
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Behavior(u32);
+
+macro_rules! behaviors {
+    ($($(#[$doc:meta])* $name:ident = $bit:literal;)*) => {
+        impl Behavior {
+            $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
+        }
+        const NAMES: &[(Behavior, &str)] = &[$((Behavior::$name, stringify!($name))),*];
+    };
+}
+
+behaviors! {
+    /// It can yield poison though no value that it reads is poison: through a flag such as `nsw`,
+    /// a shift that is too wide, or a constant operand that is poison.
+    ///
+    /// On a branch this also covers the block arguments that are not values.
+    CREATES_POISON = 0;
+    /// The same for undef.
+    CREATES_UNDEF = 1;
+    /// Its results are neither poison nor undef, whatever it reads or creates, as under `noundef`.
+    /// If that is because anything else is undefined behaviour, say so too.
+    WELL_DEFINED_RESULT = 2;
+    /// It is a freeze: it copies a well-defined operand, and picks any value for another. This
+    /// implies `WELL_DEFINED_RESULT` and `NONDETERMINISTIC`.
+    FREEZE = 3;
+    /// Two runs on the same operands and memory can give different results, as when a callee may
+    /// hold a freeze.
+    NONDETERMINISTIC = 4;
+    /// Running it may be undefined behaviour, as LLVM's division is for a zero divisor. A
+    /// [`Role`](super::Role) that demands a sound operand need not be repeated here.
+    UNDEFINED_BEHAVIOR = 5;
+    /// It may end the program in a defined way, as Cranelift's division does for a zero divisor.
+    TRAPS = 6;
+    /// It may unwind, exit or run for ever.
+    MAY_NOT_RETURN = 7;
+    /// It may read memory.
+    READS_MEMORY = 8;
+    /// It may write or free memory.
+    WRITES_MEMORY = 9;
+    /// It has some other effect that keeps its order with memory accesses: input and output, a
+    /// volatile access, a fence.
+    EFFECTS = 10;
+    /// It communicates with the threads that run it together, so its place in the control flow is
+    /// part of its meaning.
+    CONVERGENT = 11;
+    /// It may overwrite physical registers that [`registers`](super::Semantics::registers) does
+    /// not list, as a call does.
+    CLOBBERS_REGISTERS = 12;
+    /// It must stay where it is, as an `alloca` must. Phis are pinned without saying so.
+    PINNED = 13;
+    /// It is one of the instructions that end its block. Hoisted code goes before the first.
+    TERMINATOR = 14;
+    /// Only phis may stand before it, as with a landing pad.
+    LEADS_BLOCK = 15;
+}
+
+impl Behavior {
+    /// It computes its results from its operands and does nothing else. They may be poison or
+    /// undef only if an operand is.
+    pub const PURE: Self = Self(0);
+
+    /// Its results come from somewhere that the analysis cannot see, such as memory, a callee or a
+    /// physical register: `CREATES_POISON | CREATES_UNDEF`.
+    pub const OPAQUE: Self = Self::CREATES_POISON.union(Self::CREATES_UNDEF);
+
+    /// The most cautious description: it may do anything, and must not move.
+    pub const UNKNOWN: Self = Self::OPAQUE
+        .union(Self::NONDETERMINISTIC)
+        .union(Self::UNDEFINED_BEHAVIOR)
+        .union(Self::STOPS)
+        .union(Self::READS_MEMORY)
+        .union(Self::WRITES_MEMORY)
+        .union(Self::EFFECTS)
+        .union(Self::CONVERGENT)
+        .union(Self::CLOBBERS_REGISTERS)
+        .union(Self::PINNED);
+
+    /// The next instruction may not run, even in a run free of undefined behaviour.
+    pub(super) const STOPS: Self = Self::TRAPS.union(Self::MAY_NOT_RETURN);
+
+    /// An operand's role makes a flaw in it undefined behaviour. Only the analysis sets this.
+    pub(super) const DEMANDS: Self = Self(1 << 31);
+
+    /// It may be undefined behaviour, for either reason.
+    pub(super) const RISKS: Self = Self::UNDEFINED_BEHAVIOR.union(Self::DEMANDS);
+
+    /// `self | other`, for constants.
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// `self` without anything in `other`.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether `self` has everything in `other`.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// Whether `self` has anything in `other`.
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Behavior {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        self.union(other)
+    }
+}
+
+impl BitOrAssign for Behavior {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        *self = self.union(other);
+    }
+}
+
+impl fmt::Debug for Behavior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut names = NAMES.iter().filter(|(flag, _)| self.contains(*flag)).map(|(_, name)| name);
+        f.write_str(names.next().unwrap_or(&"PURE"))?;
+        names.try_for_each(|name| write!(f, " | {name}"))
+    }
+}

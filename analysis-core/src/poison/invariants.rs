@@ -1,0 +1,79 @@
+//! The instructions whose results do not change within a cycle.
+
+use alloc::vec::Vec;
+
+use hashbrown::{HashMap, HashSet};
+use rustc_hash::FxBuildHasher;
+
+use super::planner::Planner;
+use super::rules::Footprint;
+use super::{Behavior, RegisterAccess};
+
+/// What a cycle may change, apart from values.
+#[derive(Default)]
+struct Changes {
+    memory: bool,
+    any_register: bool,
+    registers: HashSet<u32, FxBuildHasher>,
+}
+
+impl Changes {
+    fn add(&mut self, footprint: Footprint<'_>) {
+        self.memory |= footprint.changes_memory();
+        self.any_register |= footprint.behavior.contains(Behavior::CLOBBERS_REGISTERS);
+        let writes = footprint.registers.iter().filter(|a| !matches!(a, RegisterAccess::Read(_)));
+        self.registers.extend(writes.map(|access| access.register()));
+    }
+
+    fn affect(&self, footprint: Footprint<'_>) -> bool {
+        let is_stale = |access: &RegisterAccess| {
+            matches!(access, RegisterAccess::Read(register)
+                if self.any_register || self.registers.contains(register))
+        };
+        (self.memory && footprint.behavior.contains(Behavior::READS_MEMORY))
+            || footprint.registers.iter().any(is_stale)
+    }
+}
+
+impl Planner<'_> {
+    /// A topological sort of the candidates, which leaves out any that waits for a varying input.
+    pub(super) fn invariants(self, header: u32) -> Vec<u32> {
+        let cycle = self.cycles.innermost(header).filter(|&c| self.cycles.header(c) == header);
+        let Some(cycle) = cycle else { return Vec::new() };
+        let insts = || self.cycles.blocks(cycle).flat_map(|block| self.body.insts(block));
+        let mut changes = Changes::default();
+        insts().for_each(|inst| changes.add(self.facts.footprint(inst)));
+
+        let is_inside = |&value: &u32| {
+            let home = self.definition(value).map(|def| self.body.defining_block(def));
+            home.is_ok_and(|home| self.cycles.contains(cycle, home))
+        };
+        let mut found = Vec::new();
+        let mut waiting = HashMap::<_, _, FxBuildHasher>::default();
+        for inst in insts().filter(|&inst| self.is_repeatable(inst, &changes)) {
+            match self.inputs(inst).filter(is_inside).count() {
+                0 => found.push(inst),
+                count => drop(waiting.insert(inst, count)),
+            }
+        }
+        let mut done = 0;
+        while let Some(&inst) = found.get(done) {
+            done += 1;
+            for site in self.results(inst).flat_map(|value| &self.body.uses[value]) {
+                let Some(count) = waiting.get_mut(&site.inst) else { continue };
+                *count -= 1;
+                if *count == 0 {
+                    found.push(site.inst);
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether `inst` has results, and the same ones whenever its operands are the same.
+    fn is_repeatable(self, inst: u32, changes: &Changes) -> bool {
+        self.results(inst).next().is_some()
+            && self.duplicate(inst).is_ok()
+            && !changes.affect(self.facts.footprint(inst))
+    }
+}

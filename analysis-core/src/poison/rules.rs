@@ -1,0 +1,133 @@
+//! The rules that need no control flow: what one instruction rules out, and when two commute.
+
+use super::{Behavior, Dependence, Hazard, RegisterAccess};
+
+/// Everything that is known of one instruction, apart from its values.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint<'a> {
+    pub(super) behavior: Behavior,
+    pub(super) registers: &'a [RegisterAccess],
+}
+
+const CHANGES_STATE: Behavior = Behavior::WRITES_MEMORY.union(Behavior::EFFECTS);
+const COMMUNICATES: Behavior = Behavior::EFFECTS.union(Behavior::CONVERGENT);
+const OBSERVABLE: Behavior = CHANGES_STATE.union(Behavior::CONVERGENT).union(Behavior::STOPS);
+
+/// In the order in which they best explain a refusal.
+const HAZARDS: [(Behavior, Hazard); 8] = [
+    (Behavior::EFFECTS, Hazard::Effects),
+    (Behavior::WRITES_MEMORY, Hazard::WritesMemory),
+    (Behavior::TRAPS, Hazard::Traps),
+    (Behavior::MAY_NOT_RETURN, Hazard::MayNotReturn),
+    (Behavior::CONVERGENT, Hazard::Convergent),
+    (Behavior::CLOBBERS_REGISTERS, Hazard::WritesRegister),
+    (Behavior::RISKS, Hazard::UndefinedBehavior),
+    (Behavior::NONDETERMINISTIC, Hazard::Nondeterministic),
+];
+
+impl Footprint<'_> {
+    pub(super) fn is_pinned(self) -> bool {
+        self.behavior.intersects(Behavior::PINNED | Behavior::TERMINATOR | Behavior::LEADS_BLOCK)
+    }
+
+    /// The first hazard that it has among these.
+    #[inline]
+    pub(super) fn hazard(self, among: Behavior) -> Option<Hazard> {
+        if !self.behavior.intersects(among) {
+            return None;
+        }
+        let applies = |flag| among.contains(flag) && self.behavior.intersects(flag);
+        HAZARDS.iter().find(|(flag, _)| applies(*flag)).map(|&(_, hazard)| hazard)
+    }
+
+    /// Why it must run exactly as often as it does.
+    #[inline]
+    pub(super) fn effect(self) -> Option<Hazard> {
+        self.hazard(OBSERVABLE | Behavior::CLOBBERS_REGISTERS).or_else(|| self.register_effect())
+    }
+
+    /// Why it must not run where it did not.
+    #[inline]
+    pub(super) fn speculation_hazard(self) -> Option<Hazard> {
+        self.effect().or_else(|| self.hazard(Behavior::RISKS))
+    }
+
+    /// Why a second run, straight after the first, could matter or give other results.
+    pub(super) fn repetition_hazard(self) -> Option<Hazard> {
+        // A trap that the first run got past cannot stop the second.
+        Self { behavior: self.behavior.without(Behavior::TRAPS), ..self }
+            .effect()
+            .or_else(|| self.hazard(Behavior::NONDETERMINISTIC))
+    }
+
+    /// Clobbering its own input counts, because a repeat would read something else.
+    #[inline]
+    fn register_effect(self) -> Option<Hazard> {
+        let lasts = |access: &RegisterAccess| match *access {
+            RegisterAccess::Read(_) => false,
+            RegisterAccess::Write(_) => true,
+            RegisterAccess::Clobber(register) => self.reads(register),
+        };
+        self.registers.iter().any(lasts).then_some(Hazard::WritesRegister)
+    }
+
+    pub(super) fn reads(self, register: u32) -> bool {
+        self.registers.contains(&RegisterAccess::Read(register))
+    }
+
+    /// Whether it is certain to overwrite all of `register`.
+    pub(super) fn overwrites(self, register: u32) -> bool {
+        self.registers.contains(&RegisterAccess::Write(register))
+            || self.registers.contains(&RegisterAccess::Clobber(register))
+    }
+
+    pub(super) fn changes_memory(self) -> bool {
+        self.behavior.intersects(CHANGES_STATE)
+    }
+
+    /// Whether any other instruction can conflict with it, clobbered registers apart.
+    pub(super) fn is_ordered(self) -> bool {
+        self.behavior.intersects(OBSERVABLE | Behavior::READS_MEMORY)
+            || self.registers.iter().any(|access| !matches!(access, RegisterAccess::Clobber(_)))
+    }
+
+    fn touches_registers(self) -> bool {
+        self.behavior.contains(Behavior::CLOBBERS_REGISTERS) || !self.registers.is_empty()
+    }
+}
+
+/// Why `first` followed by `second` may not become `second` followed by `first`, values apart.
+pub(super) fn conflict(first: Footprint<'_>, second: Footprint<'_>) -> Option<Dependence> {
+    let either_way =
+        |test: fn(Footprint<'_>, Footprint<'_>) -> bool| test(first, second) || test(second, first);
+    // Undefined behaviour may move after a trap, which then hides it, but not out from behind one.
+    let guards =
+        first.behavior.intersects(Behavior::STOPS) && second.behavior.intersects(Behavior::RISKS);
+    if first.behavior.intersects(COMMUNICATES) && second.behavior.intersects(COMMUNICATES) {
+        Some(Dependence::Effects)
+    } else if either_way(changes_memory_of) {
+        Some(Dependence::Memory)
+    } else if guards || either_way(may_cut_off) {
+        Some(Dependence::Termination)
+    } else {
+        either_way(changes_register_of).then_some(Dependence::Register)
+    }
+}
+
+fn changes_memory_of(one: Footprint<'_>, other: Footprint<'_>) -> bool {
+    one.changes_memory() && other.behavior.intersects(CHANGES_STATE | Behavior::READS_MEMORY)
+}
+
+fn may_cut_off(one: Footprint<'_>, other: Footprint<'_>) -> bool {
+    one.behavior.intersects(Behavior::STOPS) && other.effect().is_some()
+}
+
+fn changes_register_of(one: Footprint<'_>, other: Footprint<'_>) -> bool {
+    let clash = |mine: &RegisterAccess, theirs: &RegisterAccess| match (mine, theirs) {
+        (RegisterAccess::Read(_), _) => false,
+        (RegisterAccess::Clobber(_), RegisterAccess::Clobber(_)) => false,
+        _ => mine.register() == theirs.register(),
+    };
+    (one.behavior.contains(Behavior::CLOBBERS_REGISTERS) && other.touches_registers())
+        || one.registers.iter().any(|mine| other.registers.iter().any(|theirs| clash(mine, theirs)))
+}
