@@ -52,4 +52,12 @@ pub enum ErrorKind {
     /// This name is given to an instruction that has no result.
     #[error("`%{0}` names an instruction that has no result")]
     NamedVoid(String),
+    /// A function cannot be rewritten safely.
+    #[error("cannot rewrite `@{function}`: {reason}")]
+    Refused {
+        /// The function's name.
+        function: String,
+        /// What stands in the way.
+        reason: String,
+    },
 }

@@ -2,7 +2,8 @@
 //!
 //! [`Module::parse`] only finds where things are. Each [`Definition`] is then read on its own, on
 //! any thread: as a [`ControlFlow`], which passes over everything but labels and terminators, or
-//! as a whole [`Function`].
+//! as a whole [`Function`]. [`to_ssa`], [`from_ssa`] and [`eliminate_dead_code`] each turn a function
+//! into a [`Rewrite`], and [`Module::write`] joins those into the new text.
 //!
 //! ```
 //! use meetpoint_llvm::Module;
@@ -38,6 +39,7 @@ mod operand;
 mod semantics;
 mod syntax;
 mod types;
+mod write;
 
 pub use attributes::{Attribute, Attributes};
 pub use control_flow::ControlFlow;
@@ -49,3 +51,4 @@ pub use module::{Definition, Global, GlobalKind, Module, Parameter, Signature};
 pub use opcode::Opcode;
 pub use operand::{Operand, OperandKind};
 pub use types::{Type, TypeKind};
+pub use write::{Rewrite, eliminate_dead_code, from_ssa, to_ssa, to_ssa_with};

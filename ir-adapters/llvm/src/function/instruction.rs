@@ -106,6 +106,12 @@ impl<'f> Instruction<'f> {
         self.operand(0).filter(|operand| operand.syntax.role == Role::Callee)
     }
 
+    /// What follows `llvm.` in the name of the intrinsic that it calls.
+    pub(crate) fn intrinsic(self) -> Option<&'f str> {
+        let name = self.callee()?.text().strip_prefix('@')?;
+        name.trim_matches('"').strip_prefix("llvm.")
+    }
+
     /// The arguments of a call, without the members of its operand bundles.
     pub fn arguments(self) -> impl Iterator<Item = Operand<'f>> + Clone {
         self.operands().filter(|operand| operand.syntax.role == Role::Argument)

@@ -49,7 +49,6 @@ pub(crate) struct ValueData {
 
 /// A line such as `#dbg_value(..)`.
 #[derive(Clone, Debug)]
-#[expect(dead_code, reason = "read by the writers")]
 pub(crate) struct DebugRecord {
     pub(crate) span: Span,
     /// Its arguments, in the function's operands.

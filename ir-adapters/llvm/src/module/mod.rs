@@ -15,6 +15,7 @@ use self::scan::{DefinitionSyntax, Entity, Outline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::Name;
 use crate::syntax::{Parser, SignatureSyntax};
+use crate::write::Survey;
 use crate::{ControlFlow, Function};
 
 /// The text of a module, and where its parts are.
@@ -27,6 +28,7 @@ pub struct Module<'a> {
     metadata: OnceLock<Index>,
     /// One for each of the outline's entities.
     signatures: OnceLock<Vec<OnceLock<Option<Box<SignatureSyntax>>>>>,
+    pub(crate) survey: Survey,
 }
 
 /// From a sigil and a name to a place in a list of entities.
@@ -41,8 +43,8 @@ impl<'a> Module<'a> {
     /// If the text is not LLVM IR, is cut off, or has stray text between its functions.
     pub fn parse(text: &'a str) -> Result<Self> {
         let outline = scan::scan(text)?;
-        let (symbols, metadata, signatures) = Default::default();
-        Ok(Self { text, outline, symbols, metadata, signatures })
+        let (symbols, metadata, signatures, survey) = Default::default();
+        Ok(Self { text, outline, symbols, metadata, signatures, survey })
     }
 
     /// The text that was parsed, into which all spans point.
@@ -100,7 +102,6 @@ impl<'a> Module<'a> {
     }
 
     #[cold]
-    #[expect(dead_code, reason = "used by the writers")]
     pub(crate) fn error(&self, kind: ErrorKind, span: Span) -> Error {
         Error::new(kind, self.text, span)
     }

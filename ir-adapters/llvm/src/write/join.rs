@@ -1,0 +1,95 @@
+//! Putting rewritten functions back into their module.
+
+use meetpoint_text::{Edits, Span};
+use rustc_hash::FxHashMap;
+
+use super::lines::newline_of;
+use super::survey::{block_addresses, keywords};
+use crate::name::Name;
+use crate::{Function, Module};
+
+/// The outcome of a writer on one function, for [`Module::write`]. It borrows nothing.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Rewrite(Option<Box<Change>>);
+
+#[derive(Clone, Debug)]
+struct Change {
+    function: Name<'static>,
+    /// The function's place in the module.
+    span: Span,
+    text: String,
+    /// The old and new numbers of blocks, for `blockaddress` constants anywhere in the module.
+    renumbered: Vec<(u32, u32)>,
+    calls_dbg_value: bool,
+}
+
+impl Rewrite {
+    pub(super) const UNCHANGED: Self = Self(None);
+
+    pub(super) fn changed(
+        function: &Function<'_>,
+        text: String,
+        mut renumbered: Vec<(u32, u32)>,
+        calls_dbg_value: bool,
+    ) -> Self {
+        let definition = function.graph.definition;
+        let (function, span) = (definition.symbol().into_owned(), definition.span());
+        renumbered.sort_unstable();
+        Self(Some(Box::new(Change { function, span, text, renumbered, calls_dbg_value })))
+    }
+
+    /// Whether the writer found nothing to do.
+    pub fn is_unchanged(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+impl Module<'_> {
+    /// The module's text with `rewrites` applied. They may come in any order; of two that change
+    /// one function, the last counts.
+    ///
+    /// All else is kept byte for byte, except that once any function changes, `blockaddress`
+    /// constants follow their blocks' new numbers, and `uselistorder` directives are dropped,
+    /// since LLVM refuses one whose value has gained or lost a use.
+    ///
+    /// # Panics
+    ///
+    /// If a rewrite is of a function that this module does not have in that place.
+    pub fn write(&self, rewrites: impl IntoIterator<Item = Rewrite>) -> String {
+        let changes: Vec<_> = rewrites.into_iter().filter_map(|rewrite| rewrite.0).collect();
+        if changes.is_empty() {
+            return self.text().to_owned();
+        }
+        let by_name: FxHashMap<_, _> = changes.iter().map(|c| (c.function.clone(), &**c)).collect();
+        let mut by_span: FxHashMap<_, _> = changes.iter().map(|c| (c.span, &*c.text)).collect();
+        let mut out = String::with_capacity(self.text().len());
+        for piece in self.pieces() {
+            append(by_span.remove(&piece).unwrap_or(self.slice(piece)), &by_name, &mut out);
+        }
+        assert!(by_span.is_empty(), "a rewrite must be of a function of this module");
+        if changes.iter().any(|c| c.calls_dbg_value) && self.global("@llvm.dbg.value").is_none() {
+            let (newline, parameters) = (newline_of(self.text()), "(metadata, metadata, metadata)");
+            out.extend([newline, "declare void @llvm.dbg.value", parameters, newline]);
+        }
+        out
+    }
+}
+
+fn append<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>, out: &mut String) {
+    let (all, mut edits) = (Span::new(0, text.len()), Edits::new());
+    for (function, block) in block_addresses(text, all) {
+        if let Some(Change { renumbered, .. }) = changes.get(&function)
+            && let Name::Number(number) = Name::after_sigil(&text[block.range()])
+            && let Ok(found) = renumbered.binary_search_by_key(&number, |&(old, _)| old)
+        {
+            edits.replace(block, &format!("%{}", renumbered[found].1));
+        }
+    }
+    for mut directive in keywords(text, all, "uselistorder") {
+        if let Ok(span) = directive.use_list_order() {
+            edits.remove(span);
+        }
+    }
+    edits.apply(text, all, out);
+}

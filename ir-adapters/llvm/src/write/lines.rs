@@ -1,0 +1,96 @@
+//! Adding and removing text so that the lines around it keep their layout.
+
+use meetpoint_text::{Edits, Span};
+
+const BLANKS: [char; 2] = [' ', '\t'];
+
+/// Edits to a text, in whole lines where the text has one instruction to a line.
+pub(super) struct Lines<'a> {
+    text: &'a str,
+    newline: &'static str,
+    pub(super) edits: Edits,
+}
+
+/// The line ending of the first line in `text`.
+pub(super) fn newline_of(text: &str) -> &'static str {
+    match text.find('\n') {
+        Some(end) if text[..end].ends_with('\r') => "\r\n",
+        _ => "\n",
+    }
+}
+
+impl<'a> Lines<'a> {
+    pub(super) fn new(text: &'a str, within: Span) -> Self {
+        Self { text, newline: newline_of(&text[within.range()]), edits: Edits::new() }
+    }
+
+    /// The start of the line, if only blanks stand between it and `offset`.
+    fn line_start(&self, offset: usize) -> Option<usize> {
+        let before = self.text[..offset].trim_end_matches(BLANKS);
+        before.ends_with('\n').then_some(before.len())
+    }
+
+    /// The offset of the first byte from `offset` on that is not a blank.
+    fn after_blanks(&self, offset: usize) -> usize {
+        self.text.len() - self.text[offset..].trim_start_matches(BLANKS).len()
+    }
+
+    /// The `;` comment that follows `offset` on its line.
+    pub(super) fn comment_after(&self, offset: usize) -> Option<Span> {
+        let start = self.after_blanks(offset);
+        let comment = self.text.as_bytes()[start..].strip_prefix(b";")?;
+        Some(Span::new(start, start + 1 + memchr::memchr2(b'\n', b'\r', comment)?))
+    }
+
+    /// `offset`, or the end of the comment that follows it.
+    fn past_comment(&self, offset: usize) -> usize {
+        self.comment_after(offset).map_or(offset, Span::end)
+    }
+
+    /// Removes an instruction, with its line unless that holds more.
+    pub(super) fn remove(&mut self, span: Span) {
+        let end = self.after_blanks(span.end());
+        let newline = ["\n", "\r\n"].into_iter().find(|&nl| self.text[end..].starts_with(nl));
+        match (self.line_start(span.start()), newline) {
+            (Some(start), Some(newline)) => {
+                self.edits.remove(Span::new(start, end + newline.len()))
+            }
+            // A blank, so that the tokens on either side cannot run together.
+            _ => self.edits.replace(Span::new(span.start(), end), " "),
+        }
+    }
+
+    /// Removes the block that ends at `end`, and all between it and the one ending at `previous`.
+    pub(super) fn remove_block(&mut self, previous: usize, end: usize) {
+        let span = Span::new(self.past_comment(previous), self.past_comment(end));
+        // What follows must not slip into a comment that ends the earlier block.
+        let is_line_end = self.text[self.after_blanks(span.end())..].starts_with(['\n', '\r']);
+        self.edits.replace(span, if is_line_end { "" } else { self.newline });
+    }
+
+    /// Adds an instruction or a debug record before the one that starts at `offset`.
+    pub(super) fn insert_before(&mut self, offset: usize, line: &str) {
+        let (at, parts) = match self.line_start(offset) {
+            // LLVM sets debug records further in than instructions.
+            Some(start) if line.starts_with('#') => (start, ["    ", line, self.newline]),
+            Some(start) if self.text[offset..].starts_with('#') => {
+                (start, ["  ", line, self.newline])
+            }
+            Some(start) => (start, [&self.text[start..offset], line, self.newline]),
+            None => (offset, [" ", line, " "]),
+        };
+        self.edits.insert(at, &parts.concat());
+    }
+
+    /// Adds a block after the one that ends at `end`.
+    pub(super) fn insert_block(&mut self, end: usize, label: &str, instructions: &[String]) {
+        let newline = self.newline;
+        let mut text = format!("{newline}{newline}{label}:");
+        instructions.iter().for_each(|line| text.extend([newline, "  ", line]));
+        let at = self.past_comment(end);
+        if !self.text[at..].starts_with(char::is_whitespace) {
+            text.push_str(newline);
+        }
+        self.edits.insert(at, &text);
+    }
+}

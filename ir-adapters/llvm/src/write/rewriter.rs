@@ -1,0 +1,296 @@
+//! Edits to one function that keep its names and numbers consistent.
+//!
+//! Whatever a writer adds gets a name, so the new numbers follow from the removals alone and are
+//! known before any text is written.
+
+use std::fmt::Write;
+
+use meetpoint::Edge;
+use meetpoint_text::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Rewrite;
+use super::lines::Lines;
+use crate::name::Name;
+use crate::syntax::OperandSyntax;
+use crate::{Block, Function, Instruction, Operand, OperandKind, Value};
+
+/// The column at which LLVM starts a `; preds =` comment.
+const COMMENT_COLUMN: usize = 50;
+
+/// What a rewrite takes out of a function.
+pub(super) struct Removals {
+    insts: Vec<bool>,
+    blocks: Vec<bool>,
+}
+
+impl Removals {
+    /// An instruction goes if its block does.
+    pub(super) fn new(
+        function: &Function<'_>,
+        mut block_goes: impl FnMut(Block) -> bool,
+        mut inst_goes: impl FnMut(Instruction<'_>) -> bool,
+    ) -> Self {
+        let blocks: Vec<_> = function.graph.layout().map(&mut block_goes).collect();
+        let insts = function.all_instructions().map(|i| blocks[i.block().index()] || inst_goes(i));
+        Self { insts: insts.collect(), blocks }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !self.insts.contains(&true)
+    }
+}
+
+pub(super) struct Rewriter<'f> {
+    function: &'f Function<'f>,
+    removals: Removals,
+    pub(super) lines: Lines<'f>,
+    /// By value: its new spelling in `pool`, or nothing if it keeps its name.
+    spellings: Vec<Span>,
+    pool: String,
+    /// By block: its new number, unless it has a name.
+    numbers: Vec<Option<u32>>,
+    /// The edges that are gone, or that now leave a new block with this name.
+    moved_edges: FxHashMap<Edge<Block>, Option<String>>,
+    /// The names in use, once a new one has been asked for, and the next suffix to try for each stem.
+    names: FxHashSet<Name<'f>>,
+    suffixes: FxHashMap<Vec<u8>, usize>,
+    pub(super) calls_dbg_value: bool,
+}
+
+impl<'f> Rewriter<'f> {
+    /// A removed value is spelled `poison` until it is given a replacement.
+    pub(super) fn new(function: &'f Function<'f>, removals: Removals) -> Self {
+        let mut this = Self {
+            function,
+            removals,
+            lines: Lines::new(function.module().text(), function.graph.definition.span()),
+            spellings: vec![Span::default(); function.values.len()],
+            pool: String::new(),
+            numbers: Vec::with_capacity(function.graph.block_count()),
+            moved_edges: FxHashMap::default(),
+            names: FxHashSet::default(),
+            suffixes: FxHashMap::default(),
+            calls_dbg_value: false,
+        };
+        this.renumber();
+        this
+    }
+
+    fn renumber(&mut self) {
+        let (function, mut next) = (self.function, 0);
+        self.pool.push_str("poison");
+        let poison = Span::new(0, self.pool.len());
+        for argument in function.values().take(function.signature.parameters.len()) {
+            self.number(argument, &mut next);
+        }
+        for (block, data) in function.graph.layout().zip(&function.graph.blocks) {
+            let is_counted = data.number.is_some() && !self.removes_block(block);
+            self.numbers.push(is_counted.then_some(next));
+            next += u32::from(is_counted);
+            for inst in function.instructions_of(block) {
+                match inst.result() {
+                    Some(value) if self.removes(inst) => self.spellings[value.index()] = poison,
+                    Some(value) => self.number(value, &mut next),
+                    None => {}
+                }
+            }
+        }
+    }
+
+    fn number(&mut self, value: Value, next: &mut u32) {
+        if self.function.values[value.index()].number.is_some() {
+            let start = self.pool.len();
+            _ = write!(self.pool, "%{next}");
+            self.spellings[value.index()] = Span::new(start, self.pool.len());
+            *next += 1;
+        }
+    }
+
+    pub(super) fn removes(&self, inst: Instruction<'_>) -> bool {
+        self.removals.insts[inst.id().index()]
+    }
+
+    pub(super) fn removes_block(&self, block: Block) -> bool {
+        self.removals.blocks[block.index()]
+    }
+
+    /// Puts `text` in place of every mention of `value`.
+    pub(super) fn replace_value(&mut self, value: Value, text: &str) {
+        self.spellings[value.index()] = Span::new(self.pool.len(), self.pool.len() + text.len());
+        self.pool.push_str(text);
+    }
+
+    /// How `value` is written from now on.
+    pub(super) fn value(&self, value: Value) -> &str {
+        match &self.pool[self.spellings[value.index()].range()] {
+            "" => self.function.module().slice(self.function.values[value.index()].name),
+            spelling => spelling,
+        }
+    }
+
+    /// How a constant or value is written from now on.
+    pub(super) fn operand(&self, operand: Operand<'f>) -> &str {
+        operand.value().map_or(operand.text(), |value| self.value(value))
+    }
+
+    /// How `block` is written from now on.
+    pub(super) fn block(&self, block: Block) -> String {
+        match self.numbers[block.index()] {
+            Some(number) => format!("%{number}"),
+            None => self.function.written_block_name(block),
+        }
+    }
+
+    /// A name that nothing has, such as `%x.slot` or `%x.slot1` for `x` and `.slot`. With `.` for
+    /// `ending`, they are `%x.0`, `%x.1` and so on.
+    pub(super) fn fresh_name(&mut self, after: Option<Value>, ending: &str) -> String {
+        let function = self.function;
+        let name = |value: Value| {
+            Name::after_sigil(function.module().slice(function.values[value.index()].name))
+        };
+        if self.suffixes.is_empty() {
+            let blocks = function.graph.layout().map(|block| function.graph.block_symbol(block));
+            let all = function.values().map(name).chain(blocks);
+            self.names.extend(all.filter(|name| matches!(name, Name::Text(_))));
+        }
+        let mut stem = match after.map(name) {
+            Some(Name::Text(bytes)) => bytes.into_owned(),
+            _ => Vec::new(),
+        };
+        stem.extend(ending.bytes());
+        let suffix = self.suffixes.entry(stem.clone()).or_default();
+        loop {
+            let mut bytes = stem.clone();
+            if *suffix > 0 || ending == "." {
+                bytes.extend(suffix.to_string().bytes());
+            }
+            *suffix += 1;
+            let name = Name::Text(bytes.into());
+            let spelling = format!("%{name}");
+            if self.names.insert(name) {
+                return spelling;
+            }
+        }
+    }
+
+    /// The offset of the first instruction or debug record after `offset`.
+    pub(super) fn next_start(&self, offset: usize) -> usize {
+        let rest = Span::new(offset, self.function.graph.definition.span().end());
+        self.function.module().parser(rest).token.start
+    }
+
+    /// Where phis can be added to `block`.
+    pub(super) fn block_start(&self, block: Block) -> usize {
+        self.next_start(self.function.graph.blocks[block.index()].label.end())
+    }
+
+    /// Notes that `edge` is gone, or that the new block `through` has taken it over.
+    pub(super) fn move_edge(&mut self, edge: Edge<Block>, through: Option<String>) {
+        self.moved_edges.insert(edge, through);
+    }
+
+    /// Makes the removals and renumbers what is left. Earlier edits to the same text win.
+    pub(super) fn finish(mut self) -> Rewrite {
+        let function = self.function;
+        for argument in function.values().take(function.signature.parameters.len()) {
+            self.respell(argument, function.values[argument.index()].name);
+        }
+        let mut previous_end = 0;
+        for block in function.graph.layout() {
+            let end = function.graph.block_span(block).end();
+            if self.removes_block(block) {
+                self.lines.remove_block(previous_end, end);
+            } else {
+                function.instructions_of(block).for_each(|inst| self.finish_instruction(inst));
+            }
+            previous_end = end;
+        }
+        function.operands.in_metadata.iter().for_each(|&operand| self.finish_operand(operand));
+        self.finish_labels();
+
+        let span = function.graph.definition.span();
+        let mut text = String::with_capacity(span.range().len());
+        let renumbered = function.graph.blocks.iter().zip(&self.numbers);
+        let renumbered = renumbered.filter_map(|(block, &new)| block.number.zip(new));
+        let renumbered = renumbered.filter(|(old, new)| old != new).collect();
+        self.lines.edits.apply(function.module().text(), span, &mut text);
+        Rewrite::changed(function, text, renumbered, self.calls_dbg_value)
+    }
+
+    fn finish_instruction(&mut self, inst: Instruction<'f>) {
+        if self.removes(inst) {
+            return self.lines.remove(inst.span());
+        }
+        if let Some(value) = inst.result() {
+            self.respell(value, self.function.values[value.index()].name);
+        }
+        inst.operands().for_each(|operand| self.finish_operand(operand.syntax));
+    }
+
+    fn finish_operand(&mut self, OperandSyntax { kind, span, .. }: OperandSyntax) {
+        match kind {
+            OperandKind::Value(value) => self.respell(value, span),
+            OperandKind::Block(block) if self.is_renumbered(block) => {
+                self.lines.edits.replace(span, &self.block(block));
+            }
+            _ => {}
+        }
+    }
+
+    fn respell(&mut self, value: Value, mention: Span) {
+        let new = &self.pool[self.spellings[value.index()].range()];
+        let old = self.function.module().slice(mention);
+        if !new.is_empty() && !old.is_empty() && new != old {
+            self.lines.edits.replace(mention, new);
+        }
+    }
+
+    fn is_renumbered(&self, block: Block) -> bool {
+        self.numbers[block.index()] != self.function.graph.blocks[block.index()].number
+    }
+
+    /// Renumbers the labels, and rewrites the `; preds =` comments that would otherwise mislead.
+    fn finish_labels(&mut self) {
+        let graph = &self.function.graph;
+        // By block: whether its comment is stale, and what it should list.
+        let mut predecessors = vec![(false, String::new()); graph.block_count()];
+        for from in graph.layout().rev() {
+            let name = self.block(from);
+            for (slot, target) in graph.successors_of(from).iter().enumerate() {
+                let (is_stale, list) = &mut predecessors[target.index()];
+                let moved = self.moved_edges.get(&Edge { from, slot });
+                *is_stale |=
+                    moved.is_some() || self.is_renumbered(from) || self.removes_block(from);
+                let source = moved.map_or(Some(&name), Option::as_ref);
+                if let Some(source) = source.filter(|_| !self.removes_block(from)) {
+                    list.extend([if list.is_empty() { "; preds = " } else { ", " }, source]);
+                }
+            }
+        }
+        for (block, (is_stale, list)) in graph.layout().zip(predecessors) {
+            let list = if list.is_empty() { "; No predecessors!" } else { &list };
+            if !self.removes_block(block) {
+                self.finish_label(block, is_stale.then_some(list));
+            }
+        }
+    }
+
+    fn finish_label(&mut self, block: Block, new_comment: Option<&str>) {
+        let module = self.function.module();
+        let span = self.function.graph.blocks[block.index()].label;
+        if span.range().is_empty() || !self.is_renumbered(block) && new_comment.is_none() {
+            return;
+        }
+        let label = self.numbers[block.index()]
+            .map_or_else(|| module.slice(span).to_owned(), |number| format!("{number}:"));
+        match self.lines.comment_after(span.end()) {
+            Some(old) if module.slice(old).starts_with("; preds = ") => {
+                let comment = new_comment.unwrap_or(module.slice(old));
+                let line = format!("{label:<width$} {comment}", width = COMMENT_COLUMN - 1);
+                self.lines.edits.replace(Span::new(span.start(), old.end()), &line);
+            }
+            _ => self.lines.edits.replace(span, &label),
+        }
+    }
+}

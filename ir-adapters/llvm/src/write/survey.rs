@@ -1,0 +1,90 @@
+//! What a writer must know of the whole module.
+
+use std::sync::OnceLock;
+
+use meetpoint_text::Span;
+use rustc_hash::FxHashSet;
+
+use crate::name::Name;
+use crate::syntax::{Kind, Parser};
+use crate::{Block, Function, Module};
+
+/// Facts that are found when the first function asks.
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// The function and block of each `blockaddress`.
+    address_taken: OnceLock<FxHashSet<(Name<'static>, Name<'static>)>>,
+    has_typed_pointers: OnceLock<bool>,
+}
+
+/// Stops at each keyword in `within` that starts with `word`. The range must start between tokens.
+pub(super) fn keywords<'a>(
+    text: &'a str,
+    within: Span,
+    word: &'static str,
+) -> impl Iterator<Item = Parser<'a>> {
+    // Most of a module holds no such word, and need not be read.
+    let is_there = memchr::memmem::find(text[within.range()].as_bytes(), word.as_bytes()).is_some();
+    let mut parser = Parser::new(text, if is_there { within } else { Span::default() });
+    std::iter::from_fn(move || {
+        while parser.kind() != Kind::End {
+            let here = parser;
+            parser.bump();
+            if here.kind() == Kind::Word && here.text().starts_with(word) {
+                return Some(here);
+            }
+        }
+        None
+    })
+}
+
+/// The function of each `blockaddress` in `within`, and where its block is named.
+pub(super) fn block_addresses(text: &str, within: Span) -> impl Iterator<Item = (Name<'_>, Span)> {
+    keywords(text, within, "blockaddress").filter_map(|keyword| {
+        let function = keyword.ahead().ahead();
+        let block = function.ahead().ahead();
+        (function.kind() == Kind::Global && block.kind() == Kind::Local)
+            .then(|| (Name::after_sigil(function.text()), block.token.span()))
+    })
+}
+
+impl Module<'_> {
+    /// The whole text, cut at the start and end of each function.
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Span> {
+        let cuts = self.definitions().flat_map(|f| [f.span().start(), f.span().end()]);
+        let ends = cuts.chain([self.text().len()]);
+        ends.scan(0, |start, end| Some(Span::new(std::mem::replace(start, end), end)))
+    }
+
+    /// Whether the first pointer type is written as LLVM 14 writes them, like `i32*`.
+    pub(super) fn has_typed_pointers(&self) -> bool {
+        *self.survey.has_typed_pointers.get_or_init(|| {
+            let mut parser = self.parser(Span::new(0, self.text().len()));
+            while parser.kind() != Kind::End && !parser.at(b'*') && !parser.at_word("ptr") {
+                parser.bump();
+            }
+            parser.at(b'*')
+        })
+    }
+
+    /// The address space that the data layout gives to the stack.
+    pub(super) fn stack_address_space(&self) -> u32 {
+        let mut parts = self.data_layout().unwrap_or_default().split('-');
+        parts.find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0)
+    }
+}
+
+impl Function<'_> {
+    /// The blocks that a `blockaddress` names, anywhere in the module.
+    pub(super) fn address_taken_blocks(&self) -> Vec<Block> {
+        let module = self.module();
+        let taken: &FxHashSet<(Name<'_>, Name<'_>)> =
+            module.survey.address_taken.get_or_init(|| {
+                let all = module.pieces().flat_map(|piece| block_addresses(module.text(), piece));
+                let block = |span| Name::after_sigil(module.slice(span)).into_owned();
+                all.map(|(function, span)| (function.into_owned(), block(span))).collect()
+            });
+        let key = |block| (self.graph.definition.symbol(), self.graph.block_symbol(block));
+        self.graph.layout().filter(|&b| !taken.is_empty() && taken.contains(&key(b))).collect()
+    }
+}
