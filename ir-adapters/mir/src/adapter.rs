@@ -44,6 +44,22 @@ impl Code for Function<'_> {
     }
 
     fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {
+        self.describe_operands(inst, false, out);
+    }
+
+    fn kind(&self, inst: Inst) -> InstKind {
+        if self.is_phi(inst) { InstKind::Phi } else { InstKind::Plain }
+    }
+}
+
+impl Function<'_> {
+    /// [`Code::operands`], with every write taken for early if `writes_early`.
+    pub(crate) fn describe_operands(
+        &self,
+        inst: Inst,
+        writes_early: bool,
+        out: &mut Sink<Operand<Block, Value>>,
+    ) {
         if self.is_debug(inst) {
             return;
         }
@@ -54,7 +70,7 @@ impl Code for Function<'_> {
                 out.push(Operand::Use(value));
             }
             if operand.writes() {
-                let is_early = operand.flags.contains(RegisterFlags::EARLY_CLOBBER);
+                let is_early = writes_early || operand.flags.contains(RegisterFlags::EARLY_CLOBBER);
                 out.push(if is_early { Operand::EarlyDef(value) } else { Operand::Def(value) });
             }
         }
@@ -64,9 +80,5 @@ impl Code for Function<'_> {
                 value: input.value().filter(|_| input.reads()),
             }));
         }
-    }
-
-    fn kind(&self, inst: Inst) -> InstKind {
-        if self.is_phi(inst) { InstKind::Phi } else { InstKind::Plain }
     }
 }

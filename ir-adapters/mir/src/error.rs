@@ -30,6 +30,15 @@ pub enum ErrorKind {
          the file a triple for x86, AArch64, ARM, RISC-V or AMDGPU"
     )]
     UnknownSuccessors(String),
+    /// A function cannot safely be taken out of SSA form.
+    #[error("cannot take `{function}` out of SSA form: {reason}")]
+    #[non_exhaustive]
+    Refused {
+        /// The function's name.
+        function: String,
+        /// What stands in the way.
+        reason: String,
+    },
     /// The number of a block or a register does not fit 32 bits, which is LLVM's limit too.
     #[error("this number is above the limit of {}", u32::MAX)]
     NumberTooLarge,

@@ -41,6 +41,9 @@ pub(crate) struct BlockData<'a> {
     pub(crate) span: Span,
     pub(crate) successors: Run,
     pub(crate) insts: Run,
+    pub(crate) is_landing_pad: bool,
+    /// Whether an `INLINEASM_BR` can jump here.
+    pub(crate) is_asm_target: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 //!
 //! [`Module::parse`] finds the functions of a file, and [`Definition::parse`] reads one of them.
 //! A [`Function`] implements [`meetpoint::Cfg`], and [`meetpoint::code::Code`] over its virtual
-//! registers.
+//! registers. [`from_ssa`] writes it back without its phis.
 //!
 //! ```
 //! use meetpoint_mir::Module;
@@ -30,6 +30,7 @@
 mod adapter;
 mod error;
 mod flags;
+mod from_ssa;
 mod function;
 mod ids;
 mod module;
@@ -40,6 +41,7 @@ mod target;
 
 pub use error::{Error, ErrorKind};
 pub use flags::{InstFlags, MemoryFlags, RegisterFlags};
+pub use from_ssa::from_ssa;
 pub use function::Function;
 pub use ids::{Block, Inst, Value};
 pub use module::{Definition, Module};

@@ -77,10 +77,18 @@ impl<'a> Reader<'a> {
         if self.labels.insert(number as usize, block).is_some() {
             return Err(line.error_from(start, ErrorKind::DuplicateBlock(name.to_owned())));
         }
-        skip_rest_of_label(line)?;
+        let attributes = rest_of_label(line)?;
+        let has = |keyword| attributes.split(',').any(|attribute| attribute.trim() == keyword);
         let first = self.function.insts.len();
         let (span, insts) = (line.span_from(start), run(first, first));
-        self.function.blocks.push(BlockData { name, span, insts, successors: 0..0 });
+        self.function.blocks.push(BlockData {
+            name,
+            span,
+            insts,
+            successors: 0..0,
+            is_landing_pad: has("landing-pad"),
+            is_asm_target: has("inlineasm-br-indirect-target"),
+        });
         self.listed.start_block();
         line.skip_trivia()
     }
@@ -164,17 +172,17 @@ fn eat_list_keyword(line: &mut Cursor<'_>, keyword: &str) -> Result<bool, Error>
     Ok(found)
 }
 
-/// Skips the IR block's name, the attributes and the colon.
-fn skip_rest_of_label(line: &mut Cursor<'_>) -> Result<(), Error> {
+/// Reads the IR block's name, the attributes and the colon, and returns the attributes.
+fn rest_of_label<'a>(line: &mut Cursor<'a>) -> Result<&'a str, Error> {
     // `llc` prints the name unquoted, whatever characters it holds.
-    if line.starts_with(".") && line.rest().ends_with(':') {
+    let rest = line.rest();
+    if rest.starts_with('.') && rest.ends_with(':') && !rest.contains("; ") {
         line.at = line.end;
-        return Ok(());
+        let attributes = rest.rsplit_once('(').and_then(|(_, inside)| inside.split_once(')'));
+        return Ok(attributes.map_or("", |(attributes, _)| attributes));
     }
     line.take_while(|byte| !matches!(byte, b'(' | b':' | b';'));
-    if line.starts_with("(") {
-        line.parenthesized()?;
-        line.skip_trivia()?;
-    }
-    if line.eat(":") { Ok(()) } else { Err(line.expected("`:` after the block's label")) }
+    let attributes = if line.starts_with("(") { line.parenthesized()? } else { "" };
+    line.skip_trivia()?;
+    if line.eat(":") { Ok(attributes) } else { Err(line.expected("`:` after the block's label")) }
 }

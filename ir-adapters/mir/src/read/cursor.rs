@@ -5,7 +5,7 @@ use meetpoint_text::Span;
 use crate::{Error, ErrorKind};
 
 /// The lines of `within`, without their endings and trailing blanks.
-pub(super) fn lines(text: &str, within: Span) -> impl Iterator<Item = Cursor<'_>> {
+pub(crate) fn lines(text: &str, within: Span) -> impl Iterator<Item = Cursor<'_>> {
     let mut at = within.start();
     let breaks = memchr::memchr_iter(b'\n', &text.as_bytes()[within.range()]);
     breaks.map(move |offset| within.start() + offset).chain([within.end()]).map(move |end| {
@@ -17,25 +17,25 @@ pub(super) fn lines(text: &str, within: Span) -> impl Iterator<Item = Cursor<'_>
 
 /// The unread rest of a line. It only ever stops next to an ASCII byte, so never inside a character.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     /// The whole file.
-    pub(super) text: &'a str,
-    pub(super) at: usize,
-    pub(super) end: usize,
+    pub(crate) text: &'a str,
+    pub(crate) at: usize,
+    pub(crate) end: usize,
 }
 
 /// Whether `byte` can be part of a keyword, an opcode or a name.
-pub(super) fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     is_name_byte(byte) || byte == b'.'
 }
 
 /// The same for a register's name, which a dot ends.
-pub(super) fn is_name_byte(byte: u8) -> bool {
+pub(crate) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$' | 0x80..)
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn rest(&self) -> &'a str {
+    pub(crate) fn rest(&self) -> &'a str {
         &self.text[self.at..self.end]
     }
 
@@ -43,25 +43,25 @@ impl<'a> Cursor<'a> {
         &self.text.as_bytes()[self.at..self.end]
     }
 
-    pub(super) fn peek(&self) -> Option<u8> {
+    pub(crate) fn peek(&self) -> Option<u8> {
         self.bytes().first().copied()
     }
 
-    pub(super) fn starts_with(&self, prefix: &str) -> bool {
+    pub(crate) fn starts_with(&self, prefix: &str) -> bool {
         self.bytes().starts_with(prefix.as_bytes())
     }
 
     /// Whether `prefix` and then a digit come next.
-    pub(super) fn starts_numbered(&self, prefix: &str) -> bool {
+    pub(crate) fn starts_numbered(&self, prefix: &str) -> bool {
         self.starts_with(prefix) && self.bytes().get(prefix.len()).is_some_and(u8::is_ascii_digit)
     }
 
     /// Whether only a `;` comment, or nothing, is left.
-    pub(super) fn is_done(&self) -> bool {
+    pub(crate) fn is_done(&self) -> bool {
         matches!(self.peek(), None | Some(b';'))
     }
 
-    pub(super) fn eat(&mut self, token: &str) -> bool {
+    pub(crate) fn eat(&mut self, token: &str) -> bool {
         let found = self.starts_with(token);
         if found {
             self.at += token.len();
@@ -69,17 +69,17 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    pub(super) fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'a str {
+    pub(crate) fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'a str {
         let start = self.at;
         self.at += self.bytes().iter().take_while(|&&byte| accept(byte)).count();
         &self.text[start..self.at]
     }
 
-    pub(super) fn word(&mut self) -> &'a str {
+    pub(crate) fn word(&mut self) -> &'a str {
         self.take_while(is_word_byte)
     }
 
-    pub(super) fn number(&mut self) -> Result<u32, Error> {
+    pub(crate) fn number(&mut self) -> Result<u32, Error> {
         let start = self.at;
         match self.take_while(|byte| byte.is_ascii_digit()) {
             "" => Err(self.expected("a number")),
@@ -87,7 +87,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    pub(super) fn skip_blanks(&mut self) {
+    pub(crate) fn skip_blanks(&mut self) {
         while self.peek().is_some_and(|byte| byte.is_ascii_whitespace()) {
             self.at += 1;
         }
@@ -95,7 +95,7 @@ impl<'a> Cursor<'a> {
 
     /// Skips blanks and `/* comments */`.
     #[inline]
-    pub(super) fn skip_trivia(&mut self) -> Result<(), Error> {
+    pub(crate) fn skip_trivia(&mut self) -> Result<(), Error> {
         self.skip_blanks();
         while self.starts_with("/*") {
             self.skip_enclosed("/*", "*/", "comment")?;
@@ -105,7 +105,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Eats `token` and the trivia after it.
-    pub(super) fn eat_token(&mut self, token: &str) -> Result<bool, Error> {
+    pub(crate) fn eat_token(&mut self, token: &str) -> Result<bool, Error> {
         let found = self.eat(token);
         if found {
             self.skip_trivia()?;
@@ -133,7 +133,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// At a `(`, skips past its partner and returns what lies between them.
-    pub(super) fn parenthesized(&mut self) -> Result<&'a str, Error> {
+    pub(crate) fn parenthesized(&mut self) -> Result<&'a str, Error> {
         let (open, mut depth) = (*self, 0_usize);
         loop {
             match self.peek() {
@@ -150,7 +150,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes text of any form up to the next `,`, `::`, `{` or comment that nothing encloses.
-    pub(super) fn item(&mut self) -> Result<&'a str, Error> {
+    pub(crate) fn item(&mut self) -> Result<&'a str, Error> {
         let (start, mut end) = (self.at, self.at);
         loop {
             self.skip_trivia()?;
@@ -179,16 +179,16 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    pub(super) fn span_from(&self, start: usize) -> Span {
+    pub(crate) fn span_from(&self, start: usize) -> Span {
         Span::new(start, self.at)
     }
 
-    pub(super) fn error_from(&self, start: usize, kind: ErrorKind) -> Error {
+    pub(crate) fn error_from(&self, start: usize, kind: ErrorKind) -> Error {
         Error::new(kind, self.text, self.span_from(start))
     }
 
     /// An error at the next word or character.
-    pub(super) fn error(&self, kind: ErrorKind) -> Error {
+    pub(crate) fn error(&self, kind: ErrorKind) -> Error {
         let mut after = *self;
         if after.word().is_empty() && after.peek().is_some() {
             after.at += 1;
@@ -196,7 +196,7 @@ impl<'a> Cursor<'a> {
         after.error_from(self.at, kind)
     }
 
-    pub(super) fn expected(&self, what: &'static str) -> Error {
+    pub(crate) fn expected(&self, what: &'static str) -> Error {
         self.error(ErrorKind::Expected(what))
     }
 }

@@ -1,7 +1,7 @@
 //! The reader. `documents` splits a file into functions; the rest read one function.
 
 mod body;
-mod cursor;
+pub(crate) mod cursor;
 mod documents;
 mod instruction;
 mod operand;

@@ -76,7 +76,6 @@ impl Target {
         lists(self.terminators, opcode)
     }
 
-    #[allow(dead_code)]
     pub(crate) fn is_call(&self, opcode: &str) -> bool {
         lists(self.calls, opcode)
     }

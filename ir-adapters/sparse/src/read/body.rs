@@ -40,6 +40,7 @@ struct Reader<'a> {
     state: BlockState,
     /// Whether `out:` and `in:` lines belong to the latest instruction, and not to a removed one.
     follows_asm: bool,
+    lists_symbols: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -58,6 +59,10 @@ impl<'a> Reader<'a> {
     fn line(&mut self, line: Line<'a>) -> Result<(), Error> {
         match line.kind {
             LineKind::Name(_) => Ok(()),
+            LineKind::Symbol => {
+                self.lists_symbols = true;
+                Ok(())
+            }
             LineKind::Noise => {
                 if self.text[line.span.range()].starts_with('#') {
                     self.removed_instruction();
@@ -82,7 +87,8 @@ impl<'a> Reader<'a> {
 
     fn is_chatter(&self, line: Line<'a>) -> bool {
         let is_code = line.is_indented && matches!(line.kind, LineKind::Instruction(..));
-        self.state == BlockState::Closed && !is_code
+        let is_listed = self.lists_symbols && self.tables.blocks.is_empty();
+        self.state == BlockState::Closed && (!is_code || is_listed)
     }
 
     fn removed_instruction(&mut self) {

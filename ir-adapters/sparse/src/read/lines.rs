@@ -28,6 +28,8 @@ pub(super) enum LineKind<'a> {
     AsmOutputs,
     /// The `in:` line of an `asm`.
     AsmInputs,
+    /// `sym: 0x... x`, under which `-vv` repeats each access to a variable.
+    Symbol,
     /// Something else that Sparse prints.
     Noise,
     Unknown,
@@ -111,6 +113,7 @@ fn classify(line: &str, start: usize, is_indented: bool) -> LineKind<'_> {
             LineKind::Label(&label[1..])
         }
         _ if line == ENTRY_POINT => LineKind::EntryPoint,
+        _ if line.starts_with("sym: ") => LineKind::Symbol,
         _ if is_debugging_output(line) || is_message(line) => LineKind::Noise,
         _ => LineKind::Unknown,
     }

@@ -1,0 +1,88 @@
+//! The YAML around a function's body, where it speaks of SSA form or of virtual registers.
+
+use std::collections::{HashMap, HashSet};
+
+use meetpoint_text::{Edits, Span};
+
+use crate::read::cursor::{Cursor, is_name_byte, lines};
+use crate::{Function, Value};
+
+pub(super) struct Header<'f, 'a> {
+    function: &'f Function<'a>,
+    /// The lines outside the body, but for comments and the name.
+    lines: Vec<Cursor<'a>>,
+}
+
+impl<'f, 'a> Header<'f, 'a> {
+    pub(super) fn new(function: &'f Function<'a>) -> Self {
+        let (whole, body) = (function.span(), function.definition.body);
+        let parts = [Span::new(whole.start(), body.start()), Span::new(body.end(), whole.end())];
+        let lines = parts.into_iter().flat_map(|part| lines(function.definition.text, part));
+        let lines = lines.filter_map(|mut line| {
+            line.skip_blanks();
+            (!line.starts_with("#") && !line.starts_with("name:")).then_some(line)
+        });
+        Self { function, lines: lines.collect() }
+    }
+
+    /// Where `key` has this `value`, if it has.
+    fn find(&self, key: &str, value: &str) -> Option<Span> {
+        self.lines.iter().copied().find_map(|mut line| {
+            let has_key = line.eat(key) && line.eat(":");
+            line.skip_blanks();
+            let start = line.at;
+            (has_key && line.eat(value)).then(|| line.span_from(start))
+        })
+    }
+
+    pub(super) fn returns_twice(&self) -> bool {
+        self.find("exposesReturnsTwice", "true").is_some()
+    }
+
+    /// Sets the properties that LLVM's later passes check. Where they are missing, it works them out.
+    pub(super) fn mark_as_out_of_ssa(&self, had_phis: bool, edits: &mut Edits) {
+        let allows_phis = self.find("noPhis", "false");
+        if let Some(span) = allows_phis {
+            edits.replace(span, "true");
+        }
+        if let Some(span) = self.find("isSSA", "true").filter(|_| had_phis || allows_phis.is_some())
+        {
+            edits.replace(span, "false");
+        }
+    }
+
+    /// The virtual registers named under `liveins:`, as hints, and so on.
+    fn registers(&self) -> impl Iterator<Item = (&'a str, Span)> {
+        self.lines.iter().copied().flat_map(|mut line| {
+            std::iter::from_fn(move || {
+                line.take_while(|byte| byte != b'%');
+                let start = line.at;
+                line.eat("%").then(|| line.take_while(is_name_byte))?;
+                line.eat(".");
+                Some((&line.text[start..line.at], line.span_from(start)))
+            })
+        })
+    }
+
+    pub(super) fn rename(&self, rename: impl Fn(Value) -> Value, edits: &mut Edits) {
+        let name = |value| self.function.value_name(value);
+        let renamed = self.function.values().filter(|&value| rename(value) != value);
+        let renamed: HashMap<_, _> =
+            renamed.map(|value| (name(value), name(rename(value)))).collect();
+        for (old, span) in self.registers() {
+            if let Some(new) = renamed.get(old) {
+                edits.replace(span, new);
+            }
+        }
+    }
+
+    /// Names for new registers, numbered on from the old ones.
+    pub(super) fn unused_names(&self) -> impl Iterator<Item = String> {
+        let names = self.function.values().map(|value| self.function.value_name(value));
+        let names = names.chain(self.registers().map(|(name, _)| name));
+        let used: HashSet<usize> = names.filter_map(|name| name[1..].parse().ok()).collect();
+        (used.len()..)
+            .filter(move |number| !used.contains(number))
+            .map(|number| format!("%{number}"))
+    }
+}
