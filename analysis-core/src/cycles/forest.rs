@@ -11,9 +11,9 @@ struct Record {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Forest {
-    pub(super) search: Search,
-    pub(super) nest: Nest,
+pub(crate) struct Forest {
+    pub(crate) search: Search,
+    pub(crate) nest: Nest,
     records: Table<Group, Record>,
     /// Blocks that are entries of cycles they do not head, by the place of the innermost such
     /// cycle, each with the outermost. It is an entry of all between the two.
@@ -25,13 +25,13 @@ pub(super) struct Forest {
 
 impl Forest {
     /// Finds all cycles of `self.search`.
-    pub(super) fn find_cycles(&mut self) {
+    pub(crate) fn find_cycles(&mut self) {
         self.collapse.run(&self.search, |_, _| true);
         self.lay_out();
     }
 
     /// Finds the cycles of `self.search` whose headers dominate them.
-    pub(super) fn find_natural_loops(&mut self, dominators: &Shape<Node>) {
+    pub(crate) fn find_natural_loops(&mut self, dominators: &Shape<Node>) {
         self.collapse.run(&self.search, |header, latch| dominators.contains(header, latch));
         self.lay_out();
     }
@@ -69,16 +69,16 @@ impl Forest {
         self.side_depths.refill(self.side_entries.items.iter().map(|entry| shape.depth(entry.1)));
     }
 
-    pub(super) fn header(&self, cycle: Group) -> Node {
+    pub(crate) fn header(&self, cycle: Group) -> Node {
         self.records[cycle].header
     }
 
-    pub(super) fn has_side_entries(&self) -> bool {
+    pub(crate) fn has_side_entries(&self) -> bool {
         !self.side_entries.items.is_empty()
     }
 
     /// The entries of `cycle` other than its header.
-    pub(super) fn side_entries(&self, cycle: Group) -> impl Iterator<Item = Node> + Clone {
+    pub(crate) fn side_entries(&self, cycle: Group) -> impl Iterator<Item = Node> + Clone {
         let shape = &self.nest.shape;
         let inside = match self.has_side_entries() {
             true => self.side_entries.span(shape.places(cycle)),

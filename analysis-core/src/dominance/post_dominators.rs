@@ -112,7 +112,7 @@ impl<N: Numbering> PostDominatorTree<N> {
         ids.truncate(self.tree.search.len() - 1);
         for (index, &block) in self.layout.iter().enumerate() {
             // A block outside the tree has the root's node, and so gets the number `NONE`.
-            let number = self.rooting.backward.node(Vertex::new(index)).0.wrapping_sub(1);
+            let number = self.rooting.node_of(Vertex::new(index)).0.wrapping_sub(1);
             *table.entry(block) = number;
             if let Some(slot) = ids.get_mut(number as usize) {
                 *slot = block;
@@ -122,7 +122,7 @@ impl<N: Numbering> PostDominatorTree<N> {
 
     /// The node of `vertex`; the root if it is outside the tree.
     pub(crate) fn node_of(&self, vertex: Vertex) -> Node {
-        self.rooting.backward.node(vertex)
+        self.rooting.node_of(vertex)
     }
 
     pub(crate) fn node_reaches_exit(&self, node: Node) -> bool {

@@ -9,22 +9,28 @@ use crate::graph::{EdgeList, Node, Search, Vertex};
 use crate::support::Index;
 
 #[derive(Clone, Default)]
-pub(super) struct Rooting {
-    pub(super) policy: InfiniteLoops,
-    pub(super) roots: Vec<Vertex>,
+pub(crate) struct Rooting {
+    pub(crate) policy: InfiniteLoops,
+    pub(crate) roots: Vec<Vertex>,
     /// The nodes before this one were found from the real exits.
-    pub(super) first_endless: Node,
-    pub(super) backward: BackwardSearch,
+    pub(crate) first_endless: Node,
+    backward: BackwardSearch,
     finder: Option<Box<RootFinder>>,
 }
 
 impl Rooting {
-    pub(super) fn new(policy: InfiniteLoops) -> Self {
+    pub(crate) fn new(policy: InfiniteLoops) -> Self {
         Self { policy, ..Self::default() }
     }
 
+    /// The node of `vertex`; the root if it is outside the tree.
+    #[inline]
+    pub(crate) fn node_of(&self, vertex: Vertex) -> Node {
+        self.backward.node(vertex)
+    }
+
     /// Searches backwards from all roots, given the caller's exits in `self.roots`.
-    pub(super) fn search(&mut self, graph: &EdgeList, search: &mut Search) {
+    pub(crate) fn search(&mut self, graph: &EdgeList, search: &mut Search) {
         self.roots.extend(&graph.exits);
         if self.roots.len() > graph.exits.len() {
             self.roots.sort_unstable();

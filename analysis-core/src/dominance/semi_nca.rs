@@ -31,14 +31,14 @@ struct Jump {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct SemiNca {
+pub(crate) struct SemiNca {
     work: Table<Node, Work>,
     jumps: Table<Node, Jump>,
 }
 
 impl SemiNca {
     /// The immediate dominator of every node, in preorder. The root's is itself.
-    pub(super) fn run(&mut self, search: &Search) -> impl Iterator<Item = Node> {
+    pub(crate) fn run(&mut self, search: &Search) -> impl Iterator<Item = Node> {
         self.work.refill(search.parents().map(|up| Work { up, least_semi: up, semi: up }));
         let work = self.work.items.as_mut_slice();
         // In a graph that is a tree, the parents are the answer already.
