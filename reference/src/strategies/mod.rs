@@ -23,7 +23,7 @@ use proptest::test_runner::TestRunner;
 
 use crate::Graph;
 use crate::definitions::{is_reducible, never_exiting_blocks, reachable};
-use generate::Dice;
+pub(crate) use generate::Dice;
 pub use shrink::GraphTree;
 
 /// A strategy for graphs of one kind and of up to some number of blocks.
