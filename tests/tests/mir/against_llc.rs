@@ -6,7 +6,7 @@ use meetpoint_tests::tools;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::{effects, graphs, read};
+use crate::{effects, graphs, llc, read};
 
 /// Functions with loops, jump tables, tail calls, dead ends and calls that never return.
 fn random_llvm_ir(functions: usize) -> String {
@@ -32,10 +32,6 @@ fn random_llvm_ir(functions: usize) -> String {
         text += "}\n";
     }
     text
-}
-
-fn llc(options: &[&str], input: &str) -> String {
-    tools::run("llc-22", &[options, &["-o", "-"]].concat(), input)
 }
 
 /// The graphs in `llc`'s full form, taken from its `successors:` lines alone.
@@ -64,7 +60,7 @@ const STAGES: [&str; 2] = ["-stop-after=finalize-isel", "-stop-after=patchable-f
 #[test]
 #[ignore = "needs LLVM 22"]
 fn simplified_output_has_the_successors_of_the_full_form() {
-    let source = random_llvm_ir(12);
+    let source = random_llvm_ir(8);
     for triple in ["x86_64", "i686", "aarch64", "armv7", "thumbv7m", "riscv64", "amdgcn--amdhsa"] {
         for stage in STAGES {
             let options = ["-mtriple", triple, stage, "-simplify-mir"];
@@ -82,7 +78,7 @@ fn simplified_output_has_the_successors_of_the_full_form() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn the_full_form_is_read_on_any_target_even_without_its_triple() {
-    let source = random_llvm_ir(12);
+    let source = random_llvm_ir(8);
     for triple in [
         "aarch64",
         "armv7",

@@ -1,16 +1,22 @@
 //! The reader and the writer of machine IR.
 
 mod against_llc;
+mod from_ssa;
 mod reading;
 
 use meetpoint::Sink;
 use meetpoint::code::{Code, Operand};
 use meetpoint_mir::{Error, Function, Module};
+use meetpoint_tests::tools;
 
 const EXAMPLE: &str = include_str!("../../../examples/swap.mir");
 
 fn read(text: &str) -> Result<Vec<Function<'_>>, Error> {
     Module::parse(text)?.definitions().map(|definition| definition.parse()).collect()
+}
+
+fn llc(options: &[&str], input: &str) -> String {
+    tools::run("llc-22", &[options, &["-o", "-"]].concat(), input)
 }
 
 /// Each function's name, and each block's successors by index.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use meetpoint::ssa::{Location, Move, Place, Source};
 
 use super::rules::subregister_of_input;
-use super::{Writer, phis, refusal, result};
+use super::{Writer, line_break_before, phis, refusal, result};
 use crate::{Block, Error, Inst, Register, RegisterOperand, Value};
 
 impl Writer<'_, '_> {
@@ -109,11 +109,14 @@ impl Writer<'_, '_> {
             Anchor::Before(inst) => self.function.inst_span(inst).start(),
             Anchor::End(block) => self.function.block_span(block).end(),
         };
-        let (earlier, line) = self.text[..offset].rsplit_once('\n').unwrap_or_default();
-        let ending = if earlier.ends_with('\r') { "\r\n" } else { "\n" };
-        let content = line.trim_ascii_start();
-        let step = if content.starts_with("bb.") { "  " } else { "" };
-        let line_break = [ending, &line[..line.len() - content.len()], step].concat();
+        let mut line_break = line_break_before(self.text, offset);
+        if self.text[..offset]
+            .rsplit('\n')
+            .next()
+            .is_some_and(|line| line.trim().starts_with("bb."))
+        {
+            line_break += "  ";
+        }
         for line in lines {
             let parts = match anchor {
                 Anchor::Before(_) => [line, &line_break],

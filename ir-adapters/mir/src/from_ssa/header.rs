@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use meetpoint_text::{Edits, Span};
 
+use super::line_break_before;
 use crate::read::cursor::{Cursor, is_name_byte, lines};
 use crate::{Function, Value};
 
@@ -25,14 +26,20 @@ impl<'f, 'a> Header<'f, 'a> {
         Self { function, lines: lines.collect() }
     }
 
+    /// What follows the first `key:`, in block or flow style.
+    fn value_of(&self, key: &str) -> Option<Cursor<'a>> {
+        self.lines.iter().copied().find_map(|mut line| {
+            line.at += line.rest().find(key)? + key.len();
+            line.eat(":").then(|| line.skip_blanks())?;
+            Some(line)
+        })
+    }
+
     /// Where `key` has this `value`, if it has.
     fn find(&self, key: &str, value: &str) -> Option<Span> {
-        self.lines.iter().copied().find_map(|mut line| {
-            let has_key = line.eat(key) && line.eat(":");
-            line.skip_blanks();
-            let start = line.at;
-            (has_key && line.eat(value)).then(|| line.span_from(start))
-        })
+        let mut line = self.value_of(key)?;
+        let start = line.at;
+        line.eat(value).then(|| line.span_from(start))
     }
 
     pub(super) fn returns_twice(&self) -> bool {
@@ -41,13 +48,44 @@ impl<'f, 'a> Header<'f, 'a> {
 
     /// Sets the properties that LLVM's later passes check. Where they are missing, it works them out.
     pub(super) fn mark_as_out_of_ssa(&self, had_phis: bool, edits: &mut Edits) {
-        let allows_phis = self.find("noPhis", "false");
-        if let Some(span) = allows_phis {
-            edits.replace(span, "true");
+        match self.find("noPhis", "false") {
+            Some(span) => edits.replace(span, "true"),
+            None if had_phis => {}
+            None => return,
         }
-        if let Some(span) = self.find("isSSA", "true").filter(|_| had_phis || allows_phis.is_some())
-        {
+        if let Some(span) = self.find("isSSA", "true") {
             edits.replace(span, "false");
+        }
+        if self.function.insts.iter().any(|inst| inst.opcode.contains("ADJCALLSTACK")) {
+            self.mark_as_adjusting_stack(edits);
+        }
+    }
+
+    /// LLVM's verifier excuses only SSA form from declaring that it sets up call frames.
+    fn mark_as_adjusting_stack(&self, edits: &mut Edits) {
+        if let Some(span) = self.find("adjustsStack", "false") {
+            return edits.replace(span, "true");
+        }
+        let text = self.function.definition.text;
+        match (self.value_of("adjustsStack"), self.value_of("frameInfo"), self.value_of("body")) {
+            (Some(_), ..) | (None, None, None) => {}
+            (None, Some(frame), _) if frame.starts_with("{") => {
+                edits.insert(frame.at + 1, " adjustsStack: true,");
+            }
+            (None, Some(frame), _) => {
+                // The new key lines up with the first one, if there is any.
+                let outer = line_break_before(text, frame.at);
+                let next =
+                    self.lines.iter().find(|line| line.at > frame.end && line.peek().is_some());
+                let inner = next.map(|line| line_break_before(text, line.at));
+                let inner = inner.filter(|inner| inner.len() > outer.len()).unwrap_or(outer + "  ");
+                edits.insert(frame.end, &format!("{inner}adjustsStack: true"));
+            }
+            (None, None, Some(body)) => {
+                let key = text[..body.at].rfind("body").unwrap_or(body.at);
+                let line_break = line_break_before(text, key);
+                edits.insert(key, &format!("frameInfo: {{ adjustsStack: true }}{line_break}"));
+            }
         }
     }
 

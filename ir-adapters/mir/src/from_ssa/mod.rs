@@ -70,6 +70,13 @@ fn refusal(function: &Function<'_>, span: Span, reason: impl Into<String>) -> Er
     Error::new(kind, function.definition.text, span)
 }
 
+/// The line ending and the indentation that lead to the line of `offset`.
+fn line_break_before(text: &str, offset: usize) -> String {
+    let (earlier, line) = text[..offset].rsplit_once('\n').unwrap_or_default();
+    let ending = if earlier.ends_with('\r') { "\r\n" } else { "\n" };
+    [ending, &line[..line.len() - line.trim_ascii_start().len()]].concat()
+}
+
 struct Writer<'f, 'a> {
     function: &'f Function<'a>,
     text: &'a str,
