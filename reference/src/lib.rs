@@ -1,4 +1,22 @@
 //! Compiler analyses written from their definitions, with proptest strategies and checkers.
+//!
+//! Add this crate as a dev-dependency to test your own compiler's analyses, or your adapter.
+//!
+//! - [`Graph`] is a plain control-flow graph with a text form.
+//! - [`strategies`] generates graphs that shrink, and [`Shape`] hard ones of any size.
+//! - [`definitions`] gives the right answers, slowly.
+//! - [`check`] compares yours with them, and explains the first difference.
+//! - [`ssa`] and [`poison`] do the same for instructions and values.
+//!
+//! ```
+//! use meetpoint::DominatorTree;
+//! use meetpoint_reference::{check, definitions::Dominance, strategies};
+//!
+//! proptest::proptest!(|(graph in strategies::any_kind(12))| {
+//!     let yours = DominatorTree::new(&graph);
+//!     check::immediate_dominators(&Dominance::new(&graph), |b| yours.immediate_dominator(b))?;
+//! });
+//! ```
 
 mod block_set;
 pub mod check;

@@ -2,4 +2,6 @@
 
 pub mod csmith;
 pub mod mutate;
+#[cfg(doctest)]
+mod plugging_docs;
 pub mod tools;

@@ -2,6 +2,22 @@
 //!
 //! [`Clif`] is a view of an [`ir::Function`](Function): it copies nothing and needs no
 //! `ControlFlowGraph`, and results answer in Cranelift's own `Block`, `Inst` and `Value`.
+//!
+//! ```
+//! use cranelift_codegen::cursor::{Cursor, FuncCursor};
+//! use cranelift_codegen::ir::{Function, InstBuilder};
+//! use meetpoint::CycleInfo;
+//! use meetpoint_cranelift::Clif;
+//!
+//! let mut function = Function::new();
+//! let [entry, spin] = [(); 2].map(|()| function.dfg.make_block());
+//! let mut cursor = FuncCursor::new(&mut function);
+//! for block in [entry, spin] {
+//!     cursor.insert_block(block);
+//!     cursor.ins().jump(spin, &[]);
+//! }
+//! assert_eq!(CycleInfo::new(&Clif(&function)).block_depth(spin), 1);
+//! ```
 
 mod code;
 mod semantics;

@@ -1,7 +1,18 @@
 //! Meetpoint's analyses on regalloc2 functions.
 //!
 //! [`Machine`] is a view of any [`regalloc2::Function`]: it copies nothing, and results answer in
-//! regalloc2's own `Block`, `Inst` and `VReg`.
+//! regalloc2's own `Block` and `VReg`, and in its `Inst` within a [`PlacedInst`].
+//!
+//! ```
+//! use meetpoint::code::Liveness;
+//! use meetpoint_regalloc2::Machine;
+//! use regalloc2::{Block, Function};
+//!
+//! /// How many registers are live into `block`.
+//! fn pressure(function: &impl Function, block: Block) -> usize {
+//!     Liveness::new(&Machine(function)).live_in(block).count()
+//! }
+//! ```
 
 use std::fmt;
 
