@@ -166,7 +166,7 @@ impl<B: fmt::Display, I: fmt::Display, V: fmt::Display> fmt::Display for Refusal
             Self::Pinned { inst } => write!(f, "{inst} must stay where it is"),
             Self::Hazard(hazard) => write!(f, "it {hazard}"),
             Self::NotCertain(hazard) => {
-                write!(f, "it {hazard}, and a run may reach the upper place but not the lower")
+                write!(f, "it {hazard}, and nothing proves that the two places run together")
             }
             Self::IntoCycle { header, hazard } => {
                 write!(f, "it {hazard}, and the cycle at {header} would repeat it")

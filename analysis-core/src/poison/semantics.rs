@@ -33,6 +33,9 @@ pub trait Semantics: Code {
 
 /// What follows when an operand is poison or undef. A vector or an aggregate counts as poison when
 /// any part of it is, and likewise for undef.
+///
+/// Only values have roles. A constant that breaks such a demand makes the instruction
+/// [`UNDEFINED_BEHAVIOR`](Behavior::UNDEFINED_BEHAVIOR).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Role {

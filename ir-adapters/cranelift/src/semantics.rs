@@ -1,1 +1,75 @@
-//! What each Cranelift instruction may do, for the poison analyses.
+//! What Cranelift's instructions mean for code motion. It has defined traps, and no poison or undef.
+
+use cranelift_codegen::ir::{Inst, InstructionData, Opcode, Value};
+use meetpoint::Sink;
+use meetpoint::poison::{Behavior, Role, Semantics};
+
+use crate::Clif;
+
+/// A call, or anything else with effects of its own. Its results are still well defined.
+const EFFECTFUL: Behavior = Behavior::UNKNOWN
+    .without(Behavior::OPAQUE)
+    .without(Behavior::CONVERGENT)
+    .without(Behavior::CLOBBERS_REGISTERS)
+    .without(Behavior::PINNED);
+
+impl Semantics for Clif<'_> {
+    fn behavior(&self, inst: Inst, _: &mut Sink<(Value, Role)>) -> Behavior {
+        let opcode = self.0.dfg.insts[inst].opcode();
+        let behavior = if opcode.is_call() || opcode.other_side_effects() {
+            EFFECTFUL
+        } else if opcode.can_load() || opcode.can_store() {
+            self.access(inst)
+        } else if opcode.can_trap() && !self.is_total_division(inst) {
+            Behavior::TRAPS
+        } else if opcode == Opcode::GetStackPointer {
+            Behavior::PINNED
+        } else {
+            Behavior::PURE
+        };
+        if opcode.is_terminator() { behavior | Behavior::TERMINATOR } else { behavior }
+    }
+
+    fn is_well_defined_argument(&self, _: Value) -> bool {
+        true
+    }
+}
+
+impl Clif<'_> {
+    /// A bad address is a defined trap, unless `notrap` promises that there is none.
+    fn access(self, inst: Inst) -> Behavior {
+        let data = &self.0.dfg.insts[inst];
+        let Some(flags) = data.memflags_data(&self.0.dfg) else { return EFFECTFUL };
+        let failure = if flags.notrap() { Behavior::UNDEFINED_BEHAVIOR } else { Behavior::TRAPS };
+        if data.opcode().can_store() {
+            Behavior::WRITES_MEMORY | failure
+        } else if !flags.notrap() || !flags.can_move() {
+            Behavior::READS_MEMORY | failure
+        } else if flags.readonly() {
+            Behavior::PURE
+        } else {
+            Behavior::READS_MEMORY
+        }
+    }
+
+    /// Whether `inst` divides by a constant that rules out both zero and overflow.
+    fn is_total_division(self, inst: Inst) -> bool {
+        let dfg = &self.0.dfg;
+        let InstructionData::Binary { opcode, args: [_, divisor] } = dfg.insts[inst] else {
+            return false;
+        };
+        let definition = dfg.value_def(dfg.resolve_aliases(divisor)).inst();
+        let Some(InstructionData::UnaryImm { opcode: Opcode::Iconst, imm }) =
+            definition.map(|definition| dfg.insts[definition])
+        else {
+            return false;
+        };
+        let unused_bits = 64 - dfg.value_type(divisor).bits().clamp(1, 64);
+        let divisor = imm.bits() << unused_bits >> unused_bits;
+        match opcode {
+            Opcode::Udiv | Opcode::Urem | Opcode::Srem => divisor != 0,
+            Opcode::Sdiv => divisor != 0 && divisor != -1,
+            _ => false,
+        }
+    }
+}

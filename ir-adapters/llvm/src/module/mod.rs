@@ -28,6 +28,7 @@ pub struct Module<'a> {
     metadata: OnceLock<Index>,
     /// One for each of the outline's entities.
     signatures: OnceLock<Vec<OnceLock<Option<Box<SignatureSyntax>>>>>,
+    pub(crate) semantics: OnceLock<crate::semantics::Cache>,
     pub(crate) survey: Survey,
 }
 
@@ -43,8 +44,8 @@ impl<'a> Module<'a> {
     /// If the text is not LLVM IR, is cut off, or has stray text between its functions.
     pub fn parse(text: &'a str) -> Result<Self> {
         let outline = scan::scan(text)?;
-        let (symbols, metadata, signatures, survey) = Default::default();
-        Ok(Self { text, outline, symbols, metadata, signatures, survey })
+        let (symbols, metadata, signatures, semantics, survey) = Default::default();
+        Ok(Self { text, outline, symbols, metadata, signatures, semantics, survey })
     }
 
     /// The text that was parsed, into which all spans point.
@@ -80,6 +81,15 @@ impl<'a> Module<'a> {
     pub(crate) fn expand(&self, written: &str) -> Option<Span> {
         let index = self.find(&self.symbols, &self.outline.entities, written)?;
         Some(self.outline.entities[index].content)
+    }
+
+    /// A dense number for the global, named type or attribute group that is `written` so.
+    pub(crate) fn entity_index(&self, written: &str) -> Option<usize> {
+        self.find(&self.symbols, &self.outline.entities, written)
+    }
+
+    pub(crate) fn entity_count(&self) -> usize {
+        self.outline.entities.len()
     }
 
     fn find(&self, index: &OnceLock<Index>, entities: &[Entity], written: &str) -> Option<usize> {

@@ -1,1 +1,0 @@
-//! What each LLVM instruction means for poison, undef and code motion.

@@ -1,0 +1,39 @@
+//! What has been worked out about a module's globals, types and attribute groups, whose text would
+//! otherwise be read again for every instruction that names them.
+
+use std::sync::OnceLock;
+
+use super::calls::Callee;
+use super::layout::{DataLayout, Layout};
+use super::pointers::Extent;
+use super::promises::CallPromises;
+use crate::Module;
+
+pub(crate) struct Cache {
+    pub(super) data_layout: Option<DataLayout>,
+    entities: Vec<Entity>,
+}
+
+#[derive(Default)]
+pub(super) struct Entity {
+    pub(super) callee: OnceLock<Callee>,
+    pub(super) group: OnceLock<CallPromises>,
+    pub(super) layout: OnceLock<Layout>,
+    pub(super) extent: OnceLock<Option<Extent>>,
+}
+
+impl Module<'_> {
+    #[inline]
+    pub(super) fn cache(&self) -> &Cache {
+        self.semantics.get_or_init(|| Cache {
+            data_layout: DataLayout::parse(self.data_layout().unwrap_or_default()),
+            entities: (0..self.entity_count()).map(|_| Entity::default()).collect(),
+        })
+    }
+
+    /// The slots for what is `written` like `@f`, `%T` or `#0`, if the module has it.
+    #[inline]
+    pub(super) fn cached(&self, written: &str) -> Option<&Entity> {
+        self.cache().entities.get(self.entity_index(written)?)
+    }
+}

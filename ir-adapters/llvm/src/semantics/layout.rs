@@ -1,0 +1,160 @@
+//! Sizes and alignments of types, by the module's `target datalayout`.
+
+use super::constants::integer_width;
+use crate::{Module, Type, TypeKind};
+
+/// How deeply a type may nest and still have a layout. A faulty one may contain itself.
+const MOST_NESTING: u32 = 32;
+
+/// In bytes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    /// How much a load reads.
+    pub(super) size: u64,
+    pub(super) align: u64,
+    nesting: u32,
+}
+
+impl Layout {
+    /// The distance between the elements of an array.
+    pub(super) fn stride(self) -> Option<u64> {
+        self.size.checked_next_multiple_of(self.align)
+    }
+}
+
+/// Each list pairs a width in bits with an alignment in bytes. Later entries override earlier ones.
+#[derive(Debug)]
+pub(super) struct DataLayout {
+    integers: Vec<(u64, u64)>,
+    floats: Vec<(u64, u64)>,
+    vectors: Vec<(u64, u64)>,
+    /// By address space.
+    pointers: Vec<(u64, (u64, u64))>,
+    aggregates: u64,
+}
+
+fn latest<T: Copy>(list: &[(u64, T)], key: u64) -> Option<T> {
+    list.iter().rfind(|entry| entry.0 == key).map(|entry| entry.1)
+}
+
+impl DataLayout {
+    /// `None` if a part that matters here is malformed.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let mut layout = Self {
+            integers: vec![(8, 1), (16, 2), (32, 4), (64, 4)],
+            floats: Vec::new(),
+            vectors: Vec::new(),
+            pointers: vec![(0, (64, 8))],
+            aggregates: 1,
+        };
+        for part in text.split('-').filter(|part| part.starts_with(['i', 'f', 'v', 'p', 'a'])) {
+            let mut fields = part[1..].split(':');
+            let head = fields.next()?;
+            let key = if head.is_empty() { 0 } else { head.parse().ok()? };
+            let mut next = || fields.next()?.parse::<u64>().ok();
+            let bytes = |bits: u64| (bits / 8).max(1);
+            match part.as_bytes()[0] {
+                b'i' => layout.integers.push((key, bytes(next()?))),
+                b'f' => layout.floats.push((key, bytes(next()?))),
+                b'v' => layout.vectors.push((key, bytes(next()?))),
+                b'p' => layout.pointers.push((key, (next()?, bytes(next()?)))),
+                _ => layout.aggregates = bytes(next()?),
+            }
+        }
+        Some(layout)
+    }
+
+    /// An integer of an unlisted width is aligned like the next wider one, or else the widest.
+    fn integer(&self, bits: u64) -> Option<(u64, u64)> {
+        let widths = self.integers.iter().map(|entry| entry.0);
+        let listed = widths.clone().filter(|&width| width >= bits).min().or(widths.max())?;
+        Some((bits, latest(&self.integers, listed)?))
+    }
+
+    /// The width in bits and the alignment of anything but an array or a structure.
+    fn primitive(&self, kind: &TypeKind<'_>) -> Option<(u64, u64)> {
+        let natural = |list, bits: u64| {
+            Some((bits, latest(list, bits).or(bits.div_ceil(8).checked_next_power_of_two())?))
+        };
+        match *kind {
+            TypeKind::Integer(bits) => self.integer(bits.into()),
+            TypeKind::Float(bits) => natural(&self.floats, bits.into()),
+            TypeKind::Pointer { address_space } => {
+                latest(&self.pointers, address_space.into()).or(latest(&self.pointers, 0))
+            }
+            TypeKind::Vector { length, element, is_scalable: false } => match element.kind() {
+                TypeKind::Vector { .. } => None,
+                element => natural(&self.vectors, self.primitive(&element)?.0.checked_mul(length)?),
+            },
+            _ => None,
+        }
+    }
+}
+
+impl Module<'_> {
+    /// `None` for a type without a fixed size.
+    pub(super) fn layout(&self, ty: Type<'_>) -> Option<Layout> {
+        self.layout_within(ty, MOST_NESTING)
+    }
+
+    /// The offset of the field at `index`.
+    pub(super) fn field_offset(
+        &self,
+        fields: &[Type<'_>],
+        is_packed: bool,
+        index: usize,
+    ) -> Option<u64> {
+        let before = self.pack(fields.get(..index)?, is_packed, MOST_NESTING)?;
+        let align = if is_packed { 1 } else { self.layout(*fields.get(index)?)?.align };
+        before.size.checked_next_multiple_of(align)
+    }
+
+    fn layout_within(&self, ty: Type<'_>, levels: u32) -> Option<Layout> {
+        let named = ty.text().starts_with('%').then(|| self.cached(ty.text())).flatten();
+        let Some(slot) = named.map(|entity| &entity.layout) else {
+            return self.compute(ty, levels);
+        };
+        // Not `get_or_init`, which a type that contains itself would enter twice.
+        let layout = slot.get().copied().or_else(|| self.compute(ty, levels))?;
+        Some(*slot.get_or_init(|| layout)).filter(|layout| layout.nesting <= levels)
+    }
+
+    fn compute(&self, ty: Type<'_>, levels: u32) -> Option<Layout> {
+        let rules = self.cache().data_layout.as_ref()?;
+        let kind = match (integer_width(ty), ty.text()) {
+            (Some(bits), _) => TypeKind::Integer(bits),
+            (_, "ptr") => TypeKind::Pointer { address_space: 0 },
+            _ => ty.kind(),
+        };
+        match kind {
+            TypeKind::Array { length, element } => {
+                let element = self.layout_within(element, levels.checked_sub(1)?)?;
+                let size = element.stride()?.checked_mul(length)?;
+                Some(Layout { size, align: element.align, nesting: element.nesting + 1 })
+            }
+            TypeKind::Struct { fields, is_packed } => {
+                let packed = self.pack(&fields, is_packed, levels.checked_sub(1)?)?;
+                let align = if is_packed { 1 } else { packed.align.max(rules.aggregates) };
+                Some(Layout { size: packed.stride()?, align, nesting: packed.nesting + 1 })
+            }
+            kind => {
+                let (bits, align) = rules.primitive(&kind)?;
+                Some(Layout { size: bits.div_ceil(8), align, nesting: 0 })
+            }
+        }
+    }
+
+    /// Lays `fields` out in a row, with no padding after the last.
+    fn pack(&self, fields: &[Type<'_>], is_packed: bool, levels: u32) -> Option<Layout> {
+        fields.iter().try_fold(Layout { size: 0, align: 1, nesting: 0 }, |row, &field| {
+            let field = self.layout_within(field, levels)?;
+            let align = if is_packed { 1 } else { field.align };
+            let size = row.size.checked_next_multiple_of(align)?.checked_add(field.stride()?)?;
+            Some(Layout {
+                size,
+                align: row.align.max(align),
+                nesting: row.nesting.max(field.nesting),
+            })
+        })
+    }
+}

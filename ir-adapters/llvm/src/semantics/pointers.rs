@@ -1,0 +1,142 @@
+//! Pointers that are a constant distance into an object of known size.
+
+use super::constants::{integer_width, signed};
+use super::promises::CallPromises;
+use crate::{
+    Attributes, Flag, Function, GlobalKind, Instruction, Module, Opcode, Operand, OperandKind,
+    Origin, Type, TypeKind,
+};
+
+/// How many `getelementptr`s to look through.
+const MOST_STEPS: u32 = 8;
+
+/// What is known to lie at a pointer, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    size: u64,
+    align: u64,
+}
+
+impl Extent {
+    fn advance(self, offset: u64) -> Option<Self> {
+        let align = self.align.min(1 << offset.trailing_zeros().min(63));
+        Some(Self { size: self.size.checked_sub(offset)?, align })
+    }
+}
+
+impl Function<'_> {
+    /// Whether the load can run anywhere in the function.
+    #[inline]
+    pub(super) fn is_safe_to_load(&self, load: Instruction<'_>) -> bool {
+        let extent = load.operand(0).and_then(|address| self.extent(address, MOST_STEPS));
+        extent.is_some_and(|extent| self.fits(load, extent) == Some(true))
+    }
+
+    fn fits(&self, load: Instruction<'_>, extent: Extent) -> Option<bool> {
+        let module = self.module();
+        let layout = module.layout(load.ty()?)?;
+        let align = written_alignment(load).unwrap_or(layout.align);
+        let fits = layout.size <= extent.size && extent.size > 0 && align <= extent.align;
+        Some(fits && !module.promises_at(self.signature.attributes).has(CallPromises::SANITIZED))
+    }
+
+    /// Whether the flags of the `getelementptr` are certain to be true.
+    #[inline]
+    pub(super) fn stays_in_bounds(&self, step: Instruction<'_>) -> bool {
+        self.extent_of_result(step, MOST_STEPS).is_some()
+    }
+
+    #[inline]
+    fn extent(&self, pointer: Operand<'_>, steps: u32) -> Option<Extent> {
+        match pointer.kind() {
+            OperandKind::Value(value) => match self.origin(value) {
+                Origin::Inst(inst) => self.extent_of_result(self.instruction(inst), steps),
+                Origin::Argument(index) => {
+                    self.module().promised_extent(self.signature().parameter(index)?.attributes)
+                }
+                Origin::Undefined => None,
+            },
+            _ => self.module().extent_of_constant(pointer),
+        }
+    }
+
+    fn extent_of_result(&self, inst: Instruction<'_>, steps: u32) -> Option<Extent> {
+        let module = self.module();
+        match inst.opcode() {
+            Opcode::GetElementPtr => {
+                let mut operands = inst.operands();
+                let base = operands.next()?;
+                operands.clone().all(|index| index.kind() == OperandKind::Literal).then_some(())?;
+                self.extent(base, steps.checked_sub(1)?)?
+                    .advance(module.offset(inst.ty()?, operands)?)
+            }
+            Opcode::Alloca if inst.operands().len() == 0 && inst.flags().is_empty() => {
+                let layout = module.layout(inst.ty()?)?;
+                Some(Extent {
+                    size: layout.size,
+                    align: written_alignment(inst).unwrap_or(layout.align),
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
+fn written_alignment(inst: Instruction<'_>) -> Option<u64> {
+    inst.attributes().get("align")?.number()
+}
+
+impl Module<'_> {
+    fn promised_extent(&self, attributes: Attributes<'_>) -> Option<Extent> {
+        let size = attributes.get("dereferenceable")?.number()?;
+        Some(Extent { size, align: attributes.get("align").and_then(|a| a.number()).unwrap_or(1) })
+    }
+
+    fn extent_of_constant(&self, pointer: Operand<'_>) -> Option<Extent> {
+        if pointer.kind() != OperandKind::Expression {
+            return self.extent_of_global(pointer);
+        }
+        let (opcode, flags) = pointer.expression()?;
+        (opcode == Opcode::GetElementPtr && !flags.contains(Flag::Unknown)).then_some(())?;
+        let mut parser = self.parser(pointer.span());
+        parser.expression_keywords().ok()?;
+        let ty = Type::written(self, parser.ahead().ty().ok()?);
+        let mut parts = pointer.parts()?.into_iter();
+        self.extent_of_global(parts.next()?)?.advance(self.offset(ty, parts)?)
+    }
+
+    fn extent_of_global(&self, pointer: Operand<'_>) -> Option<Extent> {
+        (pointer.kind() == OperandKind::Global).then_some(())?;
+        *self.cached(pointer.text())?.extent.get_or_init(|| {
+            let global = pointer.global()?;
+            let is_variable = matches!(global.kind(), GlobalKind::Variable | GlobalKind::Constant);
+            (is_variable && !global.keywords().has("extern_weak")).then_some(())?;
+            let layout = self.layout(global.value_type()?)?;
+            Some(Extent { size: layout.size, align: global.alignment().unwrap_or(layout.align) })
+        })
+    }
+
+    /// The offset that constant `indices` make over `ty`, unless one of them is negative.
+    fn offset<'m>(
+        &self,
+        mut ty: Type<'m>,
+        indices: impl Iterator<Item = Operand<'m>>,
+    ) -> Option<u64> {
+        let mut numbers =
+            indices.map(|index| u64::try_from(signed(index, integer_width(index.ty()?)?)?).ok());
+        let step = |ty, count: u64| self.layout(ty)?.stride()?.checked_mul(count);
+        let mut offset = step(ty, numbers.next().unwrap_or(Some(0))?)?;
+        for index in numbers {
+            let (distance, inner) = match ty.kind() {
+                TypeKind::Array { element, .. } => (step(element, index?)?, element),
+                TypeKind::Struct { fields, is_packed } => {
+                    let index = usize::try_from(index?).ok()?;
+                    (self.field_offset(&fields, is_packed, index)?, *fields.get(index)?)
+                }
+                _ => return None,
+            };
+            (offset, ty) = (offset.checked_add(distance)?, inner);
+        }
+        Some(offset)
+    }
+}
