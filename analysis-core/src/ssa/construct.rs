@@ -58,20 +58,20 @@ pub struct Construction<B, V: Numbering> {
 ///
 /// ```
 /// use meetpoint::ssa::{Method, Reaching, construct};
-/// use meetpoint_reference::ssa::Program;
+/// use meetpoint_reference::ssa::{Atom, Program};
 ///
 /// let function: Program = "
-///     b0(v0): v1 = slot; branch v0 b1 b2
-///     b1: store v1 v0; jump b2
-///     b2: v2 = load v1; return v2"
+///     b0(v0): branch v0 b1 b2
+///     b1: store s0 v0; jump b2
+///     b2: v1 = load s0; return v1"
 ///     .parse()?;
 /// let plan = construct(&function, Method::Cytron);
 ///
 /// let phi = &plan.phis()[0];
-/// assert_eq!(plan.replacement(2.into()), Some(Reaching::Phi(0)));
-/// assert_eq!((phi.block, phi.variable), (2, 1.into()));
+/// assert_eq!(plan.replacement(Atom::Value(1)), Some(Reaching::Phi(0)));
+/// assert_eq!((phi.block, phi.variable), (2, Atom::Slot(0)));
 /// let inputs = phi.inputs.iter().map(|&(edge, input)| (edge.from, input));
-/// assert!(inputs.eq([(0, Reaching::Undefined), (1, Reaching::Value(0.into()))]));
+/// assert!(inputs.eq([(0, Reaching::Undefined), (1, Reaching::Value(Atom::Value(0)))]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn construct<F: Variables + ?Sized>(

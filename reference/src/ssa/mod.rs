@@ -1,1 +1,31 @@
-//! Liveness and SSA form, from their definitions.
+//! Liveness and SSA form, from their definitions, on a tiny IR that can be run.
+//!
+//! To test a pass of your own, translate a generated [`Program`] into your IR and back, and give the
+//! result to one of the functions in [`check`].
+//!
+//! ```
+//! use meetpoint::ssa::{Method, construct};
+//! use meetpoint_reference::ssa::{Joins, Program, check, programs};
+//! use meetpoint_reference::strategies;
+//!
+//! proptest::proptest!(|(before in programs(strategies::any_kind(8), Program::with_slots))| {
+//!     let after = before.promoted(&construct(&before, Method::Braun), Joins::Phis);
+//!     check::ssa_form(&after)?;
+//!     check::same_behaviour(&before, &after)?;
+//! });
+//! ```
+
+mod apply;
+pub mod check;
+pub mod definitions;
+mod generate;
+mod program;
+mod run;
+mod text;
+mod views;
+
+pub use apply::Joins;
+pub use generate::programs;
+pub use program::{Atom, Block, Inst, Opcode, Program, Target};
+pub use run::Trace;
+pub use text::ParseProgramError;

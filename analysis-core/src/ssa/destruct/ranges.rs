@@ -1,6 +1,7 @@
 //! The live ranges of the names that coalescing may merge, with every copy in its place.
 //!
-//! Blocks lie along one line in reverse postorder. Each takes these positions:
+//! The reachable blocks lie along one line in reverse postorder; what never runs cannot interfere.
+//! Each takes these positions:
 //!
 //! - for each incoming edge, the reads and then the writes of a copy on it;
 //! - the top, where the carriers are read, and the next, where the joins are written;
@@ -14,11 +15,13 @@ use fixedbitset::FixedBitSet;
 
 use super::Rules;
 use super::routes::{Route, Routes};
+use crate::DepthFirstOrder;
 use crate::code::InstKind;
 use crate::code::body::{Body, Role};
 use crate::code::lists::Lists;
 use crate::code::live_sets::{Effects, LiveSets};
 use crate::code::shared_sets::Set;
+use crate::numbering::NONE;
 
 /// Once the segments outnumber `SEGMENTS_PER_POSITION` times the positions and `SEGMENTS_ALLOWED`
 /// as well, a value with more than `SEGMENTS_PER_VALUE` is given up. Real code stays far below.
@@ -75,15 +78,15 @@ pub(super) fn live_ranges(body: &Body, routes: &Routes, rules: &dyn Rules) -> Ra
 struct Line<'a> {
     body: &'a Body,
     order: Vec<u32>,
-    /// By block.
+    /// By block; `NONE` if it is unreachable.
     tops: Vec<u32>,
     length: u32,
 }
 
 impl<'a> Line<'a> {
     fn new(body: &'a Body) -> Self {
-        let order = body.edges.reverse_postorder_of_all();
-        let (mut tops, mut length) = (vec![0; order.len()], 0);
+        let order: Vec<u32> = DepthFirstOrder::new(&body.edges).reverse_postorder().collect();
+        let (mut tops, mut length) = (vec![NONE; body.edges.block_count()], 0);
         for &block in &order {
             let top = length + 2 * body.edges.incoming(block).len();
             tops[block as usize] = top as u32;
@@ -146,18 +149,22 @@ impl Tracer<'_> {
 
     fn note_copies(&mut self, routes: &Routes, line: &Line<'_>) {
         let edges = &self.body.edges;
-        for block in edges.blocks() {
+        for &block in &line.order {
             let top = line.tops[block as usize];
             for join in routes.joins.range(block) {
                 self.segment(routes.carrier(join), top, top + 1, routes.result(join));
             }
             if edges.is_entry(block) {
-                self.essential.extend(self.body.parameters[block].iter().map(|&v| v as usize));
+                let parameters = routes.joins[block].iter().take(self.body.parameters[block].len());
+                self.essential.extend(parameters.map(|&value| value as usize));
             }
         }
         let arrivals = edges.arrivals();
         for ((edge, route, transfer), unique) in routes.routed().zip(routes.name_count() as u32..) {
             let (from, value) = (edges.source(edge), transfer.value);
+            if line.tops[from as usize] == NONE {
+                continue;
+            }
             let content = if transfer.is_whole_value() { value } else { unique };
             let carrier = routes.carrier(transfer.join);
             if transfer.is_too_late(self.body, edge, route) {
@@ -180,7 +187,7 @@ impl Tracer<'_> {
 
     fn note_code(&mut self, line: &Line<'_>) {
         let body = self.body;
-        for block in body.edges.blocks() {
+        for &block in &line.order {
             let joins_written = line.tops[block as usize] + 1;
             for &parameter in &body.parameters[block] {
                 self.event(block, joins_written, true, parameter);

@@ -103,7 +103,12 @@ impl Routes {
             NONE => !rules.is_made_on_edge(transfer.site),
             _ => !transfer.is_too_late(body, edge, in_source),
         };
-        if body.edges.outgoing(from).len() == 1 && self.transfers[edge].iter().all(is_ready) {
+        // An entry's parameters are their own carriers, and the branch may still read them.
+        let has_own_carriers = body.edges.is_entry(to) && !body.parameters[to].is_empty();
+        if body.edges.outgoing(from).len() == 1
+            && !has_own_carriers
+            && self.transfers[edge].iter().all(is_ready)
+        {
             in_source
         } else if body.edges.incoming(to).len() == 1 && !body.edges.is_entry(to) {
             Route::Target

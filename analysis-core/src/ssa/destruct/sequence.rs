@@ -103,7 +103,7 @@ impl<'a> Sequencer<'a> {
     /// Adds a copy between names to the parallel copy at hand.
     fn add(&mut self, to: u32, from: u32, part: Option<Site>) {
         let (to, from) = (self.classes[to as usize], self.classes[from as usize]);
-        // Two copies to one class have the same source, or they would have interfered.
+        // Two copies to one class have the same source, or never run; else they would interfere.
         if (to != from || part.is_some()) && self.sources[to as usize] == NONE {
             self.sources[to as usize] = from;
             self.parts[to as usize] = part;

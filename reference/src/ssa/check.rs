@@ -1,0 +1,147 @@
+//! Checks of your own analyses and passes against the [`definitions`] and the interpreter.
+
+use std::fmt;
+
+use meetpoint::code::Point;
+use meetpoint::ssa::Method;
+
+use super::{Program, Trace, definitions};
+use crate::BlockSet;
+
+/// How many runs a comparison of behaviour makes, and how many blocks each goes through.
+const RUNS: u64 = 6;
+const FUEL: usize = 40;
+
+/// What a check found, with the programs. It prints the same through `Debug`, for `unwrap`.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(String);
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Checks your answer to whether each value is live at each point.
+///
+/// # Errors
+///
+/// At the first wrong answer.
+pub fn liveness(
+    program: &Program,
+    yours: impl FnMut(u32, Point<usize, usize>) -> bool,
+) -> Result<(), Failure> {
+    everywhere(program, "live", |value, point| definitions::is_live(program, value, point), yours)
+}
+
+/// Checks your answer to whether the definition of each value dominates each point.
+///
+/// # Errors
+///
+/// At the first wrong answer.
+pub fn availability(
+    program: &Program,
+    yours: impl FnMut(u32, Point<usize, usize>) -> bool,
+) -> Result<(), Failure> {
+    let values = 0..program.value_count();
+    let sets: Vec<_> = values.map(|value| definitions::available_points(program, value)).collect();
+    everywhere(program, "available", |value, point| sets[value as usize].contains(&point), yours)
+}
+
+fn everywhere(
+    program: &Program,
+    property: &str,
+    definition: impl Fn(u32, Point<usize, usize>) -> bool,
+    mut yours: impl FnMut(u32, Point<usize, usize>) -> bool,
+) -> Result<(), Failure> {
+    let count = program.value_count();
+    for point in definitions::points(program) {
+        if let Some(value) = (0..count).find(|&v| yours(v, point) != definition(v, point)) {
+            let not = if definition(value, point) { "" } else { " not" };
+            return Err(Failure(format!("v{value} is{not} {property} at {point:?} in\n{program}")));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the blocks where your implementation of `method` gives `slot` a phi.
+///
+/// # Errors
+///
+/// If they are not [`definitions::phi_blocks`].
+pub fn phi_placement(
+    program: &Program,
+    slot: u32,
+    method: Method,
+    yours: impl IntoIterator<Item = usize>,
+) -> Result<(), Failure> {
+    let (expected, found) =
+        (definitions::phi_blocks(program, slot, method), BlockSet::from_iter(yours));
+    if expected == found {
+        return Ok(());
+    }
+    Err(Failure(format!(
+        "{method:?} gives s{slot} phis in {expected:?}, not {found:?}, in\n{program}"
+    )))
+}
+
+/// Checks that `program` is in SSA form.
+///
+/// # Errors
+///
+/// With its faults, if it has any.
+pub fn ssa_form(program: &Program) -> Result<(), Failure> {
+    match &definitions::faults(program)[..] {
+        [] => Ok(()),
+        faults => Err(Failure(format!("not in SSA form: {faults:?} in\n{program}"))),
+    }
+}
+
+/// Checks that a few runs of two programs print the same, and that both return or neither does.
+/// What is undefined must stay undefined.
+///
+/// # Errors
+///
+/// At the first run that differs.
+pub fn same_behaviour(before: &Program, after: &Program) -> Result<(), Failure> {
+    let extends = |short: &Trace, long: &Trace| match short.has_returned {
+        true => long.has_returned && long.printed == short.printed,
+        false => long.printed.starts_with(&short.printed),
+    };
+    compare(before, after, extends).and_then(|()| compare(after, before, extends))
+}
+
+/// Like [`same_behaviour`], but `after` may have any number where `before` has an undefined one.
+///
+/// # Errors
+///
+/// At the first run that differs.
+pub fn refinement(before: &Program, after: &Program) -> Result<(), Failure> {
+    compare(before, after, |old, new| {
+        let certain = &old.printed[..old.defined_until.unwrap_or(old.printed.len())];
+        let ends = old.has_returned && old.defined_until.is_none();
+        new.printed.len() >= certain.len()
+            && (!ends || (new.has_returned && new.printed.len() == certain.len()))
+            && certain.iter().zip(&new.printed).all(|(old, new)| old.is_none() || old == new)
+    })
+}
+
+/// `second` gets fuel enough to pass through all its blocks for each one that `first` does.
+fn compare(
+    first: &Program,
+    second: &Program,
+    agree: impl Fn(&Trace, &Trace) -> bool,
+) -> Result<(), Failure> {
+    for seed in 0..RUNS {
+        let one = first.run(seed, FUEL);
+        let enough = [2, second.blocks().len() + 1].map(|factor| factor * FUEL);
+        if !enough.iter().any(|&fuel| agree(&one, &second.run(seed, fuel))) {
+            let other = second.run(seed, FUEL);
+            return Err(Failure(format!(
+                "with seed {seed},\n{first}gives {one:?}, but\n{second}gives {other:?}"
+            )));
+        }
+    }
+    Ok(())
+}

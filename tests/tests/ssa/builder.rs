@@ -1,0 +1,131 @@
+use std::collections::HashMap;
+
+use meetpoint::code::verify;
+use meetpoint::ssa::{self, Method, Reaching, StandIn, construct};
+use meetpoint::{Dense, Edge};
+use meetpoint_reference::ssa::{Atom, Joins, Opcode, Program, check, definitions};
+
+use crate::inputs::programs;
+
+type Builder = ssa::Builder<Dense<usize>, Dense<Atom>, Dense<Atom>>;
+
+/// When blocks are sealed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sealing {
+    AtOnce,
+    EveryOther,
+    Never,
+}
+
+/// Promotes the slots of `program`, none of whose addresses is taken, as a front end would: block
+/// by block in layout order.
+pub fn build(program: &Program, sealing: Sealing, joins: Joins) -> Program {
+    let graph = program.graph();
+    let mut builder = Builder::new(program.entries()[0]);
+    program.entries().iter().for_each(|&entry| builder.add_entry(entry));
+    let mut waiting: Vec<_> = graph.blocks().map(|block| graph.predecessors(block).len()).collect();
+    let seals = |block: usize| match sealing {
+        Sealing::EveryOther => block.is_multiple_of(2),
+        _ => sealing == Sealing::AtOnce,
+    };
+    graph.blocks().filter(|&b| waiting[b] == 0 && seals(b)).for_each(|block| builder.seal(block));
+    let mut reads = HashMap::new();
+    for (from, block) in program.blocks().iter().enumerate() {
+        for inst in &block.insts {
+            match (inst.opcode, &inst.inputs[..]) {
+                (Opcode::Load, &[slot]) => {
+                    reads.insert(Atom::Value(inst.result.unwrap()), builder.read(from, slot));
+                }
+                (Opcode::Store, &[slot, value]) => {
+                    let value = reads.get(&value).copied().unwrap_or(Reaching::Value(value));
+                    builder.define(from, slot, value);
+                }
+                (Opcode::Unset, &[slot]) => builder.define(from, slot, Reaching::Undefined),
+                _ => {}
+            }
+        }
+        for (slot, &to) in graph.successors(from).iter().enumerate() {
+            builder.add_edge(Edge { from, slot }, to);
+            waiting[to] -= 1;
+            if waiting[to] == 0 && seals(to) {
+                builder.seal(to);
+            }
+        }
+    }
+    let built = builder.finish();
+    let replacement = |value| reads.get(&Atom::Value(value)).map(|&read| built.resolve(read));
+    program.promoted_by(built.phis(), joins, |_| true, replacement)
+}
+
+pub fn takes_no_address(program: &Program) -> bool {
+    program.insts().all(|inst| {
+        let is_access = matches!(inst.opcode, Opcode::Load | Opcode::Store | Opcode::Unset);
+        let is_slot = inst.inputs.iter().map(|atom| matches!(atom, Atom::Slot(_)));
+        is_slot.enumerate().all(|(index, is_slot)| is_slot == (is_access && index == 0))
+    })
+}
+
+#[test]
+fn the_builder_preserves_behaviour_and_leaves_the_fewest_phis_however_it_is_sealed() {
+    let programs = programs(Program::with_slots, 16, 2000).filter(takes_no_address);
+    for (before, joins) in programs.zip([Joins::Phis, Joins::Parameters].into_iter().cycle()) {
+        let fewest = construct(&before, Method::Cytron).phis().len();
+        for sealing in [Sealing::AtOnce, Sealing::EveryOther, Sealing::Never] {
+            let after = build(&before, sealing, joins);
+            assert_eq!(verify(&after), [], "{before:?}{after:?}");
+            check::same_behaviour(&before, &after).unwrap();
+            assert_eq!(definitions::redundant_joins(&after), []);
+            let parameters = after.blocks().iter().map(|block| block.parameters.len());
+            let phis = after.insts().filter(|inst| inst.opcode == Opcode::Phi).count();
+            assert_eq!(phis + parameters.sum::<usize>(), fewest, "{before:?}{after:?}");
+        }
+    }
+}
+
+const X: Atom = Atom::Slot(0);
+const ONE: Atom = Atom::Constant(1);
+
+/// A builder with these edges, in which block `writer` sets `X` to `ONE`.
+fn with_edges(writer: usize, edges: &[(usize, usize)]) -> Builder {
+    let mut builder = Builder::new(0);
+    builder.define(writer, X, Reaching::Value(ONE));
+    for (index, &(from, to)) in edges.iter().enumerate() {
+        let slot = edges[..index].iter().filter(|edge| edge.0 == from).count();
+        builder.add_edge(Edge { from, slot }, to);
+    }
+    edges.iter().for_each(|&(from, to)| [from, to].into_iter().for_each(|b| builder.seal(b)));
+    builder
+}
+
+#[test]
+fn a_read_through_sealed_loops_is_a_plain_value_at_once() {
+    let mut builder = with_edges(0, &[(0, 1), (1, 2), (2, 1), (1, 3)]);
+    assert_eq!(builder.read(3, X), Reaching::Value(ONE));
+}
+
+#[test]
+fn a_read_in_a_dead_cycle_of_single_predecessors_is_undefined() {
+    let mut builder = with_edges(0, &[(1, 2), (2, 1), (2, 3)]);
+    assert_eq!(builder.read(3, X), Reaching::Undefined);
+}
+
+#[test]
+fn a_write_on_one_path_keeps_its_phi_unless_it_may_stand_in() {
+    let mut builder = with_edges(1, &[(0, 1), (0, 2), (1, 2)]);
+    let read = builder.read(2, X);
+    assert_eq!(builder.clone().finish().resolve(read), Reaching::Phi(0));
+    assert_eq!(builder.clone().finish_with(|_| StandIn::Below(1)).resolve(read), Reaching::Phi(0));
+    assert_eq!(builder.finish_with(|_| StandIn::Below(0)).resolve(read), Reaching::Value(ONE));
+}
+
+#[test]
+#[should_panic = "a sealed block was given another way in"]
+fn an_edge_into_a_sealed_block_is_refused() {
+    with_edges(0, &[(0, 1)]).add_edge(Edge { from: 2, slot: 0 }, 1);
+}
+
+#[test]
+#[should_panic = "a block was written after its edges"]
+fn a_write_after_the_edges_is_refused() {
+    with_edges(0, &[(0, 1)]).define(0, X, Reaching::Undefined);
+}

@@ -1,0 +1,12 @@
+//! Liveness, the verifier, and the ways into and out of SSA form, against their definitions.
+
+mod builder;
+mod checkers;
+mod construction;
+mod dead_code;
+mod destruction;
+mod inputs;
+mod liveness;
+mod repair;
+mod scale;
+mod verifier;
