@@ -35,7 +35,8 @@ impl<B, I, V: Numbering> Destruction<B, I, V> {
         &self.temporaries
     }
 
-    /// The copies to insert, by block in layout order. Each place comes at most once.
+    /// The copies to insert, by block in layout order; within a block from top to bottom, and then
+    /// its edges. Each place comes at most once.
     pub fn copies(&self) -> &[Copies<B, I, V::Id>] {
         &self.copies
     }
