@@ -36,6 +36,7 @@ mod ids;
 mod module;
 mod operand;
 mod read;
+mod rewrite;
 mod semantics;
 mod target;
 
@@ -46,3 +47,4 @@ pub use function::Function;
 pub use ids::{Block, Inst, Value};
 pub use module::{Definition, Module};
 pub use operand::{MemoryOperand, Operand, OperandKind, Register, RegisterOperand};
+pub use rewrite::Rewrite;

@@ -3,9 +3,8 @@
 use std::process::Command;
 
 use meetpoint::code::Liveness;
-use meetpoint_mir::{Error, ErrorKind, from_ssa};
+use meetpoint_mir::{Error, ErrorKind, Module, from_ssa};
 use meetpoint_tests::{csmith, mutate, tools};
-use meetpoint_text::{Edits, Span};
 
 use crate::reading::OPERANDS;
 use crate::{EXAMPLE, effects, graphs, llc, read};
@@ -14,12 +13,9 @@ const PHIS: &str = include_str!("phis.mir");
 const COPIES: &str = include_str!("phis.copies.mir");
 
 fn transform(text: &str) -> Result<String, Error> {
-    let (mut edits, mut out) = (Edits::new(), String::new());
-    for function in read(text)? {
-        edits.replace(function.span(), &from_ssa(&function)?);
-    }
-    edits.apply(text, Span::new(0, text.len()), &mut out);
-    Ok(out)
+    let module = Module::parse(text)?;
+    let rewrites = module.definitions().rev().map(|definition| from_ssa(&definition.parse()?));
+    Ok(module.write(rewrites.collect::<Result<Vec<_>, _>>()?))
 }
 
 fn count(text: &str, opcodes: &[&str]) -> usize {
@@ -32,7 +28,8 @@ fn phis_become_the_recorded_copies_and_nothing_else_changes() {
     assert_eq!(transform(PHIS).unwrap(), COPIES);
     assert_eq!(transform(COPIES).unwrap(), COPIES);
     assert_eq!(transform(&PHIS.replace('\n', "\r\n")).unwrap(), COPIES.replace('\n', "\r\n"));
-    for (form, variant) in mutate::variants(PHIS) {
+    let squeezed = ("no space after an opcode", PHIS.replace("DBG_VALUE %", "DBG_VALUE%"));
+    for (form, variant) in mutate::variants(PHIS).into_iter().chain([squeezed]) {
         assert_eq!(effects(&transform(&variant).unwrap()), effects(COPIES), "{form}");
     }
 }

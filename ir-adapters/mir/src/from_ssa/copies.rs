@@ -1,8 +1,7 @@
 //! Inserts the plan's copies.
 
-use std::collections::HashSet;
-
 use meetpoint::ssa::{Location, Move, Place, Source};
+use rustc_hash::FxHashSet;
 
 use super::rules::subregister_of_input;
 use super::{Writer, line_break_before, phis, refusal, result};
@@ -36,7 +35,7 @@ impl Writer<'_, '_> {
     fn never_written(&self) -> Vec<(Block, Location<Value>)> {
         let (function, plan) = (self.function, &self.plan);
         let moves = plan.copies().iter().flat_map(|copies| &copies.moves);
-        let mut written: HashSet<_> = moves.map(|copy| copy.to).collect();
+        let mut written: FxHashSet<_> = moves.map(|copy| copy.to).collect();
         let insts = function.layout().flat_map(|block| function.instructions_of(block));
         for inst in insts.filter(|&inst| !function.is_phi(inst)) {
             let results = function.register_operands(inst).filter(|operand| operand.writes());
@@ -61,7 +60,7 @@ impl Writer<'_, '_> {
     /// turn lanes back on, since a copy skips the lanes that are off.
     fn top(&self, block: Block, moves: &[Move<Inst, Value>]) -> Result<Anchor, Error> {
         let function = self.function;
-        let touched: HashSet<_> = moves.iter().flat_map(locations).collect();
+        let touched: FxHashSet<_> = moves.iter().flat_map(locations).collect();
         let is_touched = |value| touched.contains(&Location::Value(self.plan.rename(value)));
         for inst in function.instructions_of(block).filter(|&inst| !function.is_phi(inst)) {
             if function.bundle(inst).is_some() || !self.belongs_at_top(inst) {

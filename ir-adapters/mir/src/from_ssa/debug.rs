@@ -3,11 +3,10 @@
 //! They are not uses, so one may name a value whose register has passed to another by then. It then
 //! says `$noreg`, which a debugger shows as optimised out.
 
-use std::collections::HashMap;
-
 use meetpoint::code::{Liveness, LivenessOf, Point};
 use meetpoint::ssa::{Location, Move, Place};
 use meetpoint_text::Span;
+use rustc_hash::FxHashMap;
 
 use super::{Writer, phis, result};
 use crate::{Block, Function, Inst, OperandKind, RegisterOperand, Value};
@@ -17,7 +16,7 @@ struct Contents<'l, 'a> {
     block: Block,
     liveness: &'l LivenessOf<Function<'a>>,
     /// By name, for those written in this block: the value, or `None` for a copy's.
-    written: HashMap<Value, Option<Value>>,
+    written: FxHashMap<Value, Option<Value>>,
 }
 
 impl Contents<'_, '_> {
@@ -52,11 +51,12 @@ impl<'a> Writer<'_, 'a> {
         let liveness = Liveness::new(function);
         let numbered_phis = numbered_phis(function);
         let copies = self.plan.copies().iter();
-        let copies: HashMap<_, _> =
+        let copies: FxHashMap<_, _> =
             copies.map(|copies| (copies.place, &copies.moves[..])).collect();
         let is_rewritten = self.rewritten_names();
         for block in function.layout() {
-            let mut contents = Contents { block, liveness: &liveness, written: HashMap::new() };
+            let mut contents =
+                Contents { block, liveness: &liveness, written: FxHashMap::default() };
             contents.copy(copies.get(&Place::Start(block)));
             for inst in function.instructions_of(block) {
                 contents.copy(copies.get(&Place::Before(inst)));
@@ -105,13 +105,17 @@ fn renamed_operands<'n>(
         let register = operand.as_register()?;
         Some(match name_now(register.value()?) {
             Some(name) => (register.name, name.to_owned()),
-            None => (operand.span, "$noreg".to_owned()),
+            // Unlike a `%`, a `$` would run into the opcode.
+            None if function.definition.text[..operand.span.start()].ends_with([' ', '\t']) => {
+                (operand.span, "$noreg".to_owned())
+            }
+            None => (operand.span, " $noreg".to_owned()),
         })
     })
 }
 
 /// The result of each phi that has a `debug-instr-number`, by that number.
-fn numbered_phis(function: &Function<'_>) -> HashMap<u32, Value> {
+fn numbered_phis(function: &Function<'_>) -> FxHashMap<u32, Value> {
     let numbered = |phi| {
         let text = &function.definition.text[function.inst_span(phi).range()];
         let number = text.split_once("debug-instr-number")?.1.split(',').next()?;
@@ -125,7 +129,7 @@ fn numbered_phis(function: &Function<'_>) -> HashMap<u32, Value> {
 fn reference_as_value<'n>(
     function: &Function<'_>,
     inst: Inst,
-    numbered_phis: &HashMap<u32, Value>,
+    numbered_phis: &FxHashMap<u32, Value>,
     name_now: impl Fn(Value) -> Option<&'n str>,
 ) -> Vec<(Span, String)> {
     const OPCODE: &str = "DBG_INSTR_REF";

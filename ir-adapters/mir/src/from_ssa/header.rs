@@ -1,8 +1,7 @@
 //! The YAML around a function's body, where it speaks of SSA form or of virtual registers.
 
-use std::collections::{HashMap, HashSet};
-
 use meetpoint_text::{Edits, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::line_break_before;
 use crate::read::cursor::{Cursor, is_name_byte, lines};
@@ -105,7 +104,7 @@ impl<'f, 'a> Header<'f, 'a> {
     pub(super) fn rename(&self, rename: impl Fn(Value) -> Value, edits: &mut Edits) {
         let name = |value| self.function.value_name(value);
         let renamed = self.function.values().filter(|&value| rename(value) != value);
-        let renamed: HashMap<_, _> =
+        let renamed: FxHashMap<_, _> =
             renamed.map(|value| (name(value), name(rename(value)))).collect();
         for (old, span) in self.registers() {
             if let Some(new) = renamed.get(old) {
@@ -118,7 +117,7 @@ impl<'f, 'a> Header<'f, 'a> {
     pub(super) fn unused_names(&self) -> impl Iterator<Item = String> {
         let names = self.function.values().map(|value| self.function.value_name(value));
         let names = names.chain(self.registers().map(|(name, _)| name));
-        let used: HashSet<usize> = names.filter_map(|name| name[1..].parse().ok()).collect();
+        let used: FxHashSet<usize> = names.filter_map(|name| name[1..].parse().ok()).collect();
         (used.len()..)
             .filter(move |number| !used.contains(number))
             .map(|number| format!("%{number}"))

@@ -11,11 +11,13 @@ use meetpoint::Dense;
 use meetpoint::ssa::{DestructError, Destruction, Location, destruct};
 use meetpoint_text::{Edits, Span};
 
-use crate::{Block, Error, ErrorKind, Function, Inst, RegisterFlags, RegisterOperand, Value};
+use crate::{
+    Block, Error, ErrorKind, Function, Inst, RegisterFlags, RegisterOperand, Rewrite, Value,
+};
 use header::Header;
 use rules::Rules;
 
-/// The text that takes the place of [`Function::span`] once `COPY`s have replaced the phis.
+/// Replaces the function's phis with `COPY`s, for [`Module::write`](crate::Module::write).
 ///
 /// Registers of one class and type are coalesced where they do not interfere. No edge is split, and
 /// all other text is kept. `llc -start-after=phi-node-elimination` can go on from the result.
@@ -35,7 +37,7 @@ use rules::Rules;
 /// let module = meetpoint_mir::Module::parse(text)?;
 /// let function = module.definitions().next().unwrap().parse()?;
 /// assert_eq!(
-///     meetpoint_mir::from_ssa(&function)?,
+///     module.write([meetpoint_mir::from_ssa(&function)?]),
 ///     "bb.0:
 ///   %0:gr32 = COPY $edi
 /// bb.1:
@@ -44,15 +46,13 @@ use rules::Rules;
 /// );
 /// # Ok::<(), meetpoint_mir::Error>(())
 /// ```
-pub fn from_ssa(function: &Function<'_>) -> Result<String, Error> {
+pub fn from_ssa(function: &Function<'_>) -> Result<Rewrite, Error> {
     let header = Header::new(function);
     let has_phis = function.layout().any(|block| phis(function, block).next().is_some());
     let mut edits =
         if has_phis { Writer::new(function, &header)?.write(&header)? } else { Edits::new() };
     header.mark_as_out_of_ssa(has_phis, &mut edits);
-    let mut text = String::with_capacity(function.span().range().len());
-    edits.apply(function.definition.text, function.span(), &mut text);
-    Ok(text)
+    Ok(Rewrite::new(function, edits))
 }
 
 fn phis<'f>(function: &'f Function<'_>, block: Block) -> impl Iterator<Item = Inst> + use<'f> {

@@ -1,8 +1,7 @@
 //! Reads a function's blocks, line by line.
 
-use std::collections::HashMap;
-
 use meetpoint_text::Span;
+use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, lines};
 use super::registers::Registers;
@@ -15,7 +14,7 @@ pub(crate) fn function<'a>(definition: &Definition<'a>) -> Result<Function<'a>, 
     let mut reader = Reader {
         function: Function::empty(definition.clone()),
         registers: Registers::default(),
-        labels: HashMap::new(),
+        labels: FxHashMap::default(),
         listed: Listed::default(),
         bundle: None,
     };
@@ -38,7 +37,7 @@ pub(crate) fn function<'a>(definition: &Definition<'a>) -> Result<Function<'a>, 
 pub(super) struct Reader<'a> {
     pub(super) function: Function<'a>,
     pub(super) registers: Registers<'a>,
-    labels: HashMap<usize, Block>,
+    labels: FxHashMap<usize, Block>,
     listed: Listed,
     /// The head of the open bundle, and its `{`.
     bundle: Option<(Inst, Cursor<'a>)>,

@@ -1,9 +1,9 @@
 //! Gives each virtual register its id, and reads the `registers:` list.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use meetpoint_text::Span;
+use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, is_name_byte, lines};
 use crate::function::ValueData;
@@ -14,10 +14,10 @@ pub(super) struct Registers<'a> {
     pub(super) values: Vec<ValueData<'a>>,
     /// The registers whose id differs from their number. `llc` lists them all in order, so its
     /// output needs no hashing.
-    renumbered: HashMap<u32, Value>,
+    renumbered: FxHashMap<u32, Value>,
     /// The registers numbered below this have their number as their id.
     in_order: u32,
-    named: HashMap<&'a str, Value>,
+    named: FxHashMap<&'a str, Value>,
 }
 
 impl<'a> Registers<'a> {

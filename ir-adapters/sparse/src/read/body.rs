@@ -1,9 +1,8 @@
 //! Reads the lines of one function.
 
-use std::collections::HashMap;
-
 use meetpoint::code::Operand;
 use meetpoint_text::Span;
+use rustc_hash::FxHashMap;
 
 use super::lines::{Line, LineKind, Lines};
 use super::tokens::{self, Token};
@@ -32,8 +31,8 @@ struct Reader<'a> {
     text: &'a str,
     tables: Tables<'a>,
     entry: Option<Block>,
-    labels: HashMap<&'a str, Block>,
-    values: HashMap<&'a str, Value>,
+    labels: FxHashMap<&'a str, Block>,
+    values: FxHashMap<&'a str, Value>,
     /// The labels that will become `tables.successors`.
     targets: Vec<(&'a str, Span)>,
     tokens: Vec<(Token<'a>, Span)>,
