@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 
+use meetpoint::{DominatorTree, PostDominatorTree};
+use meetpoint_reference::definitions::Dominance;
 use meetpoint_reference::strategies::{self, Graphs};
-use meetpoint_reference::{Graph, Shape};
+use meetpoint_reference::{Graph, Shape, check};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
@@ -56,9 +58,6 @@ fn slow_many_graphs() {
     compare_random(strategies::any_kind(200), 1000, Scope::Answers);
 }
 
-/// The ladders and combs of this size use up the budget of the dominators' ancestor walk. The
-/// strays put joins and loops among the jump pointers that take over, and the mirror image does the
-/// same to post-dominators.
 #[test]
 fn hard_shapes_with_stray_edges_and_mirrored() {
     let mut strays = strategies::arbitrary(110).sample(1).filter(|graph| graph.block_count() > 60);
@@ -74,5 +73,25 @@ fn hard_shapes_with_stray_edges_and_mirrored() {
         for graph in [Graph::new([0], mirrored), Graph::new([0], lists), plain] {
             Analyses::new(&graph, &[]).compare(&graph, &[], Scope::Answers);
         }
+    }
+}
+
+/// A ladder this long uses up the budget of the ancestor walk in both trees, so the jump pointers
+/// that take over have to deal with the graph beside it too.
+#[test]
+fn graphs_beside_a_ladder_that_exhausts_the_budget() {
+    let ladder = Shape::named("cleanup-ladder-flipped").unwrap().graph(160);
+    for small in strategies::any_kind(50).sample(1).take(200) {
+        let start = small.block_count();
+        let shifted =
+            ladder.blocks().map(|b| ladder.successors(b).iter().map(|to| to + start).collect());
+        let entries = small.entries().iter().copied().chain([start]);
+        let graph = Graph::new(entries, small.successor_lists().into_iter().chain(shifted));
+
+        let (tree, post) = (DominatorTree::new(&graph), PostDominatorTree::new(&graph));
+        let truth = Dominance::new(&graph);
+        check::immediate_dominators(&truth, |block| tree.immediate_dominator(block)).unwrap();
+        let truth = Dominance::post(&graph, post.policy(), &[]);
+        check::immediate_dominators(&truth, |block| post.immediate_post_dominator(block)).unwrap();
     }
 }

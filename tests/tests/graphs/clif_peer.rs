@@ -14,21 +14,17 @@ use meetpoint_tests::tools;
 
 use crate::render;
 
-/// Every function of the `.clif` files that `cranelift-reader` accepts, with its file's name.
+/// Every function of these `.clif` files, with its file's name.
 pub fn functions_in(files: &[std::path::PathBuf]) -> Vec<(String, Function)> {
-    let (mut functions, mut refused) = (Vec::new(), 0);
+    let mut functions = Vec::new();
     for path in files {
-        match cranelift_reader::parse_functions(&std::fs::read_to_string(path).unwrap()) {
-            Ok(read) => functions.extend(read.into_iter().map(|f| (path.display().to_string(), f))),
-            Err(_) => refused += 1,
-        }
+        let (text, name) = (std::fs::read_to_string(path).unwrap(), path.display().to_string());
+        // The reader refuses a target that Cranelift has dropped, and no analysis needs one.
+        let lines: Vec<&str> = text.lines().filter(|line| !line.starts_with("target ")).collect();
+        let read = cranelift_reader::parse_functions(&lines.join("\n")).expect(&name);
+        functions.extend(read.into_iter().map(|function| (name.clone(), function)));
     }
-    println!(
-        "{} functions; the reader refused {refused} of {} files",
-        functions.len(),
-        files.len()
-    );
-    assert!(refused * 10 <= files.len());
+    println!("{} functions in {} files", functions.len(), files.len());
     functions
 }
 
