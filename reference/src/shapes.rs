@@ -82,7 +82,7 @@ impl Shape {
         self.name
     }
 
-    /// The graph of this shape with `blocks` blocks, give or take four, built in linear time.
+    /// The graph of this shape with about `blocks` blocks, built in linear time.
     pub fn graph(&self, blocks: usize) -> Graph {
         let mut lists = (self.build)(blocks.max(4));
         if self.is_flipped {
