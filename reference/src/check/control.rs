@@ -12,8 +12,9 @@ use crate::{BlockSet, Graph};
 
 /// Checks the edges that decide whether each block runs, given [`Dominance::post`].
 ///
-/// If you keep only the deciding blocks, they are the post-dominance [`frontiers`](super::frontiers),
-/// and their closure is the [`iterated_frontiers`](super::iterated_frontiers).
+/// If you keep only the deciding blocks, they are the post-dominance
+/// [`frontiers`](super::frontiers), and their closure is the
+/// [`iterated_frontiers`](super::iterated_frontiers).
 pub fn control_dependence<I: IntoIterator<Item = Edge<usize>>>(
     post: &Dominance<'_>,
     mut yours: impl FnMut(usize) -> I,

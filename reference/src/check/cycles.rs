@@ -9,8 +9,9 @@ use crate::{BlockSet, Graph};
 /// In an irreducible graph the forest depends on the search, which here takes a block's last
 /// successor first. If yours takes the first, check against a graph with the successors reversed.
 pub fn cycles(graph: &Graph, yours: impl FnMut(usize) -> Option<Cycle>) -> Result<(), Mismatch> {
-    let rule = "a cycle is a largest set of blocks with paths to each other, once the headers of the \
-                cycles around it are deleted, and its header is the block that the search meets first";
+    let rule = "a cycle is a largest set of blocks with paths to each other, once the headers of \
+                the cycles around it are deleted, and its header is the block that the search \
+                meets first";
     forest(graph, &Cycles::new(graph), ("the innermost cycle of", rule), yours)
 }
 

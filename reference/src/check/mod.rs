@@ -1,14 +1,15 @@
-//! Checks of your own analyses against the [`definitions`](crate::definitions), and of your adapter.
+//! Checks of your adapter, and of your analyses against the [`definitions`](crate::definitions).
 //!
 //! Each check asks a closure for your answer about every block, and returns the first [`Mismatch`].
-//! Blocks are the numbers of a [`Graph`]: build your IR from a generated graph, or take a graph from
-//! your IR with [`Graph::from_cfg`]. Where an answer is a set, its order and repeats do not matter.
+//! Blocks are the numbers of a [`Graph`]: build your IR from a generated graph, or take a graph
+//! from your IR with [`Graph::from_cfg`]. Where an answer is a set, its order and repeats do not
+//! matter.
 //!
 //! ```
 //! use meetpoint_reference::{Graph, check, definitions::Dominance};
 //!
 //! let graph: Graph = "0 -> 1 2; 1 -> 2".parse()?;
-//! let mismatch = check::immediate_dominators(&Dominance::new(&graph), |block| block.checked_sub(1));
+//! let mismatch = check::immediate_dominators(&Dominance::new(&graph), |b| b.checked_sub(1));
 //! assert_eq!(
 //!     mismatch.unwrap_err().to_string(),
 //!     "wrong answer for the immediate dominator of block 2

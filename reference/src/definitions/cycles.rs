@@ -47,8 +47,8 @@ impl Cycle {
         targets.copied().filter(|&block| !self.blocks.contains(block)).collect()
     }
 
-    /// The one reachable block from which the cycle is entered, if its only edge leads to the header
-    /// and no run starts in the cycle.
+    /// The one reachable block from which the cycle is entered, if its only edge leads to the
+    /// header and no run starts in the cycle.
     pub fn preheader(&self, graph: &Graph) -> Option<usize> {
         let enters = |from| graph.successors(from).iter().any(|&to| self.blocks.contains(to));
         let outside = reachable(graph).filter(|from| !self.blocks.contains(from) && enters(from));
@@ -73,8 +73,8 @@ impl Cycle {
 pub struct Cycles(Vec<Cycle>);
 
 impl Cycles {
-    /// The strongly connected components of the reachable blocks that have an edge, and so on within
-    /// each once its header is deleted.
+    /// The strongly connected components of the reachable blocks that have an edge, and so on
+    /// within each once its header is deleted.
     pub fn new(graph: &Graph) -> Self {
         let (order, reachable) = (preorder(graph), reachable(graph));
         let (mut cycles, mut pending) = (Vec::new(), vec![reachable.clone()]);

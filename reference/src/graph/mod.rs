@@ -50,7 +50,8 @@ impl Graph {
 
     /// A copy of any graph, with the IR's own id for each of the copy's blocks.
     ///
-    /// It compares ids with `==` and never uses the adapter's numbering, so it takes quadratic time.
+    /// It compares ids with `==` and never uses the adapter's numbering, so it takes quadratic
+    /// time.
     pub fn from_cfg<G: Cfg + ?Sized>(cfg: &G) -> (Self, Vec<G::Block>) {
         let (mut ids, mut sink) = (Vec::new(), Sink::new());
         let mut numbers = |ids: &mut Vec<G::Block>, ask: &dyn Fn(&mut Sink<G::Block>)| {

@@ -172,7 +172,8 @@ fn compare_iterated_frontiers(
         })
         .unwrap();
     }
-    // One query that varies with the graph, pruned by a set that need not be any variable's liveness.
+    // One query that varies with the graph, pruned by a set that need not be any variable's
+    // liveness.
     let writes: BlockSet =
         graph.blocks().filter(|&b| graph.predecessors(b).len() % 2 == 1).collect();
     let is_live = |block| graph.successors(block).len() != 2;

@@ -16,7 +16,8 @@ fn with_dead_counted(graph: &Graph) -> Graph {
     Graph::new(graph.entries().iter().copied().chain(dead), graph.successor_lists())
 }
 
-/// Random graphs must expose the bug, and shrink to the size of `smallest`. Returns the report on it.
+/// Random graphs must expose the bug, and shrink to the size of `smallest`. Returns the report on
+/// it.
 #[track_caller]
 fn exposed(smallest: &str, buggy: impl Fn(&Graph) -> Result<(), Mismatch>) -> String {
     let (shrunk, smallest) = (smallest_failure(strategies::arbitrary(20), &buggy), graph(smallest));

@@ -84,7 +84,8 @@ fn assert_both_readings(case: &str, returning: &str, spin_slot: usize) {
     let [into_spin, into_end] = [spin_slot, 1 - spin_slot].map(|slot| Edge { from: top, slot });
     let dominators = DominatorTree::new(&cfg);
 
-    // For a pass that deletes code: the run may spin, so the branch matters and the end may not come.
+    // For a pass that deletes code: the run may spin, so the branch matters and the end may not
+    // come.
     for policy in [InfiniteLoops::Backedges, InfiniteLoops::Llvm] {
         let post = PostDominatorTree::with_policy(&cfg, policy);
         let control = ControlDependence::new(&post);
