@@ -40,6 +40,9 @@ pub enum ErrorKind {
     /// This block runs into the next, or into the end of the function.
     #[error("block `%{0}` does not end with a terminator")]
     MissingTerminator(String),
+    /// An unknown instruction names a block, so the edges cannot be told.
+    #[error("this names a label, but is no terminator of LLVM 22")]
+    UnknownTerminator,
     /// No block of the function has this name.
     #[error("unknown label `%{0}`")]
     UnknownLabel(String),

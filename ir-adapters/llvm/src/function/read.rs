@@ -6,7 +6,7 @@ use super::{DebugRecord, Function, InstData, Origin, ValueData};
 use crate::control_flow::BlockData;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::{Name, Scope};
-use crate::syntax::{Kind, OperandSyntax, Operands, Parser, Role};
+use crate::syntax::{Kind, Lexer, OperandSyntax, Operands, Parser, Role, skip_to_terminator};
 use crate::{Block, ControlFlow, Definition, Inst, Opcode, OperandKind, Value};
 
 /// A low guess, so that most functions' tables are allocated once.
@@ -126,12 +126,23 @@ impl<'m> Reader<'m> {
                 }
             }
         }
+        self.check_no_terminator(Span::new(block.span.start(), last.start()))?;
         let operands =
             self.function.instruction(Inst::new(self.function.insts.len() - 1)).operands();
         self.edge_count += operands.filter(|found| found.syntax.role == Role::Successor).count();
         self.function.graph.blocks.push(block.close(last.end(), self.edge_count));
         self.function.first_insts.push(self.function.insts.len() as u32);
         Ok(())
+    }
+
+    /// Brackets and unknown words are passed over unread, so a damaged instruction could otherwise
+    /// swallow the end of its block without a trace.
+    fn check_no_terminator(&self, within: Span) -> Result<()> {
+        let module = self.function.module();
+        skip_to_terminator(Lexer::new(module.text(), within)).map_or(Ok(()), |start| {
+            let terminator = module.parser(Span::new(start, within.end()));
+            Err(terminator.unexpected("the rest of the instruction before"))
+        })
     }
 
     fn instruction(&mut self, block: Block) -> Result<InstData> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use meetpoint_text::Span;
 
 use super::{Kind, OperandSyntax, Parser, Role};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::{Block, Flag, Flags, Opcode, OperandKind};
 
 /// The operands of a function's instructions, in file order.
@@ -105,16 +105,19 @@ impl Reader<'_, '_> {
         if let Some(flag) = tail_marker(self.parser.text()) {
             self.inst.flags.insert(flag);
             self.parser.bump();
+            if !self.parser.at_word("call") {
+                return Err(self.parser.unexpected("`call`"));
+            }
         }
         let opcode = Opcode::from_keyword(self.parser.text()).unwrap_or(Opcode::Unknown);
-        self.parser.expect_kind(Kind::Word, "an instruction")?;
+        let keyword = self.parser.expect_kind(Kind::Word, "an instruction")?;
         self.inst.opcode = opcode;
         self.inst.has_result = match opcode {
             Opcode::Store | Opcode::Fence | Opcode::Unknown => false,
             _ => opcode == Opcode::CatchSwitch || !opcode.is_terminator(),
         };
         match opcode {
-            Opcode::Unknown => self.unknown()?,
+            Opcode::Unknown => self.unknown(keyword)?,
             _ if opcode.is_call() => self.call()?,
             _ if opcode.is_terminator() => self.terminator()?,
             _ if opcode.is_exception_pad() => self.pad()?,
@@ -420,7 +423,7 @@ impl Reader<'_, '_> {
     }
 
     /// With no grammar to go by, takes the rest of the line and every local name in it.
-    fn unknown(&mut self) -> Result<()> {
+    fn unknown(&mut self, opcode: Span) -> Result<()> {
         let mut depth = 0_usize;
         while depth > 0 || !(self.parser.is_on_new_line() || self.parser.at(b'}')) {
             match self.parser.kind() {
@@ -429,9 +432,7 @@ impl Reader<'_, '_> {
                     continue;
                 }
                 Kind::Word if self.parser.text() == "label" => {
-                    return Err(self
-                        .parser
-                        .unexpected("a terminator that LLVM 22 has before this"));
+                    return Err(self.parser.error_at(ErrorKind::UnknownTerminator, opcode));
                 }
                 Kind::Word if Opcode::from_keyword(self.parser.text()).is_some() && depth == 0 => {
                     break;

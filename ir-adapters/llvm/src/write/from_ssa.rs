@@ -117,12 +117,12 @@ impl<'f> Demoter<'f> {
             function.refusal(phi.span(), "a value of this phi's type cannot be kept in memory")
         })?;
         let result = match function.values[value.index()].number {
-            Some(_) => self.rewriter.fresh_name(None, "phi"),
+            Some(_) => self.rewriter.names.make(None, "phi"),
             None => module.slice(function.values[value.index()].name).to_owned(),
         };
         self.rewriter.replace_value(value, &result);
 
-        let name = self.rewriter.fresh_name(Some(value), ".slot");
+        let name = self.rewriter.names.make(Some(value), ".slot");
         let (comma, space) = match module.stack_address_space() {
             0 => ("", String::new()),
             space => (",", format!(" addrspace({space})")),
@@ -200,7 +200,7 @@ impl<'f> Demoter<'f> {
         // The successors are the last operands.
         let label = terminator.operand(terminator.operands().len() - targets.len() + edge.slot);
         let label = label.filter(|label| label.syntax.role == Role::Successor).expect("an edge");
-        let name = self.rewriter.fresh_name(terminator.result(), ".edge");
+        let name = self.rewriter.names.make(terminator.result(), ".edge");
         lines.push(format!("br label {}", self.rewriter.block(targets[edge.slot])));
         self.rewriter.lines.edits.replace(label.span(), &name);
         self.rewriter.lines.insert_block(terminator.span().end(), &name[1..], &lines);

@@ -1,9 +1,9 @@
 //! Putting rewritten functions back into their module.
 
-use meetpoint_text::{Edits, Span};
+use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
-use super::lines::newline_of;
+use super::lines::{Lines, newline_of};
 use super::survey::{block_addresses, keywords};
 use crate::name::Name;
 use crate::{Function, Module};
@@ -77,19 +77,19 @@ impl Module<'_> {
 }
 
 fn append<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>, out: &mut String) {
-    let (all, mut edits) = (Span::new(0, text.len()), Edits::new());
+    let (all, mut lines) = (Span::new(0, text.len()), Lines::new(text, Span::default()));
     for (function, block) in block_addresses(text, all) {
         if let Some(Change { renumbered, .. }) = changes.get(&function)
             && let Name::Number(number) = Name::after_sigil(&text[block.range()])
             && let Ok(found) = renumbered.binary_search_by_key(&number, |&(old, _)| old)
         {
-            edits.replace(block, &format!("%{}", renumbered[found].1));
+            lines.edits.replace(block, &format!("%{}", renumbered[found].1));
         }
     }
     for mut directive in keywords(text, all, "uselistorder") {
         if let Ok(span) = directive.use_list_order() {
-            edits.remove(span);
+            lines.remove(span);
         }
     }
-    edits.apply(text, all, out);
+    lines.edits.apply(text, all, out);
 }

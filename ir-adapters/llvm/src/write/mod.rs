@@ -2,6 +2,7 @@
 
 mod dead_code;
 mod debug;
+mod fresh_names;
 mod from_ssa;
 mod join;
 mod lines;

@@ -43,7 +43,7 @@ pub(super) fn address(inst: Instruction<'_>) -> Option<Value> {
         Opcode::Load => inst.operand(0)?.value(),
         Opcode::Store => inst.operand(1)?.value(),
         // Before LLVM 22, a size comes first.
-        _ if is_lifetime_marker(inst) => inst.arguments().last()?.value(),
+        _ if is_lifetime_marker(inst) => inst.operand(2).or(inst.operand(1))?.value(),
         _ => None,
     }
 }
@@ -51,6 +51,7 @@ pub(super) fn address(inst: Instruction<'_>) -> Option<Value> {
 fn is_lifetime_marker(inst: Instruction<'_>) -> bool {
     inst.opcode() == Opcode::Call
         && inst.result().is_none()
+        && !inst.has_bundles()
         && inst.intrinsic().is_some_and(|name| name.starts_with("lifetime."))
 }
 

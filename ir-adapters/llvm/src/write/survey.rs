@@ -15,6 +15,7 @@ pub(crate) struct Survey {
     /// The function and block of each `blockaddress`.
     address_taken: OnceLock<FxHashSet<(Name<'static>, Name<'static>)>>,
     has_typed_pointers: OnceLock<bool>,
+    stack_address_space: OnceLock<u32>,
 }
 
 /// Stops at each keyword in `within` that starts with `word`. The range must start between tokens.
@@ -67,10 +68,20 @@ impl Module<'_> {
         })
     }
 
-    /// The address space that the data layout gives to the stack.
+    /// The address space of the stack. Without a data layout LLVM takes the target's, and of those
+    /// only AMD's GPUs have one other than 0.
     pub(super) fn stack_address_space(&self) -> u32 {
-        let mut parts = self.data_layout().unwrap_or_default().split('-');
-        parts.find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0)
+        *self.survey.stack_address_space.get_or_init(|| match self.data_layout() {
+            Some(layout) => {
+                let mut parts = layout.split('-');
+                parts.find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0)
+            }
+            None => {
+                let mut triples = self.pieces().flat_map(|it| keywords(self.text(), it, "triple"));
+                let triple = triples.next().map_or("", |keyword| keyword.ahead().ahead().text());
+                if triple.starts_with("\"amdgcn") || triple.starts_with("\"r600") { 5 } else { 0 }
+            }
+        })
     }
 }
 

@@ -73,7 +73,7 @@ fn promote<'f>(function: &'f Function<'f>, slots: &Slots<'f>, method: Method) ->
             || calls.binary_search(&inst.id()).is_ok()
     };
     let mut rewriter = Rewriter::new(function, Removals::new(function, |_| false, goes));
-    let name = |slot: Id| rewriter.fresh_name(Some(Value::new(slot as usize)), ".");
+    let name = |slot: Id| rewriter.names.make(Some(Value::new(slot as usize)), ".");
     let phi_names = plan.phis().iter().map(|phi| phi.variable).map(name).collect();
 
     let mut promoter = Promoter { function, slots, plan: &plan, rewriter, phi_names };

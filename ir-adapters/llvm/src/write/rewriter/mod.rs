@@ -3,20 +3,19 @@
 //! Whatever a writer adds gets a name, so the new numbers follow from the removals alone and are
 //! known before any text is written.
 
-use std::fmt::Write;
+mod labels;
+
+use std::fmt::{self, Write};
 
 use meetpoint::Edge;
 use meetpoint_text::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Rewrite;
+use super::fresh_names::FreshNames;
 use super::lines::Lines;
-use crate::name::Name;
 use crate::syntax::OperandSyntax;
 use crate::{Block, Function, Instruction, Operand, OperandKind, Value};
-
-/// The column at which LLVM starts a `; preds =` comment.
-const COMMENT_COLUMN: usize = 50;
 
 /// What a rewrite takes out of a function.
 pub(super) struct Removals {
@@ -50,11 +49,11 @@ pub(super) struct Rewriter<'f> {
     pool: String,
     /// By block: its new number, unless it has a name.
     numbers: Vec<Option<u32>>,
+    /// By block: its new spelling in `pool`.
+    labels: Vec<Span>,
     /// The edges that are gone, or that now leave a new block with this name.
     moved_edges: FxHashMap<Edge<Block>, Option<String>>,
-    /// The names in use, once a new one has been asked for, and the next suffix to try for each stem.
-    names: FxHashSet<Name<'f>>,
-    suffixes: FxHashMap<Vec<u8>, usize>,
+    pub(super) names: FreshNames<'f>,
     pub(super) calls_dbg_value: bool,
 }
 
@@ -68,9 +67,9 @@ impl<'f> Rewriter<'f> {
             spellings: vec![Span::default(); function.values.len()],
             pool: String::new(),
             numbers: Vec::with_capacity(function.graph.block_count()),
+            labels: Vec::with_capacity(function.graph.block_count()),
             moved_edges: FxHashMap::default(),
-            names: FxHashSet::default(),
-            suffixes: FxHashMap::default(),
+            names: FreshNames::new(function),
             calls_dbg_value: false,
         };
         this.renumber();
@@ -79,15 +78,18 @@ impl<'f> Rewriter<'f> {
 
     fn renumber(&mut self) {
         let (function, mut next) = (self.function, 0);
-        self.pool.push_str("poison");
-        let poison = Span::new(0, self.pool.len());
+        let poison = self.spell(format_args!("poison"));
         for argument in function.values().take(function.signature.parameters.len()) {
             self.number(argument, &mut next);
         }
         for (block, data) in function.graph.layout().zip(&function.graph.blocks) {
             let is_counted = data.number.is_some() && !self.removes_block(block);
             self.numbers.push(is_counted.then_some(next));
-            next += u32::from(is_counted);
+            let label = match is_counted {
+                true => self.spell_number(&mut next),
+                false => self.spell(format_args!("%{}", function.graph.block_symbol(block))),
+            };
+            self.labels.push(label);
             for inst in function.instructions_of(block) {
                 match inst.result() {
                     Some(value) if self.removes(inst) => self.spellings[value.index()] = poison,
@@ -100,11 +102,19 @@ impl<'f> Rewriter<'f> {
 
     fn number(&mut self, value: Value, next: &mut u32) {
         if self.function.values[value.index()].number.is_some() {
-            let start = self.pool.len();
-            _ = write!(self.pool, "%{next}");
-            self.spellings[value.index()] = Span::new(start, self.pool.len());
-            *next += 1;
+            self.spellings[value.index()] = self.spell_number(next);
         }
+    }
+
+    fn spell_number(&mut self, next: &mut u32) -> Span {
+        *next += 1;
+        self.spell(format_args!("%{}", *next - 1))
+    }
+
+    fn spell(&mut self, text: fmt::Arguments<'_>) -> Span {
+        let start = self.pool.len();
+        _ = self.pool.write_fmt(text);
+        Span::new(start, self.pool.len())
     }
 
     pub(super) fn removes(&self, inst: Instruction<'_>) -> bool {
@@ -135,43 +145,8 @@ impl<'f> Rewriter<'f> {
     }
 
     /// How `block` is written from now on.
-    pub(super) fn block(&self, block: Block) -> String {
-        match self.numbers[block.index()] {
-            Some(number) => format!("%{number}"),
-            None => self.function.written_block_name(block),
-        }
-    }
-
-    /// A name that nothing has, such as `%x.slot` or `%x.slot1` for `x` and `.slot`. With `.` for
-    /// `ending`, they are `%x.0`, `%x.1` and so on.
-    pub(super) fn fresh_name(&mut self, after: Option<Value>, ending: &str) -> String {
-        let function = self.function;
-        let name = |value: Value| {
-            Name::after_sigil(function.module().slice(function.values[value.index()].name))
-        };
-        if self.suffixes.is_empty() {
-            let blocks = function.graph.layout().map(|block| function.graph.block_symbol(block));
-            let all = function.values().map(name).chain(blocks);
-            self.names.extend(all.filter(|name| matches!(name, Name::Text(_))));
-        }
-        let mut stem = match after.map(name) {
-            Some(Name::Text(bytes)) => bytes.into_owned(),
-            _ => Vec::new(),
-        };
-        stem.extend(ending.bytes());
-        let suffix = self.suffixes.entry(stem.clone()).or_default();
-        loop {
-            let mut bytes = stem.clone();
-            if *suffix > 0 || ending == "." {
-                bytes.extend(suffix.to_string().bytes());
-            }
-            *suffix += 1;
-            let name = Name::Text(bytes.into());
-            let spelling = format!("%{name}");
-            if self.names.insert(name) {
-                return spelling;
-            }
-        }
+    pub(super) fn block(&self, block: Block) -> &str {
+        &self.pool[self.labels[block.index()].range()]
     }
 
     /// The offset of the first instruction or debug record after `offset`.
@@ -232,7 +207,7 @@ impl<'f> Rewriter<'f> {
         match kind {
             OperandKind::Value(value) => self.respell(value, span),
             OperandKind::Block(block) if self.is_renumbered(block) => {
-                self.lines.edits.replace(span, &self.block(block));
+                self.lines.edits.replace(span, &self.pool[self.labels[block.index()].range()]);
             }
             _ => {}
         }
@@ -248,49 +223,5 @@ impl<'f> Rewriter<'f> {
 
     fn is_renumbered(&self, block: Block) -> bool {
         self.numbers[block.index()] != self.function.graph.blocks[block.index()].number
-    }
-
-    /// Renumbers the labels, and rewrites the `; preds =` comments that would otherwise mislead.
-    fn finish_labels(&mut self) {
-        let graph = &self.function.graph;
-        // By block: whether its comment is stale, and what it should list.
-        let mut predecessors = vec![(false, String::new()); graph.block_count()];
-        for from in graph.layout().rev() {
-            let name = self.block(from);
-            for (slot, target) in graph.successors_of(from).iter().enumerate() {
-                let (is_stale, list) = &mut predecessors[target.index()];
-                let moved = self.moved_edges.get(&Edge { from, slot });
-                *is_stale |=
-                    moved.is_some() || self.is_renumbered(from) || self.removes_block(from);
-                let source = moved.map_or(Some(&name), Option::as_ref);
-                if let Some(source) = source.filter(|_| !self.removes_block(from)) {
-                    list.extend([if list.is_empty() { "; preds = " } else { ", " }, source]);
-                }
-            }
-        }
-        for (block, (is_stale, list)) in graph.layout().zip(predecessors) {
-            let list = if list.is_empty() { "; No predecessors!" } else { &list };
-            if !self.removes_block(block) {
-                self.finish_label(block, is_stale.then_some(list));
-            }
-        }
-    }
-
-    fn finish_label(&mut self, block: Block, new_comment: Option<&str>) {
-        let module = self.function.module();
-        let span = self.function.graph.blocks[block.index()].label;
-        if span.range().is_empty() || !self.is_renumbered(block) && new_comment.is_none() {
-            return;
-        }
-        let label = self.numbers[block.index()]
-            .map_or_else(|| module.slice(span).to_owned(), |number| format!("{number}:"));
-        match self.lines.comment_after(span.end()) {
-            Some(old) if module.slice(old).starts_with("; preds = ") => {
-                let comment = new_comment.unwrap_or(module.slice(old));
-                let line = format!("{label:<width$} {comment}", width = COMMENT_COLUMN - 1);
-                self.lines.edits.replace(Span::new(span.start(), old.end()), &line);
-            }
-            _ => self.lines.edits.replace(span, &label),
-        }
     }
 }

@@ -1,0 +1,54 @@
+//! Damaged text makes nothing panic, and no writer turns sound code into broken code.
+
+use meetpoint_llvm::{Function, Module, Operand};
+use meetpoint_tests::mutate::fuzz;
+
+use crate::{SYNTAX, WRITERS, is_in_ssa_form, outline, samples, writing};
+
+const WORDS: &str = "define declare label br ret switch invoke callbr unreachable phi alloca load \
+    store call tail void i8 ptr ptr* metadata token undef poison to unwind x align addrspace(1) \
+    blockaddress(@f,%1) uselistorder landingpad catchswitch #dbg_declare !DIArgList asm %0 %\"\" \
+    \"\": 0: /* */ ... [ ] = ! @ $ volatile";
+
+#[test]
+fn damaged_text_is_refused_or_handled() {
+    let mut texts = samples();
+    texts.extend(writing::cases().map(|case| case.input));
+    texts.extend(SYNTAX.split_inclusive("\n}\n").map(str::to_owned));
+    let samples: Vec<_> = texts.iter().map(String::as_str).collect();
+    fuzz(&samples, &WORDS.split(' ').collect::<Vec<_>>(), 20_000, check);
+}
+
+fn check(text: &str) -> bool {
+    let Ok(module) = Module::parse(text) else { return false };
+    let mut functions = Vec::new();
+    for definition in module.definitions() {
+        let quick = definition.control_flow();
+        let Ok(function) = definition.parse() else { return false };
+        assert_eq!(outline(&quick.unwrap()), outline(function.control_flow()));
+        look_at_everything(&function);
+        functions.push(function);
+    }
+    for writer in WRITERS {
+        if let Ok(rewrites) =
+            functions.iter().map(|it| writer.rewrite(it)).collect::<Result<Vec<_>, _>>()
+        {
+            let written = module.write(rewrites);
+            assert!(is_in_ssa_form(&written), "{writer:?} wrote\n{written}");
+        }
+    }
+    true
+}
+
+fn look_at_everything(function: &Function<'_>) {
+    let look_at = |operand: Operand<'_>| {
+        _ = (operand.ty().map(|ty| ty.kind()), operand.parts(), operand.bundle());
+        _ = operand.attributes().iter().count();
+        _ = operand.global().map(|it| (it.signature(), it.value_type(), it.alignment()));
+    };
+    for inst in function.all_instructions() {
+        inst.operands().for_each(look_at);
+        _ = (inst.attributes().iter().count(), inst.attachments().count(), inst.predicate());
+        _ = (inst.ty().map(|ty| ty.kind()), inst.result().map(|value| function.value_name(value)));
+    }
+}
