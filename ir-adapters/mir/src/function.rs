@@ -22,6 +22,8 @@ pub struct Function<'a> {
     pub(crate) operands: Vec<Operand<'a>>,
     pub(crate) memory_operands: Vec<MemoryOperand<'a>>,
     pub(crate) values: Vec<ValueData<'a>>,
+    /// By value, once the semantics have asked.
+    pub(crate) constants: std::sync::OnceLock<Vec<Option<i64>>>,
 }
 
 /// A run of entries in one of the function's tables.
@@ -75,6 +77,7 @@ impl<'a> Function<'a> {
             operands: Vec::new(),
             memory_operands: Vec::new(),
             values: Vec::new(),
+            constants: std::sync::OnceLock::new(),
         }
     }
 

@@ -1,1 +1,0 @@
-//! What machine instructions mean for poison and code motion.

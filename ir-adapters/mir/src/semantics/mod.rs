@@ -1,0 +1,178 @@
+//! What machine instructions mean for poison and code motion.
+
+mod constants;
+mod opcodes;
+mod registers;
+
+use meetpoint::Sink;
+use meetpoint::poison::{Behavior, RegisterAccess, Role, Semantics};
+
+use self::opcodes::Class;
+use crate::target::Target;
+use crate::{Function, Inst, InstFlags, MemoryFlags, OperandKind, Register, RegisterFlags, Value};
+
+type Roles = Sink<(Value, Role)>;
+
+/// Generic opcodes mean what their counterparts in LLVM IR do. Of the targets' own opcodes, only
+/// x86's plainest are known.
+impl Semantics for Function<'_> {
+    fn behavior(&self, inst: Inst, roles: &mut Roles) -> Behavior {
+        let flags = self.inst_flags(inst);
+        let is_plain = self.bundle(inst).is_none() && !flags.contains(InstFlags::UNKNOWN);
+        let class = match self.opcode(inst) {
+            _ if self.is_debug(inst) => return Behavior::PINNED,
+            opcode if is_plain => Class::of(opcode, self.is_x86()),
+            _ => Class::Unknown,
+        };
+        self.class_behavior(inst, class, roles) | flag_behavior(flags) | self.operand_behavior(inst)
+    }
+
+    fn registers(&self, inst: Inst, out: &mut Sink<RegisterAccess>) {
+        if !self.is_debug(inst) {
+            self.register_operands(inst).for_each(|operand| self.write_accesses(operand, out));
+        }
+    }
+}
+
+fn flag_behavior(flags: InstFlags) -> Behavior {
+    use InstFlags as F;
+    let promises = F::NUW | F::NSW | F::NUSW | F::EXACT | F::INBOUNDS | F::DISJOINT | F::NNEG;
+    when(flags.intersects(promises | F::SAMESIGN | F::NNAN | F::NINF), Behavior::CREATES_POISON)
+        | when(flags.intersects(F::FRAME_SETUP | F::FRAME_DESTROY), Behavior::PINNED)
+}
+
+fn when(applies: bool, behavior: Behavior) -> Behavior {
+    if applies { behavior } else { Behavior::PURE }
+}
+
+impl Function<'_> {
+    fn class_behavior(&self, inst: Inst, class: Class, roles: &mut Roles) -> Behavior {
+        let mut pass_poison = || {
+            let inputs = (0..self.inst_operands(inst).len()).filter_map(|at| self.input(inst, at));
+            roles.extend(inputs.map(|value| (value, Role::PassesPoison)));
+        };
+        match class {
+            Class::Plain(behavior) => behavior,
+            Class::Arithmetic(behavior) => {
+                pass_poison();
+                behavior
+            }
+            Class::Shift => {
+                pass_poison();
+                let width = self.input(inst, 1).and_then(|value| self.scalar_width(value));
+                when(!self.is_constant_below(inst, 2, width), Behavior::CREATES_POISON)
+            }
+            Class::Division { is_signed } => {
+                self.give(inst, 1, Role::PassesPoison, roles);
+                let divisor = self.input(inst, 2).and_then(|value| self.constant(value));
+                if divisor.is_some_and(|divisor| divisor != 0 && !(is_signed && divisor == -1)) {
+                    return Behavior::PURE;
+                }
+                self.give(inst, 2, Role::MustNotBePoison, roles) | Behavior::UNDEFINED_BEHAVIOR
+            }
+            Class::Select => {
+                self.give(inst, 1, Role::PassesPoison, roles);
+                Behavior::PURE
+            }
+            Class::Lane { index } => {
+                let lanes = self.input(inst, 1).and_then(|vector| self.lane_count(vector));
+                when(!self.is_constant_below(inst, index, lanes), Behavior::CREATES_POISON)
+            }
+            Class::Shuffle => {
+                let mask = self.inst_operands(inst).last().map(|operand| operand.kind);
+                let is_full = matches!(mask, Some(OperandKind::Other(mask))
+                    if !mask.contains("undef") && !mask.contains('-'));
+                when(!is_full, Behavior::OPAQUE)
+            }
+            Class::Load => self.load(inst, roles),
+            Class::Store => {
+                self.give(inst, 1, Role::MustBeWellDefined, roles);
+                Behavior::WRITES_MEMORY | Behavior::UNDEFINED_BEHAVIOR | self.ordering(inst)
+            }
+            Class::Bulk => {
+                let accesses = Behavior::READS_MEMORY | Behavior::WRITES_MEMORY;
+                accesses | Behavior::UNDEFINED_BEHAVIOR | self.ordering(inst)
+            }
+            Class::Branch => {
+                // A wider condition is tested in its lowest bit, and the others may be undef.
+                let width = self.input(inst, 0).and_then(|value| self.scalar_width(value));
+                let role =
+                    if width == Some(1) { Role::MustBeWellDefined } else { Role::MustNotBePoison };
+                self.give(inst, 0, role, roles) | Behavior::TERMINATOR
+            }
+            Class::Unknown => self.unknown(inst),
+        }
+    }
+
+    /// Gives the operand at `index` a role. A demand on anything but a value may be broken.
+    fn give(&self, inst: Inst, index: usize, role: Role, roles: &mut Roles) -> Behavior {
+        let value = self.input(inst, index);
+        roles.extend(value.map(|value| (value, role)));
+        when(value.is_none(), Behavior::UNDEFINED_BEHAVIOR)
+    }
+
+    /// The operand at `index`, if it reads all of a virtual register.
+    fn input(&self, inst: Inst, index: usize) -> Option<Value> {
+        let operand = self.inst_operands(inst).get(index)?.as_register()?;
+        operand.value().filter(|_| operand.reads() && operand.subregister.is_none())
+    }
+
+    fn is_constant_below(&self, inst: Inst, index: usize, limit: Option<i64>) -> bool {
+        let number = self.input(inst, index).and_then(|value| self.constant(value));
+        number.zip(limit).is_some_and(|(number, limit)| (0..limit).contains(&number))
+    }
+
+    fn load(&self, inst: Inst, roles: &mut Roles) -> Behavior {
+        let accesses = self.memory_operands(inst);
+        let has = |flag| !accesses.is_empty() && accesses.iter().all(|a| a.flags.contains(flag));
+        let behavior = Behavior::OPAQUE | self.ordering(inst);
+        if has(MemoryFlags::DEREFERENCEABLE) {
+            return behavior | when(!has(MemoryFlags::INVARIANT), Behavior::READS_MEMORY);
+        }
+        self.give(inst, 1, Role::MustBeWellDefined, roles);
+        behavior | Behavior::READS_MEMORY | Behavior::UNDEFINED_BEHAVIOR
+    }
+
+    /// An access that is not described may be volatile.
+    fn ordering(&self, inst: Inst) -> Behavior {
+        let accesses = self.memory_operands(inst);
+        let has = |flag| accesses.iter().any(|access| access.flags.contains(flag));
+        let is_volatile = accesses.is_empty() || has(MemoryFlags::VOLATILE);
+        when(is_volatile, Behavior::EFFECTS | Behavior::MAY_NOT_RETURN)
+            | when(has(MemoryFlags::ATOMIC), Behavior::EFFECTS)
+    }
+
+    fn unknown(&self, inst: Inst) -> Behavior {
+        let opcode = self.opcode(inst);
+        let target = self.target.or_else(|| Target::of_common_opcode(opcode));
+        let is_terminator = target.is_some_and(|target| target.is_terminator(opcode))
+            || self.inst_operands(inst).iter().any(|operand| operand.as_block().is_some());
+        // Such a label starts a landing pad, or a call that may leave from the middle of its block.
+        let is_label = opcode == "EH_LABEL";
+        Behavior::UNKNOWN
+            | when(is_terminator || is_label, Behavior::TERMINATOR)
+            | when(
+                is_label || (is_terminator && self.bundle(inst).is_some()),
+                Behavior::LEADS_BLOCK,
+            )
+    }
+
+    /// What an instruction takes from operands that are not values.
+    fn operand_behavior(&self, inst: Inst) -> Behavior {
+        let mut behavior = Behavior::PURE;
+        for operand in self.inst_operands(inst) {
+            behavior |= match operand.kind {
+                OperandKind::RegisterMask(_) => Behavior::CLOBBERS_REGISTERS,
+                OperandKind::Register(operand) if operand.flags.contains(RegisterFlags::UNDEF) => {
+                    Behavior::CREATES_UNDEF
+                }
+                OperandKind::Register(operand) if operand.reads() => match operand.register {
+                    Register::Physical(name) => when(!self.is_zero(name), Behavior::OPAQUE),
+                    _ => Behavior::PURE,
+                },
+                _ => Behavior::PURE,
+            };
+        }
+        behavior
+    }
+}
