@@ -138,7 +138,8 @@ impl Body {
     /// Fills in `definitions` and `uses`. Each of `sources` is a phi input that comes from the
     /// block of its definition, by its place among all operands.
     pub(super) fn link(&mut self, value_count: usize, sources: &[usize]) {
-        let (mut definitions, mut reads, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut definitions = Vec::with_capacity(value_count);
+        let (mut reads, mut inputs) = (Vec::with_capacity(self.operands.items.len()), Vec::new());
         for block in self.parameters.keys() {
             let parameters = self.parameters[block].iter().zip(0..);
             definitions.extend(parameters.map(|(&v, index)| (v, Def::Parameter { block, index })));

@@ -33,7 +33,8 @@ impl Edges {
         for block in targets.keys() {
             sources.resize(targets.range(block).end as usize, block);
         }
-        let incoming = Lists::group(count, targets.items.iter().copied().zip(0..));
+        let incoming =
+            Lists::group(count, targets.items.iter().copied().zip(0..sources.len() as u32));
         Self { entries, is_entry, targets, sources, incoming }
     }
 

@@ -84,7 +84,7 @@ impl Effects {
 fn sets_by_block(
     sets: &mut SharedSets,
     edges: &Edges,
-    pairs: impl Iterator<Item = (u32, u32)> + Clone,
+    pairs: impl DoubleEndedIterator<Item = (u32, u32)> + Clone,
 ) -> Vec<Set> {
     let mut lists = Lists::group(edges.block_count(), pairs);
     let set_of = |block| {

@@ -52,9 +52,11 @@ impl SharedSets {
     /// Makes room for sets of numbers below `bound`.
     pub(crate) fn new(bound: usize) -> Self {
         let nothing = ((Operation::Union, Set::EMPTY, Set::EMPTY), Set::EMPTY);
+        let mut nodes = Vec::with_capacity(2 * bound + 1);
+        nodes.push(Node { key: 0, level: 0, payload: 0 });
         Self {
-            nodes: vec![Node { key: 0, level: 0, payload: 0 }],
-            unique: HashTable::new(),
+            nodes,
+            unique: HashTable::with_capacity(2 * bound),
             recent: vec![nothing; (bound / 4).next_power_of_two()],
         }
     }

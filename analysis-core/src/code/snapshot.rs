@@ -27,16 +27,20 @@ impl<B: Numbering, I: Numbering, V: Numbering> Snapshot<B, I, V> {
         V: Numbering<Id = C::Value>,
     {
         let (blocks, edges) = Edges::read(code);
+        // A low guess at the size of the code still saves most of the regrowing in small functions.
+        let (count, guess) = (blocks.len(), 8 * blocks.len().min(1 << 12));
         let body = Body {
             edges,
-            parameters: Lists::new(),
-            kinds: Lists::new(),
-            blocks: Vec::new(),
-            operands: Lists::new(),
-            definitions: Lists::new(),
-            uses: Lists::new(),
+            parameters: Lists::with_capacity(count),
+            kinds: Lists::with_capacity(count),
+            blocks: Vec::with_capacity(guess),
+            operands: Lists::with_capacity(2 * guess),
+            definitions: Lists::default(),
+            uses: Lists::default(),
         };
         let mut this = Self { blocks, insts: IdMap::default(), values: IdMap::default(), body };
+        this.insts.reset(guess);
+        this.values.reset(guess);
         let (mut values, mut insts, mut operands) = (Sink::new(), Sink::new(), Sink::new());
         let mut sources = Vec::new();
         for number in this.body.edges.blocks() {

@@ -43,7 +43,8 @@ pub trait Code: Cfg {
         PhiInputs::PerPredecessor
     }
 
-    /// Whether two operands of `inst` that hold no value are the same constant. `first` and
+    /// Whether two operands of `inst` that hold no value, or come from phi sources that read none,
+    /// are the same constant. `first` and
     /// `second` index what [`operands`](Self::operands) writes.
     ///
     /// It is asked only about inputs that arrive by parallel edges. The default suits an IR in

@@ -210,8 +210,21 @@ impl Verifier<'_> {
     }
 
     fn are_equal(&self, a: Site, b: Site) -> bool {
-        let value = self.body.op(a).value;
-        value == self.body.op(b).value && (value != NONE || (self.same_constant)(a, b))
+        let [first, second] = [a, b].map(|site| self.body.op(site).value);
+        let copied = self.copied(first);
+        (first == second && first != NONE)
+            || (copied == self.copied(second) && (copied != NONE || (self.same_constant)(a, b)))
+    }
+
+    /// What `value` copies if a phi source defines it, and else `value`. `NONE` is a constant.
+    fn copied(&self, value: u32) -> u32 {
+        let body = self.body;
+        match (value != NONE).then(|| &body.definitions[value]) {
+            Some(&[Def::Result(site)]) if body.kind(site.inst) == InstKind::PhiSource => {
+                body.operands[site.inst].iter().find(|op| op.reads()).map_or(NONE, |op| op.value)
+            }
+            _ => value,
+        }
     }
 
     fn check_arguments(&mut self, block: u32) {

@@ -2,6 +2,9 @@
 //!
 //! With every block sealed, the variables can be taken one at a time. One array then does the work
 //! of the builder's table of blocks by variables.
+//!
+//! The searches take as long as the live ranges are in all, which can be quadratic. Past a linear
+//! budget they give up, and Cytron's method finds the same phis.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -12,11 +15,20 @@ use super::web::Web;
 use crate::code::lists::Lists;
 use crate::numbering::NONE;
 
-pub(super) fn construct(problem: &Problem<'_>, web: &mut Web) {
+/// How many blocks the searches may visit for each block and step of the function.
+const VISITS_PER_ITEM: usize = 64;
+
+pub(super) struct OverBudget;
+
+pub(super) fn construct(problem: &Problem<'_>, web: &mut Web) -> Result<(), OverBudget> {
+    let budget = VISITS_PER_ITEM * (problem.flow.edges.block_count() + problem.steps.items.len());
     let steps = problem.reachable_steps().map(|(block, step)| (step.variable(), (block, step)));
     let steps = Lists::group(problem.variable_count, steps);
     let (mut blocks, mut search) = (Sealed::new(problem.flow), Search::default());
     for variable in steps.keys() {
+        if blocks.visits > budget {
+            return Err(OverBudget);
+        }
         blocks.variable = variable;
         for &(block, step) in &steps[variable] {
             if let Step::Write { node, .. } = step {
@@ -41,6 +53,7 @@ pub(super) fn construct(problem: &Problem<'_>, web: &mut Web) {
             }
         }
     }
+    Ok(())
 }
 
 struct Sealed {
@@ -48,11 +61,12 @@ struct Sealed {
     /// By block, each with the variable that it is about.
     known: Vec<(u32, Known)>,
     variable: u32,
+    visits: usize,
 }
 
 impl Sealed {
     fn new(flow: &Flow) -> Self {
-        let mut predecessors = Lists::new();
+        let mut predecessors = Lists::with_capacity(flow.edges.block_count());
         for block in flow.edges.blocks() {
             let mark = |from| if flow.is_reachable(from) { from } else { UNREACHABLE };
             predecessors.items.extend(flow.edges.predecessors(block).map(mark));
@@ -60,7 +74,7 @@ impl Sealed {
             predecessors.close();
         }
         let known = vec![(NONE, Known::Nothing); flow.edges.block_count()];
-        Self { predecessors, known, variable: NONE }
+        Self { predecessors, known, variable: NONE, visits: 0 }
     }
 }
 
@@ -75,6 +89,7 @@ impl Blocks for Sealed {
         let entry = &mut self.known[block as usize];
         if entry.0 != self.variable {
             *entry = (self.variable, Known::Nothing);
+            self.visits += 1;
         }
         &mut entry.1
     }

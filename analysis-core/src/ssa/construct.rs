@@ -23,8 +23,8 @@ pub enum Method {
     /// `Pruned`, then redundant phis are removed. Its time does not depend on how long variables live.
     #[default]
     Cytron,
-    /// A backward search from each read, then redundant phis are removed. Its time is the total
-    /// length of the variables' live ranges.
+    /// A backward search from each read, then redundant phis are removed. Where so many
+    /// variables live so long that this would take quadratic time, `Cytron` takes over.
     Braun,
     /// A phi in each block of the iterated frontier of a variable's writes.
     Minimal,
@@ -116,7 +116,7 @@ fn read_accesses<F: Variables + ?Sized>(
         values.intern(variable);
     }
     let variable_count = values.len();
-    let (mut accesses, mut sink) = (Lists::new(), Sink::new());
+    let (mut accesses, mut sink) = (Lists::with_capacity(blocks.len()), Sink::new());
     for &block in blocks {
         let mut number = |value| values.intern(value);
         let found = sink.collect(|out| function.accesses(block, out));

@@ -53,7 +53,8 @@ fn place(problem: &Problem<'_>, method: Method, web: &mut Web) {
 
 fn rename(problem: &Problem<'_>, web: &mut Web) {
     let (edges, tree) = (&problem.flow.edges, &problem.flow.tree);
-    let phis = web.phis.iter().zip(0..).map(|(phi, number)| (phi.block, (phi.variable, number)));
+    let phis =
+        web.phis.iter().enumerate().map(|(number, phi)| (phi.block, (phi.variable, number as u32)));
     let phis = Lists::group(edges.block_count(), phis);
     let arrivals = edges.arrivals();
     let mut scopes = Scopes::new(problem.variable_count);

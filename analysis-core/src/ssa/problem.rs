@@ -71,7 +71,7 @@ impl Flow {
 
 impl Problem<'_> {
     /// The steps of the reachable blocks, each with its block.
-    pub(super) fn reachable_steps(&self) -> impl Iterator<Item = (u32, Step)> + Clone {
+    pub(super) fn reachable_steps(&self) -> impl DoubleEndedIterator<Item = (u32, Step)> + Clone {
         let blocks = self.flow.edges.blocks().filter(|&block| self.flow.is_reachable(block));
         blocks.flat_map(|block| self.steps[block].iter().map(move |&step| (block, step)))
     }
@@ -85,9 +85,10 @@ impl Problem<'_> {
                 }
             }
         }
-        match method {
-            Method::Braun => braun::construct(self, &mut web),
-            _ => cytron::construct(self, method, &mut web),
+        if method != Method::Braun {
+            cytron::construct(self, method, &mut web);
+        } else if braun::construct(self, &mut web).is_err() {
+            return self.solve(Method::Cytron, stand_in);
         }
         if matches!(method, Method::Cytron | Method::Braun) {
             simplify(&mut web, &self.flow.tree, stand_in);

@@ -115,7 +115,8 @@ impl Promotion<'_> {
                 Access::Escape(_) => return None,
             })
         };
-        let mut steps = Lists::new();
+        let mut steps = Lists::with_capacity(self.accesses.key_count());
+        steps.items.reserve(self.accesses.items.len());
         for block in self.accesses.keys() {
             steps.items.extend(self.accesses[block].iter().filter_map(|&access| step(access)));
             steps.close();

@@ -132,7 +132,7 @@ fn solve(body: &Body, mut pairs: Vec<(u32, u32)>) -> Solution {
 
 /// `edges` with a new block on each of `split_edges`. The first halves keep their numbers.
 fn split(edges: &Edges, split_edges: &[u32]) -> Edges {
-    let mut successors = Lists::new();
+    let mut successors = Lists::with_capacity(edges.block_count());
     for block in edges.blocks() {
         successors.items.extend(edges.successors(block));
         successors.close();
@@ -182,7 +182,7 @@ fn steps(body: &Body, split: &Edges, variables: &Lists<u32>) -> (Lists<Step>, Ve
 /// By block: the successors that it reaches only through a new block, each with that block.
 fn middles(body: &Body, split: &Edges) -> Lists<(u32, u32)> {
     let mut counts = vec![0u32; body.edges.block_count()];
-    let mut middles = Lists::new();
+    let mut middles = Lists::with_capacity(counts.len());
     for block in body.edges.blocks() {
         let targets = body.edges.successors(block);
         targets.iter().for_each(|&to| counts[to as usize] += 1);

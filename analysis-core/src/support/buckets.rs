@@ -15,6 +15,19 @@ pub(crate) struct Buckets<K, T> {
 }
 
 impl<K: Index, T: Copy> Buckets<K, T> {
+    /// No lists yet, and room for `key_count` of them, to be added in order with `close`.
+    pub(crate) fn with_capacity(key_count: usize) -> Self {
+        let mut starts = Vec::with_capacity(key_count + 1);
+        starts.push(0);
+        Self { starts, items: Vec::with_capacity(key_count), key: PhantomData }
+    }
+
+    /// Makes the items pushed since the last call the next key's list.
+    #[inline]
+    pub(crate) fn close(&mut self) {
+        self.starts.push(self.items.len() as u32);
+    }
+
     /// Sorts `pairs` into `key_count` lists by counting. Each list keeps the order of `pairs`.
     pub(crate) fn refill(
         &mut self,
@@ -65,6 +78,14 @@ impl<K: Index, T: Copy> ops::Index<K> for Buckets<K, T> {
     #[inline]
     fn index(&self, key: K) -> &[T] {
         &self.items[self.span_of(key)]
+    }
+}
+
+impl<K: Index, T: Copy> ops::IndexMut<K> for Buckets<K, T> {
+    #[inline]
+    fn index_mut(&mut self, key: K) -> &mut [T] {
+        let span = self.span_of(key);
+        &mut self.items[span]
     }
 }
 

@@ -10,6 +10,17 @@ pub(crate) trait Index: Copy + Ord + Default {
     fn index(self) -> usize;
 }
 
+impl Index for u32 {
+    #[inline]
+    fn new(index: usize) -> Self {
+        index as u32
+    }
+    #[inline]
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*

@@ -65,7 +65,8 @@ fn with_long_lives(shape: &str, blocks: usize, count: u32) -> Program {
 fn many_values_can_live_through_a_million_blocks() {
     on_a_small_stack(|| {
         let before = with_long_lives("loop-nest", 1_000_000, 100_000);
-        let ssa = before.promoted(&construct(&before, Method::Cytron), Joins::Phis);
+        // Braun's searches run out of budget here, so this covers both methods.
+        let ssa = before.promoted(&construct(&before, Method::Braun), Joins::Phis);
         assert_eq!(verify(&ssa), []);
         let liveness = Liveness::new(&ssa);
         assert_eq!(liveness.live_in(500_000).count(), 100_000);

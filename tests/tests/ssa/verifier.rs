@@ -175,6 +175,18 @@ impl Code for WithSources {
 }
 
 #[test]
+fn phi_sources_on_parallel_edges_must_copy_the_same_value() {
+    let faults = |second: &str| {
+        verify(&WithSources(parse(&format!(
+            "b0: v0 = op; v1 = op; v2 = copy v0; v3 = copy {second}; branch b1 b1
+             b1: v4 = phi b0:v2 b0:v3; return v4"
+        ))))
+        .len()
+    };
+    assert_eq!([faults("v0"), faults("v1"), faults("7")], [0, 1, 1]);
+}
+
+#[test]
 fn phi_sources_feed_their_phis_from_their_own_blocks() {
     let code = WithSources(parse(
         "b0: v0 = copy 1; branch b1 b2 b2

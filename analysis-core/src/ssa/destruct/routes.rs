@@ -165,7 +165,7 @@ fn phis_end(body: &Body, block: u32) -> u32 {
 
 fn joins_and_transfers(body: &Body, rules: &dyn Rules) -> (Lists<u32>, Lists<Transfer>) {
     let edges = &body.edges;
-    let (mut joins, mut transfers) = (Lists::new(), Vec::new());
+    let (mut joins, mut transfers) = (Lists::with_capacity(edges.block_count()), Vec::new());
     let transfer = |join, site| {
         let value = body.op(site).value;
         Transfer { join, site, value, is_part: value != NONE && rules.reads_part(site) }
