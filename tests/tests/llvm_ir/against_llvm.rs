@@ -170,7 +170,7 @@ fn compare_verifiers(step: usize) {
 /// A change can also break LLVM's rules for exception pads, which are no part of SSA form.
 fn is_about_ssa_form(complaints: &str) -> bool {
     let first = complaints.lines().next().unwrap_or_default().to_lowercase();
-    !["landingpad", "catchpad", "catchswitch", "eh pad", "catchret"]
+    !["landingpad", "catchpad", "catchswitch", "eh pad", "exception handling", "catchret"]
         .iter()
         .any(|it| first.contains(it))
 }

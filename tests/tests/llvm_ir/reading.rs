@@ -67,10 +67,11 @@ fn unknown_words_and_a_missing_module_do_not_stop_a_read() {
       é:
         %f = phi b8 [ %e, %0 ], [ %e, %0 ]
         %g = load %Absent, %Absent* %p, flavour 2
+        %h = alloca b8 tail call void @g()
         ret %Absent %g
       }";
     assert_eq!(outlines(text).unwrap(), ["f: 0 > é é; é >"]);
-    assert_eq!(value_names(text), ["%a %p %b %c %d %e %f %g"]);
+    assert_eq!(value_names(text), ["%a %p %b %c %d %e %f %g %h"]);
     assert!(is_in_ssa_form(text));
 }
 
@@ -89,9 +90,10 @@ fn errors_give_the_place_and_the_cause() {
         ("%v = add i8 1,\nret void", "3:1: expected a value, found `ret`"),
         ("%v = alloca [1 x i8\nret void", "2:13: this bracket is never closed"),
         (
-            "%v = alloca [\nret void ] ret void",
+            "a: %v = alloca [\nret void ] ret void",
             "3:1: expected the rest of the instruction before, found `ret`",
         ),
+        ("%v = phi i8 [ addrspace(1), %0 ]", "2:15: expected a value, found `addrspace`"),
         ("leap label %a\na: ret void", "2:1: this names a label, but is no terminator of LLVM 22"),
     ];
     let whole = [

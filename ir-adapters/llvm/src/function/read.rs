@@ -126,7 +126,7 @@ impl<'m> Reader<'m> {
                 }
             }
         }
-        self.check_no_terminator(Span::new(block.span.start(), last.start()))?;
+        self.check_no_terminator(Span::new(block.label.end(), last.start()))?;
         let operands =
             self.function.instruction(Inst::new(self.function.insts.len() - 1)).operands();
         self.edge_count += operands.filter(|found| found.syntax.role == Role::Successor).count();

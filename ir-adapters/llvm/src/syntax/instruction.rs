@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use meetpoint_text::Span;
 
+use super::value::tail_marker;
 use super::{Kind, OperandSyntax, Parser, Role};
 use crate::error::{ErrorKind, Result};
 use crate::{Block, Flag, Flags, Opcode, OperandKind};
@@ -94,10 +95,6 @@ struct Reader<'r, 'a> {
     parser: &'r mut Parser<'a>,
     inst: &'r mut InstSyntax,
     out: &'r mut Operands,
-}
-
-fn tail_marker(word: &str) -> Option<Flag> {
-    matches!(word, "tail" | "musttail" | "notail").then(|| Flag::from_keyword(word)).flatten()
 }
 
 impl Reader<'_, '_> {

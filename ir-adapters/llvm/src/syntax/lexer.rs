@@ -65,7 +65,7 @@ static CLASSES: [u8; 256] = {
 };
 
 #[inline]
-pub(super) fn is_name_byte(byte: u8) -> bool {
+pub(crate) fn is_name_byte(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & NAME != 0
 }
 

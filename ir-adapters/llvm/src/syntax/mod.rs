@@ -11,7 +11,7 @@ mod signature;
 mod value;
 
 pub(crate) use instruction::{InstSyntax, Operands};
-pub(crate) use lexer::{Kind, Lexer};
+pub(crate) use lexer::{Kind, Lexer, is_name_byte};
 pub(crate) use parser::Parser;
 pub(crate) use search::skip_to_terminator;
 pub(crate) use signature::{ParameterSyntax, SignatureSyntax};

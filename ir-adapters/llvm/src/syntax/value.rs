@@ -57,6 +57,10 @@ fn word_constant(word: &str) -> Option<OperandKind> {
     }
 }
 
+pub(super) fn tail_marker(word: &str) -> Option<Flag> {
+    matches!(word, "tail" | "musttail" | "notail").then(|| Flag::from_keyword(word)).flatten()
+}
+
 fn starts_constant(word: &str) -> bool {
     matches!(word, "c" | "asm" | "splat" | "blockaddress" | "dso_local_equivalent" | "no_cfi")
         || word_constant(word).is_some()
@@ -123,6 +127,7 @@ impl Parser<'_> {
     /// Whether a type or a further keyword is in view, rather than what follows a type.
     fn is_before_value(&self) -> Result<bool> {
         Ok(match self.kind() {
+            Kind::Word if tail_marker(self.text()).is_some() => false,
             Kind::Word => is_type(self.text()) || !starts_constant(self.text()),
             Kind::String | Kind::Mark(b'{' | b'<') => true,
             Kind::Mark(b'[') => self.ahead().ahead().at_word("x"),
@@ -213,6 +218,8 @@ impl Parser<'_> {
             return Ok(kind);
         }
         match first.text() {
+            // After a type, it would be part of the type.
+            "addrspace" => Err(first.unexpected("a value")),
             "c" => self.expect_kind(Kind::String, "a string").map(|_| OperandKind::Literal),
             "dso_local_equivalent" | "no_cfi" => {
                 self.expect_kind(Kind::Global, "a function").map(|_| OperandKind::Expression)

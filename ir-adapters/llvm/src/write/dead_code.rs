@@ -136,11 +136,7 @@ fn replace_by_jump(function: &Function<'_>, from: Block, kept: usize, rewriter: 
     {
         jump.extend([", !", kind, " ", node]);
     }
-    // A switch ends in a bracket, which needed no blank after it.
-    if !function.module().text()[branch.span().end()..].starts_with(char::is_whitespace) {
-        jump.push(' ');
-    }
-    rewriter.lines.edits.replace(branch.span(), &jump);
+    rewriter.lines.replace(branch.span(), &jump);
     for slot in (0..targets.len()).filter(|&slot| slot != kept) {
         rewriter.move_edge(Edge { from, slot }, None);
     }
@@ -165,6 +161,6 @@ fn drop_lost_inputs<'f>(
             |(from, input)| format!(" [ {}, {} ]", rewriter.operand(input), rewriter.block(from));
         let inputs: Vec<_> = kept.into_iter().map(spell).collect();
         let span = Span::new(ty.span().end(), phi.data.syntax.attributes.end());
-        rewriter.lines.edits.replace(span, &inputs.join(","));
+        rewriter.lines.replace(span, &inputs.join(","));
     }
 }

@@ -16,8 +16,8 @@ use crate::{Block, Function, Inst, Instruction, Opcode, Operand, Origin, Type, T
 /// # Errors
 ///
 /// If `function` is not in SSA form or has an unknown instruction; if a load or store would have
-/// to go in the block of a `catchswitch`, which can hold neither; or if a phi has a type that cannot
-/// be kept in memory.
+/// to go in the block of a `catchswitch`, which can hold neither; or if a phi has a type that is not
+/// known to fit on the stack.
 ///
 /// ```
 /// use meetpoint_llvm::{Module, from_ssa};
@@ -99,13 +99,17 @@ struct Demoter<'f> {
     slots: Vec<Slot<'f>>,
 }
 
-/// Of the targets' own types, LLVM lets only a few on the stack.
 fn fits_in_memory(ty: Type<'_>) -> bool {
-    let text = ty.text();
-    !matches!(ty.kind(), TypeKind::Token | TypeKind::Void)
-        && !matches!(text, "x86_amx" | "label" | "metadata")
-        && (!text.starts_with("target")
-            || ["\"aarch64.svcount\"", "\"riscv.vector.tuple\""].iter().any(|it| text.contains(it)))
+    // Of the targets' own types, LLVM lets only a few on the stack.
+    const ALLOWED: [&str; 3] = ["x86_mmx", "\"aarch64.svcount\"", "\"riscv.vector.tuple\""];
+    match ty.kind() {
+        TypeKind::Token | TypeKind::Void => false,
+        // A name that the module does not define is surely a structure's.
+        TypeKind::Other => {
+            ty.text().starts_with('%') || ALLOWED.iter().any(|it| ty.text().contains(it))
+        }
+        _ => true,
+    }
 }
 
 impl<'f> Demoter<'f> {
@@ -114,7 +118,7 @@ impl<'f> Demoter<'f> {
         let Origin::Inst(phi) = function.origin(value) else { unreachable!("only phis get slots") };
         let phi = function.instruction(phi);
         let ty = phi.ty().filter(|&ty| fits_in_memory(ty)).map(Type::text).ok_or_else(|| {
-            function.refusal(phi.span(), "a value of this phi's type cannot be kept in memory")
+            function.refusal(phi.span(), "this phi's type is not known to fit on the stack")
         })?;
         let result = match function.values[value.index()].number {
             Some(_) => self.rewriter.names.make(None, "phi"),
@@ -202,7 +206,7 @@ impl<'f> Demoter<'f> {
         let label = label.filter(|label| label.syntax.role == Role::Successor).expect("an edge");
         let name = self.rewriter.names.make(terminator.result(), ".edge");
         lines.push(format!("br label {}", self.rewriter.block(targets[edge.slot])));
-        self.rewriter.lines.edits.replace(label.span(), &name);
+        self.rewriter.lines.replace(label.span(), &name);
         self.rewriter.lines.insert_block(terminator.span().end(), &name[1..], &lines);
         self.rewriter.move_edge(edge, Some(name));
     }

@@ -83,7 +83,7 @@ fn append<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>, out: &mut S
             && let Name::Number(number) = Name::after_sigil(&text[block.range()])
             && let Ok(found) = renumbered.binary_search_by_key(&number, |&(old, _)| old)
         {
-            lines.edits.replace(block, &format!("%{}", renumbered[found].1));
+            lines.replace(block, &format!("%{}", renumbered[found].1));
         }
     }
     for mut directive in keywords(text, all, "uselistorder") {
@@ -91,5 +91,5 @@ fn append<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>, out: &mut S
             lines.remove(span);
         }
     }
-    lines.edits.apply(text, all, out);
+    lines.apply(all, out);
 }

@@ -2,13 +2,15 @@
 
 use meetpoint_text::{Edits, Span};
 
+use crate::syntax::is_name_byte;
+
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// Edits to a text, in whole lines where the text has one instruction to a line.
 pub(super) struct Lines<'a> {
     text: &'a str,
     newline: &'static str,
-    pub(super) edits: Edits,
+    edits: Edits,
 }
 
 /// The line ending of the first line in `text`.
@@ -45,6 +47,27 @@ impl<'a> Lines<'a> {
     /// `offset`, or the end of the comment that follows it.
     fn past_comment(&self, offset: usize) -> usize {
         self.comment_after(offset).map_or(offset, Span::end)
+    }
+
+    /// Puts `text` in place of `span`, with a blank where it would run into a neighbour, as `7`
+    /// would in `i32%x`.
+    #[inline]
+    pub(super) fn replace(&mut self, span: Span, text: &str) {
+        let sticks = |byte: Option<u8>| byte.is_some_and(|byte| is_name_byte(byte) || byte == b'"');
+        let before =
+            sticks(self.text[..span.start()].bytes().next_back()) && sticks(text.bytes().next());
+        let after = sticks(self.text[span.end()..].bytes().next());
+        if before || after {
+            let blank = |is_needed| if is_needed { " " } else { "" };
+            self.edits.replace(span, &[blank(before), text, blank(after)].concat());
+        } else {
+            self.edits.replace(span, text);
+        }
+    }
+
+    /// Appends the part `within` of the text to `out`, with the edits made.
+    pub(super) fn apply(self, within: Span, out: &mut String) {
+        self.edits.apply(self.text, within, out);
     }
 
     /// Removes an instruction, with its line unless that holds more.

@@ -142,7 +142,7 @@ impl<'f> Promoter<'_, 'f> {
                 && self.plan.variable_at(id(self.slots.behind_cast(value))).is_some()
                 && let Some(tag) = operand.bundle_tag()
             {
-                self.rewriter.lines.edits.replace(tag, "\"ignore\"");
+                self.rewriter.lines.replace(tag, "\"ignore\"");
             }
         }
     }

@@ -26,7 +26,7 @@ impl Rewriter<'_> {
                 rest.split_at(rest.iter().take_while(|edge| edge.0 == block).count());
             if let Some(span) = self.new_label(block, incoming.iter().map(|edge| edge.1), &mut line)
             {
-                self.lines.edits.replace(span, &line);
+                self.lines.replace(span, &line);
             }
         }
     }

@@ -189,7 +189,7 @@ impl<'f> Rewriter<'f> {
         let renumbered = function.graph.blocks.iter().zip(&self.numbers);
         let renumbered = renumbered.filter_map(|(block, &new)| block.number.zip(new));
         let renumbered = renumbered.filter(|(old, new)| old != new).collect();
-        self.lines.edits.apply(function.module().text(), span, &mut text);
+        self.lines.apply(span, &mut text);
         Rewrite::changed(function, text, renumbered, self.calls_dbg_value)
     }
 
@@ -207,7 +207,7 @@ impl<'f> Rewriter<'f> {
         match kind {
             OperandKind::Value(value) => self.respell(value, span),
             OperandKind::Block(block) if self.is_renumbered(block) => {
-                self.lines.edits.replace(span, &self.pool[self.labels[block.index()].range()]);
+                self.lines.replace(span, &self.pool[self.labels[block.index()].range()]);
             }
             _ => {}
         }
@@ -217,7 +217,7 @@ impl<'f> Rewriter<'f> {
         let new = &self.pool[self.spellings[value.index()].range()];
         let old = self.function.module().slice(mention);
         if !new.is_empty() && !old.is_empty() && new != old {
-            self.lines.edits.replace(mention, new);
+            self.lines.replace(mention, new);
         }
     }
 
