@@ -1,3 +1,69 @@
-//! The `meetpoint` command.
+//! The `meetpoint` command. It parses arguments and prints; every analysis is the library's.
 
-fn main() {}
+mod analyze;
+mod arguments;
+mod batch;
+mod explain;
+mod failure;
+mod input;
+mod limits;
+mod names;
+mod output;
+mod transform;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use arguments::{Arguments, Command};
+use failure::{Failure, Stop};
+use transform::Transform;
+
+/// How a command that ran to its end went. Later ones are worse.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    Faults = 1,
+    BadInput = 2,
+}
+
+fn main() -> ExitCode {
+    let status = match run(Arguments::parse().command) {
+        Ok(status) => status,
+        Err(Stop::ClosedPipe) => Status::Success,
+        Err(Stop::Failed(failure)) => {
+            failure.print();
+            Status::BadInput
+        }
+        Err(Stop::Reported) => Status::BadInput,
+    };
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command) -> Result<Status, Stop> {
+    match command {
+        Command::Analyze(options) => analyze::run(&options),
+        Command::Verify(files) => verify::run(&files),
+        Command::ToSsa { file, method } => transform::run(&file, Transform::ToSsa(method.into())),
+        Command::FromSsa { file } => transform::run(&file, Transform::FromSsa),
+        Command::Dce { infinite_loops: arguments::Policy::Ignore, .. } => {
+            let failure = Failure::new(
+                "dce cannot ignore endless loops: it would remove the branches into them",
+            );
+            Err(failure.help("use `--infinite-loops backedges` or `llvm`").into())
+        }
+        Command::Dce { file, infinite_loops } => {
+            transform::run(&file, Transform::Dce(infinite_loops.into()))
+        }
+        Command::Explain(options) => explain::run(&options),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it gets a buffer.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "meetpoint", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(Status::Success)
+        }
+    }
+}

@@ -38,7 +38,7 @@ pub enum InstRole {
     /// Nothing: it may go if its results are not needed.
     Pure,
     /// Something that must be kept: it writes memory, may trap or not return, or is a terminator
-    /// that cannot be replaced by a jump.
+    /// that cannot be replaced by a jump, such as one that makes a block argument itself.
     Effect,
     /// It only chooses a successor, and could be replaced by a jump. All such instructions of a
     /// block live or die together. The edges of a block without one are kept.

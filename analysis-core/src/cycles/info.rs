@@ -267,7 +267,7 @@ impl<N: Numbering> CycleInfo<N> {
 
     /// The source of the only edge into `cycle`, if that is also the only edge out of its source.
     ///
-    /// Unreachable predecessors do not count, as they do in LLVM. A cycle that holds an entry of the
+    /// Unreachable predecessors do not count, although they do in LLVM. A cycle that holds an entry of the
     /// graph has no preheader. Whether the block's terminator allows code before it is for the IR
     /// to say.
     pub fn preheader<G: Cfg<Block = N::Id> + ?Sized>(

@@ -1,7 +1,7 @@
 //! Depth-first orders.
 //!
 //! The search takes the entries in order and each block's last successor first, as LLVM's cycle
-//! analysis and Cranelift do. Reverse postorder therefore lists a branch's first arm first. It
+//! analysis does. Reverse postorder therefore lists a branch's first arm first. It
 //! takes O(n + m) time and space for `n` blocks and `m` edges.
 
 use alloc::vec::Vec;

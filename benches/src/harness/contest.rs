@@ -46,10 +46,6 @@ impl<'a> Contest<'a> {
 pub struct Results(Vec<(String, Vec<f64>)>);
 
 impl Results {
-    pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|(found, _)| found == name)
-    }
-
     fn samples(&self, name: &str) -> &[f64] {
         let found = self.0.iter().find(|(found, _)| found == name);
         &found.unwrap_or_else(|| panic!("no contestant is called {name}")).1

@@ -1,0 +1,122 @@
+//! From what a user types to a function's blocks, values and instructions, and back to words.
+
+use meetpoint::Sink;
+use meetpoint::code::{Code, Operand};
+use meetpoint_text::Position;
+
+use crate::failure::Failure;
+use crate::input::{Listing, Outline, Source};
+use crate::names::{self, Shown};
+
+/// How much of an instruction is quoted, in bytes.
+const QUOTED: usize = 100;
+
+pub struct Lookup<'a, L: Listing> {
+    pub listing: &'a L,
+    outline: &'a Outline<'a>,
+    text: &'a str,
+    /// Every instruction with its block, in file order.
+    pub insts: Vec<(L::Block, L::Inst)>,
+    /// Every value that is defined, with the instruction that does so unless it is a parameter.
+    values: Vec<(L::Value, Option<L::Inst>)>,
+}
+
+impl<'a, L: Listing> Lookup<'a, L> {
+    pub fn new(listing: &'a L, outline: &'a Outline<'a>, source: &'a Source) -> Self {
+        let (code, mut insts, mut values) = (listing.code(), Vec::new(), Vec::new());
+        for block in listing.block_list() {
+            values.extend(
+                Sink::new().collect(|out| code.parameters(block, out)).map(|value| (value, None)),
+            );
+            insts.extend(
+                Sink::new().collect(|out| code.instructions(block, out)).map(|inst| (block, inst)),
+            );
+        }
+        let mut read_only = Vec::new();
+        for &(_, inst) in &insts {
+            for operand in Sink::new().collect(|out| code.operands(inst, out)) {
+                match operand {
+                    Operand::Def(value)
+                    | Operand::EarlyDef(value)
+                    | Operand::EdgeDef { value, .. } => values.push((value, Some(inst))),
+                    Operand::Use(value) => read_only.push((value, None)),
+                    _ => {}
+                }
+            }
+        }
+        // In broken code, a value that nothing defines is just what one would ask about.
+        values.extend(read_only);
+        Self { listing, outline, text: &source.text, insts, values }
+    }
+
+    pub fn block(&self, typed: &str) -> Result<L::Block, Failure> {
+        Ok(self.listing.block_list()[self.outline.find_block(typed)? as usize])
+    }
+
+    fn definition(&self, typed: &str) -> Result<(L::Value, Option<L::Inst>), Failure> {
+        let (name, wanted) = (
+            |&(value, _): &(L::Value, _)| self.listing.name_of_value(value),
+            names::spellings(typed)[1],
+        );
+        // Sparse adds the variable's name, as in `%r7(sum)`.
+        let is_wanted = |name: String| {
+            let bare = names::spellings(&name)[1];
+            bare == wanted || (name.ends_with(')') && bare.split('(').next() == Some(wanted))
+        };
+        let found = self.values.iter().find(|entry| is_wanted(name(entry)));
+        found.copied().ok_or_else(|| names::unknown("value", typed, self.values.iter().map(name)))
+    }
+
+    pub fn value(&self, typed: &str) -> Result<L::Value, Failure> {
+        Ok(self.definition(typed)?.0)
+    }
+
+    /// The instruction on a line, if `typed` has the form `line:N`.
+    pub fn inst_on_line(&self, typed: &str) -> Option<Result<L::Inst, Failure>> {
+        let number = typed.strip_prefix("line:")?;
+        let find = || {
+            let mut lines = self.text.split_inclusive('\n');
+            let start: usize = lines
+                .by_ref()
+                .take(number.parse::<usize>().ok()?.checked_sub(1)?)
+                .map(str::len)
+                .sum();
+            let end = start + lines.next()?.len();
+            self.insts.iter().map(|&(_, inst)| inst).find(|&inst| {
+                let span = self.listing.span_of_inst(inst);
+                span.start() < end && start < span.end()
+            })
+        };
+        Some(find().ok_or_else(|| {
+            Failure::new(format!("`{}` has no instruction on line {number}", self.outline.name))
+        }))
+    }
+
+    pub fn inst(&self, typed: &str) -> Result<L::Inst, Failure> {
+        self.inst_on_line(typed).unwrap_or_else(|| {
+            self.definition(typed)?
+                .1
+                .ok_or_else(|| Failure::new(format!("no instruction defines `{typed}`")))
+        })
+    }
+
+    pub fn block_name(&self, block: L::Block) -> String {
+        Shown(&self.listing.name_of_block(block)).to_string()
+    }
+
+    /// The instruction's text and line.
+    pub fn quote(&self, inst: L::Inst) -> String {
+        let span = self.listing.span_of_inst(inst);
+        let words: Vec<_> = self.text[span.range()]
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|w| !w.is_empty())
+            .collect();
+        let text = words.join(" ");
+        let (shown, rest) = text.split_at(text.floor_char_boundary(QUOTED));
+        format!(
+            "`{shown}{}` (line {})",
+            if rest.is_empty() { "" } else { "…" },
+            Position::of(self.text, span.start()).line
+        )
+    }
+}

@@ -1,0 +1,84 @@
+//! `meetpoint explain`: one answer, with the library's evidence for it put into words.
+
+mod code;
+mod graph;
+mod lookup;
+
+use std::io::Write;
+
+use crate::Status;
+use crate::arguments::{Explain, Question};
+use crate::failure::{Failure, Stop};
+use crate::input::{Definition, Module, Source, with_code, with_semantics};
+use crate::names;
+use lookup::Lookup;
+
+pub fn run(options: &Explain) -> Result<Status, Stop> {
+    let source = Source::read(&options.file, options.ir)?;
+    let answer = answer(options, &source).map_err(|failure| {
+        failure.print_in(&source);
+        Stop::Reported
+    })?;
+    writeln!(std::io::stdout(), "{answer}")?;
+    Ok(Status::Success)
+}
+
+fn answer(options: &Explain, source: &Source) -> Result<String, Failure> {
+    let module = Module::parse(source)?;
+    let function = only_function(&module, options.function.as_deref())?;
+    let (outline, model) = (function.outline()?, options.poison_model.into());
+    let block = |typed| outline.find_block(typed);
+    match &options.question {
+        Question::Dom { a, b } => Ok(graph::dominance(&outline, block(a)?, block(b)?)),
+        Question::Postdom { a, b } => {
+            Ok(graph::post_dominance(&outline, options.infinite_loops.into(), block(a)?, block(b)?))
+        }
+        Question::Irreducible { block: typed } => {
+            Ok(graph::irreducibility(&outline, block(typed)?))
+        }
+        Question::Live { value, place, out } => {
+            with_code!(&function.body()?, |listing| code::liveness(
+                &Lookup::new(listing, &outline, source),
+                value,
+                place,
+                *out
+            ))
+        }
+        Question::Poison { value } => {
+            with_semantics!(&function.body()?, |listing| code::poison(
+                &Lookup::new(listing, &outline, source),
+                model,
+                value
+            ))
+        }
+        Question::Move(asked) => {
+            with_semantics!(&function.body()?, |listing| code::motion(
+                &Lookup::new(listing, &outline, source),
+                model,
+                asked
+            ))
+        }
+    }
+}
+
+fn only_function<'a>(
+    module: &'a Module<'_>,
+    typed: Option<&str>,
+) -> Result<Definition<'a>, Failure> {
+    match (module.select(typed).as_slice(), typed) {
+        (&[function], _) => Ok(function),
+        ([], Some(typed)) => Err(names::unknown("function", typed, module.typeable_names())),
+        ([], None) => Err(Failure::new("this file defines no functions")),
+        (several, _) => {
+            let examples: Vec<_> =
+                several.iter().take(3).map(|function| format!("`{}`", function.name())).collect();
+            Err(Failure::new(format!("{} functions could be meant", several.len()))
+                .help(format!("pick one with `--function`, such as {}", examples.join(" or "))))
+        }
+    }
+}
+
+/// Names joined by arrows.
+fn path(names: impl IntoIterator<Item = impl ToString>) -> String {
+    names.into_iter().map(|name| name.to_string()).collect::<Vec<_>>().join(" -> ")
+}

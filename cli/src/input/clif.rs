@@ -1,0 +1,157 @@
+//! Reads `.clif` through `cranelift-reader`, and adds the checks that it leaves to the verifier.
+
+use std::panic;
+use std::sync::Arc;
+
+use cranelift_codegen::ir::entities::AnyEntity;
+use cranelift_codegen::ir::{self, UserFuncName};
+use cranelift_reader::{Location, ParseOptions, SourceMap};
+use meetpoint::{Cfg, Sink};
+use meetpoint_cranelift::Clif;
+use meetpoint_text::Span;
+
+use crate::failure::Failure;
+use crate::limits::CLIF_ENTITY_NUMBERS;
+
+/// The prefixes of the entities that the reader keeps in tables.
+const TABLES: [&str; 13] = [
+    "v",
+    "block",
+    "ss",
+    "dss",
+    "dt",
+    "gv",
+    "mt",
+    "const",
+    "fn",
+    "sig",
+    "userextname",
+    "extable",
+    "region",
+];
+
+pub struct Function {
+    pub name: String,
+    pub function: ir::Function,
+    start: Location,
+    places: SourceMap,
+    lines: Arc<[Span]>,
+}
+
+pub fn parse(text: &str) -> Result<Vec<Function>, Failure> {
+    let lines = line_spans(text);
+    check_numbers(text, &lines)?;
+    let text = &without_settings(text);
+    // The reader panics on some damaged files. Nothing else runs meanwhile, so silencing is safe.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let parsed =
+        panic::catch_unwind(|| cranelift_reader::parse_test(text, ParseOptions::default()));
+    panic::set_hook(hook);
+    let file = parsed
+        .map_err(|panic| {
+            let cause = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            Failure::new(format!(
+                "Cranelift's reader gave up: {}",
+                cause.unwrap_or("it gave no cause")
+            ))
+        })?
+        .map_err(|error| Failure::new(error.message).at(line_at(&lines, error.location)))?;
+    let functions = file.functions.into_iter().map(|(function, details)| {
+        let name = match &function.name {
+            UserFuncName::Testcase(name) => name.to_string().trim_start_matches('%').to_owned(),
+            other => other.to_string(),
+        };
+        let function = Function {
+            name,
+            function,
+            start: details.location,
+            places: details.map,
+            lines: lines.clone(),
+        };
+        function.check_blocks().map(|()| function)
+    });
+    functions.collect()
+}
+
+/// Empties the lines that configure code generation. They change no analysis, and the reader would
+/// refuse a target or a flag that it was not built with.
+fn without_settings(text: &str) -> String {
+    let is_setting = |line: &str| matches!(line.split_whitespace().next(), Some("target" | "set"));
+    text.lines().flat_map(|line| [if is_setting(line) { "" } else { line }, "\n"]).collect()
+}
+
+/// Each line without its indentation and its comment.
+fn line_spans(text: &str) -> Arc<[Span]> {
+    let mut next = 0;
+    let span = |line: &str| {
+        let code = line.split(';').next().unwrap_or_default().trim_end();
+        let start = next;
+        next += line.len();
+        Span::new(start + code.len() - code.trim_start().len(), start + code.len())
+    };
+    text.split_inclusive('\n').map(span).collect()
+}
+
+fn line_at(lines: &[Span], location: Location) -> Span {
+    lines.get(location.line_number.saturating_sub(1)).or(lines.last()).copied().unwrap_or_default()
+}
+
+fn check_numbers(text: &str, lines: &[Span]) -> Result<(), Failure> {
+    let (mut total, mut largest) = (0usize, 0);
+    for &line in lines {
+        for word in text[line.range()].split(|c: char| !c.is_ascii_alphanumeric()) {
+            let prefix = word.trim_end_matches(|c: char| c.is_ascii_digit());
+            if word == "function" {
+                total += std::mem::take(&mut largest);
+            } else if TABLES.contains(&prefix.trim_start_matches(|c: char| c.is_ascii_digit())) {
+                largest = largest.max(word[prefix.len()..].parse::<u32>().unwrap_or(0) as usize);
+            }
+            if total + largest > CLIF_ENTITY_NUMBERS + text.len() {
+                let message = format!(
+                    "`{word}` takes this file's entity numbers past the limit of {CLIF_ENTITY_NUMBERS}"
+                );
+                return Err(Failure::new(message).at(line));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Function {
+    /// The line that defines `entity`.
+    pub fn line_of(&self, entity: impl Into<AnyEntity>) -> Span {
+        line_at(&self.lines, self.places.location(entity.into()).unwrap_or(self.start))
+    }
+
+    fn check_blocks(&self) -> Result<(), Failure> {
+        let (layout, dfg, mut sink) = (&self.function.layout, &self.function.dfg, Sink::new());
+        for block in layout.blocks() {
+            let mut terminators =
+                layout.block_insts(block).filter(|&inst| dfg.insts[inst].opcode().is_terminator());
+            let Some(last) = terminators.next() else {
+                return Err(Failure::new(format!("`{block}` does not end with a terminator"))
+                    .at(self.line_of(block)));
+            };
+            if let Some(extra) = layout.next_inst(last) {
+                return Err(Failure::new(format!("`{block}` goes on after its terminator"))
+                    .at(self.line_of(extra)));
+            }
+            let mut targets = sink.collect(|out| Clif(&self.function).successors(block, out));
+            if let Some(unknown) = targets.find(|&target| !layout.is_block_inserted(target)) {
+                return Err(
+                    Failure::new(format!("unknown label `{unknown}`")).at(self.line_of(last))
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it has a body. One without counts as a declaration.
+    pub fn is_defined(&self) -> bool {
+        self.function.layout.entry_block().is_some()
+    }
+}

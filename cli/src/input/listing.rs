@@ -1,0 +1,106 @@
+//! A function's code, with the names and places that its text gives it.
+
+use meetpoint::code::Code;
+use meetpoint::{Cfg, Sink};
+use meetpoint_cranelift::Clif;
+use meetpoint_text::Span;
+
+use super::clif;
+
+pub trait Listing {
+    type Block: Copy + Eq;
+    type Inst: Copy + Eq;
+    type Value: Copy + Eq;
+    type View<'a>: Code<Block = Self::Block, Inst = Self::Inst, Value = Self::Value>
+    where
+        Self: 'a;
+
+    fn code(&self) -> Self::View<'_>;
+    fn name_of_block(&self, block: Self::Block) -> String;
+    /// As the IR's own printer spells it.
+    fn name_of_value(&self, value: Self::Value) -> String;
+    fn span_of_block(&self, block: Self::Block) -> Span;
+    fn span_of_inst(&self, inst: Self::Inst) -> Span;
+
+    /// The blocks in file order, so that a position here is a block of the function's `Outline`.
+    fn block_list(&self) -> Vec<Self::Block> {
+        Sink::new().collect(|out| self.code().blocks(out)).collect()
+    }
+}
+
+impl Listing for meetpoint_llvm::Function<'_> {
+    type Block = meetpoint_llvm::Block;
+    type Inst = meetpoint_llvm::Inst;
+    type Value = meetpoint_llvm::Value;
+    type View<'a>
+        = &'a Self
+    where
+        Self: 'a;
+
+    fn code(&self) -> &Self {
+        self
+    }
+    fn name_of_block(&self, block: Self::Block) -> String {
+        self.control_flow().block_name(block).into()
+    }
+    fn name_of_value(&self, value: Self::Value) -> String {
+        self.value_name(value)
+    }
+    fn span_of_block(&self, block: Self::Block) -> Span {
+        self.control_flow().block_span(block)
+    }
+    fn span_of_inst(&self, inst: Self::Inst) -> Span {
+        self.instruction(inst).span()
+    }
+}
+
+macro_rules! listing_by_accessors {
+    ($($reader:ident),*) => {$(
+        impl Listing for $reader::Function<'_> {
+            type Block = $reader::Block;
+            type Inst = $reader::Inst;
+            type Value = $reader::Value;
+            type View<'a> = &'a Self where Self: 'a;
+
+            fn code(&self) -> &Self {
+                self
+            }
+            fn name_of_block(&self, block: Self::Block) -> String {
+                self.block_name(block).into()
+            }
+            fn name_of_value(&self, value: Self::Value) -> String {
+                self.value_name(value).into()
+            }
+            fn span_of_block(&self, block: Self::Block) -> Span {
+                self.block_span(block)
+            }
+            fn span_of_inst(&self, inst: Self::Inst) -> Span {
+                self.inst_span(inst)
+            }
+        }
+    )*};
+}
+listing_by_accessors!(meetpoint_mir, meetpoint_sparse);
+
+impl Listing for clif::Function {
+    type Block = cranelift_codegen::ir::Block;
+    type Inst = cranelift_codegen::ir::Inst;
+    type Value = cranelift_codegen::ir::Value;
+    type View<'a> = Clif<'a>;
+
+    fn code(&self) -> Clif<'_> {
+        Clif(&self.function)
+    }
+    fn name_of_block(&self, block: Self::Block) -> String {
+        block.to_string()
+    }
+    fn name_of_value(&self, value: Self::Value) -> String {
+        value.to_string()
+    }
+    fn span_of_block(&self, block: Self::Block) -> Span {
+        self.line_of(block)
+    }
+    fn span_of_inst(&self, inst: Self::Inst) -> Span {
+        self.line_of(inst)
+    }
+}

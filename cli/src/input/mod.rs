@@ -1,0 +1,15 @@
+//! Reading files, and one face for the five IRs.
+
+mod clif;
+mod json;
+mod listing;
+mod module;
+mod outline;
+mod source;
+
+pub use json::VERSION as JSON_VERSION;
+pub use listing::Listing;
+pub use module::{Body, Definition, Module};
+pub(crate) use module::{with_code, with_semantics};
+pub use outline::Outline;
+pub use source::Source;

@@ -1,0 +1,167 @@
+//! The functions of a file, whatever its IR. Each is read only as far as a job needs.
+
+use std::borrow::Cow;
+
+use super::{Listing, Outline, Source, clif, json};
+use crate::arguments::Ir;
+use crate::failure::Failure;
+use crate::names;
+
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
+pub enum Module<'a> {
+    Llvm(meetpoint_llvm::Module<'a>),
+    Mir(meetpoint_mir::Module<'a>),
+    Sparse(meetpoint_sparse::Module<'a>),
+    Clif(Vec<clif::Function>),
+    Json(Vec<Outline<'static>>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Definition<'a> {
+    Llvm(meetpoint_llvm::Definition<'a>),
+    Mir(&'a meetpoint_mir::Definition<'a>),
+    Sparse(&'a meetpoint_sparse::Definition<'a>),
+    Clif(&'a clif::Function),
+    Json(&'a Outline<'static>),
+}
+
+/// A function with its instructions.
+pub enum Body<'a> {
+    Llvm(meetpoint_llvm::Function<'a>),
+    Mir(meetpoint_mir::Function<'a>),
+    Sparse(meetpoint_sparse::Function<'a>),
+    Clif(&'a clif::Function),
+}
+
+/// Evaluates an expression with a [`Body`] as a reference to its own [`Listing`] type.
+macro_rules! with_code {
+    ($body:expr, |$listing:ident| $result:expr) => {
+        match $body {
+            $crate::input::Body::Llvm($listing) => $result,
+            $crate::input::Body::Mir($listing) => $result,
+            $crate::input::Body::Sparse($listing) => $result,
+            &$crate::input::Body::Clif($listing) => $result,
+        }
+    };
+}
+pub(crate) use with_code;
+
+/// Like [`with_code`], for the IRs that have rules for poison. The expression gives a `Result`.
+macro_rules! with_semantics {
+    ($body:expr, |$listing:ident| $result:expr) => {
+        match $body {
+            $crate::input::Body::Llvm($listing) => $result,
+            $crate::input::Body::Mir($listing) => $result,
+            &$crate::input::Body::Clif($listing) => $result,
+            $crate::input::Body::Sparse(_) => Err($crate::failure::Failure::new(
+                "poison and code motion are defined for LLVM IR, MIR and Cranelift, not for Sparse",
+            )),
+        }
+    };
+}
+pub(crate) use with_semantics;
+
+impl<'a> Module<'a> {
+    pub fn parse(source: &'a Source) -> Result<Self, Failure> {
+        let text = &source.text;
+        Ok(match source.ir {
+            Ir::Llvm => Self::Llvm(meetpoint_llvm::Module::parse(text)?),
+            Ir::Mir => Self::Mir(meetpoint_mir::Module::parse(text)?),
+            Ir::Sparse => Self::Sparse(meetpoint_sparse::Module::parse(text)?),
+            Ir::Clif => Self::Clif(clif::parse(text)?),
+            Ir::Json => Self::Json(json::parse(text)?),
+        })
+    }
+
+    fn definitions(&self) -> Vec<Definition<'_>> {
+        match self {
+            Self::Llvm(module) => module.definitions().map(Definition::Llvm).collect(),
+            Self::Mir(module) => module.definitions().map(Definition::Mir).collect(),
+            Self::Sparse(module) => module.definitions().map(Definition::Sparse).collect(),
+            Self::Clif(functions) => {
+                functions.iter().filter(|f| f.is_defined()).map(Definition::Clif).collect()
+            }
+            Self::Json(outlines) => outlines.iter().map(Definition::Json).collect(),
+        }
+    }
+
+    /// The functions that `typed` names, or else that it names when demangled; all for `None`.
+    pub fn select(&self, typed: Option<&str>) -> Vec<Definition<'_>> {
+        let all = self.definitions();
+        let Some(typed) = typed else { return all };
+        let matching = |test: &dyn Fn(&str) -> bool| {
+            Some(all.iter().copied().filter(|function| test(&function.name())).collect::<Vec<_>>())
+                .filter(|found| !found.is_empty())
+        };
+        // Demanglers differ in where they put spaces.
+        let squeeze = |name: &str| name.replace(' ', "");
+        let exact =
+            names::spellings(typed).into_iter().find_map(|wanted| matching(&|name| name == wanted));
+        exact
+            .or_else(|| {
+                matching(&|name| {
+                    names::demangled(name).iter().any(|form| squeeze(form) == squeeze(typed))
+                })
+            })
+            .unwrap_or_default()
+    }
+
+    /// The name by which a person would ask for each function.
+    pub fn typeable_names(&self) -> Vec<String> {
+        let name = |function: Definition<'_>| {
+            let name = function.name();
+            names::demangled(&name).into_iter().next().unwrap_or(name.into_owned())
+        };
+        self.definitions().into_iter().map(name).collect()
+    }
+}
+
+/// The outline of a function from one of our readers, whose block ids are positions in the file.
+macro_rules! outline {
+    ($name:expr, $graph:expr) => {{
+        let (mut outline, graph) = (Outline::new($name), $graph);
+        for block in graph.layout() {
+            outline.push_block(
+                graph.block_name(block),
+                graph.successors_of(block).iter().map(|b| b.index()),
+            );
+        }
+        outline
+    }};
+}
+
+impl<'a> Definition<'a> {
+    pub fn name(self) -> Cow<'a, str> {
+        match self {
+            Self::Llvm(function) => function.name(),
+            Self::Mir(function) => function.name().into(),
+            Self::Sparse(function) => function.name().into(),
+            Self::Clif(function) => function.name.as_str().into(),
+            Self::Json(outline) => Cow::Borrowed(&outline.name),
+        }
+    }
+
+    pub fn outline(self) -> Result<Outline<'a>, Failure> {
+        Ok(match self {
+            Self::Llvm(function) => outline!(self.name(), function.control_flow()?),
+            Self::Mir(function) => outline!(self.name(), function.parse()?),
+            Self::Sparse(function) => outline!(self.name(), function.parse()?),
+            Self::Clif(f) => {
+                Outline::of_graph(f.name.clone(), &f.code(), |block| f.name_of_block(block))
+            }
+            Self::Json(outline) => outline.clone(),
+        })
+    }
+
+    pub fn body(self) -> Result<Body<'a>, Failure> {
+        Ok(match self {
+            Self::Llvm(function) => Body::Llvm(function.parse()?),
+            Self::Mir(function) => Body::Mir(function.parse()?),
+            Self::Sparse(function) => Body::Sparse(function.parse()?),
+            Self::Clif(function) => Body::Clif(function),
+            Self::Json(_) => {
+                return Err(Failure::new("a JSON graph has no instructions or values"));
+            }
+        })
+    }
+}

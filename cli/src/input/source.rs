@@ -1,0 +1,101 @@
+//! A file as text, and which IR it holds.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::arguments::Ir;
+use crate::failure::Failure;
+use crate::limits::FILE_BYTES;
+
+/// The two ways in which LLVM bitcode starts: bare, and in its wrapper.
+const BITCODE: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    pub ir: Ir,
+    /// Whether bytes that are not text had to be replaced.
+    pub is_lossy: bool,
+}
+
+impl Source {
+    pub fn read(path: &Path, fallback: Option<Ir>) -> Result<Self, Failure> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
+        let fail = |message: &str| Failure::new(message).about(&name);
+        let bytes = if is_stdin { read_within_limit(io::stdin(), 0) } else { read_file(path) };
+        let bytes = bytes.map_err(|error| fail(&error.to_string()))?;
+        if BITCODE.iter().any(|magic| bytes.starts_with(magic)) {
+            return Err(fail("this is LLVM bitcode; run `llvm-dis` to turn it into text"));
+        }
+        let (text, is_lossy) = decode(bytes);
+        let ir = by_ending(path).or_else(|| by_content(&text)).or(fallback).ok_or_else(|| {
+            fail("cannot tell which IR this is")
+                .help("name it with `--ir llvm`, `mir`, `clif`, `sparse` or `json`")
+        })?;
+        Ok(Self { name, text, ir, is_lossy })
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read_within_limit(file, size)
+}
+
+fn read_within_limit(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    if expected <= FILE_BYTES {
+        let mut bytes = Vec::with_capacity(expected as usize + 1);
+        if reader.take(FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= FILE_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other(format!("larger than the limit of {} GiB for one file", FILE_BYTES >> 30)))
+}
+
+/// UTF-8, or what a byte-order mark says.
+fn decode(bytes: Vec<u8>) -> (String, bool) {
+    let bytes = match encoding_rs::Encoding::for_bom(&bytes) {
+        // The usual case needs no copy.
+        None => match String::from_utf8(bytes) {
+            Ok(text) => return (text, false),
+            Err(error) => error.into_bytes(),
+        },
+        Some(_) => bytes,
+    };
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+    (Cow::into_owned(text), is_lossy)
+}
+
+fn by_ending(path: &Path) -> Option<Ir> {
+    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "ll" => Some(Ir::Llvm),
+        "mir" => Some(Ir::Mir),
+        "clif" => Some(Ir::Clif),
+        "sparse" => Some(Ir::Sparse),
+        "json" => Some(Ir::Json),
+        _ => None,
+    }
+}
+
+/// Goes by the first line that only one IR has. MIR's first comes before the LLVM IR inside it.
+fn by_content(text: &str) -> Option<Ir> {
+    if text.trim_start().starts_with('{') {
+        return Some(Ir::Json);
+    }
+    text.lines().find_map(|line| {
+        let mut words = line.split_whitespace();
+        match (words.next()?, words.next().unwrap_or_default()) {
+            ("---" | "body:", _) => Some(Ir::Mir),
+            (label, _) if label.starts_with("bb.0") => Some(Ir::Mir),
+            ("define" | "declare" | "source_filename", _) | ("target", "triple" | "datalayout") => {
+                Some(Ir::Llvm)
+            }
+            ("function", name) if name.starts_with(['%', 'u']) => Some(Ir::Clif),
+            ("<entry-point>", _) => Some(Ir::Sparse),
+            _ => None,
+        }
+    })
+}

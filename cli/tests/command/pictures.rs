@@ -1,0 +1,80 @@
+//! `--format dot` and `--format svg`.
+
+use super::*;
+
+const HOSTILE: &str = r#"{"functions": [{"name": "</title><script>", "blocks": ["a\"]; x -> y [z=\"", "&lt;b\\N\u0001"], "successors": [[1], []]}]}"#;
+
+#[test]
+fn the_graph_marks_what_is_unusual() {
+    let dot = meetpoint(&format!("analyze {TOUR} --format dot")).succeeded();
+    let line = |label: &str| {
+        dot.lines().find(|line| line.contains(&format!("label=\"{label}\""))).unwrap()
+    };
+    assert!(
+        line("irreducible cycle").starts_with("subgraph cluster")
+            && line("cycle").starts_with("subgraph cluster")
+    );
+    assert!(
+        line("skip").contains("fillcolor")
+            && line("word").contains("fillcolor")
+            && !line("hang").contains("fillcolor")
+    );
+    assert!(line("orphan").contains("dashed") && !line("done").contains("dashed"));
+    // Nine edges, of which three go back, and two more to the virtual exit.
+    assert_eq!(
+        [" -> ", "dir=back", "[style=dotted"].map(|mark| dot.matches(mark).count()),
+        [11, 3, 2]
+    );
+}
+
+#[test]
+fn the_trees_have_an_edge_for_each_child() {
+    let edges = |tree| {
+        meetpoint(&format!("analyze {TOUR} --format dot --show {tree}"))
+            .succeeded()
+            .matches(" -> ")
+            .count()
+    };
+    assert_eq!([edges("dom"), edges("postdom")], [4, 6]);
+}
+
+#[test]
+fn a_large_function_says_how_to_narrow_it() {
+    let nest = shape("loop-nest", 5000);
+    piping(&nest, "analyze - --format svg").refused("limit for SVG").refused("--around BLOCK");
+    let part = piping(&nest, "analyze - --format dot --around b2000 --radius 1").succeeded();
+    assert_eq!(part.matches("label=\"b").count(), 5);
+    assert!(part.contains("label=\"1 more\""));
+    piping(&nest, "analyze - --format dot --around b2000x").refused("did you mean `b2000`");
+}
+
+#[test]
+fn svg_without_graphviz_says_what_to_install() {
+    let mut command = Command::new(BINARY);
+    Run::of(command.args(["analyze", TOUR, "--format", "svg"]).env("PATH", ""), b"")
+        .refused("install Graphviz");
+}
+
+#[test]
+#[ignore = "needs Graphviz"]
+fn names_stay_text_in_svg() {
+    let svg = piping(HOSTILE, "analyze - --format svg").succeeded();
+    for text in [
+        "&lt;/title&gt;&lt;script&gt;: cycles",
+        "a&quot;]; x &#45;&gt; y [z=&quot;",
+        r"&amp;lt;b\N\u{1}",
+    ] {
+        assert!(svg.contains(&format!(">{text}</text>")), "{text} is not in {svg}");
+    }
+}
+
+#[test]
+#[ignore = "needs Graphviz"]
+fn graphviz_draws_every_picture_of_several_files_as_one_document() {
+    let svg = meetpoint(&format!(
+        "analyze {} --format svg --show cycles,loops,regions,dom,postdom",
+        SAMPLES.join(" ")
+    ))
+    .succeeded();
+    assert_eq!((svg.matches("<svg").count(), svg.matches(">scan: ").count()), (1, 5));
+}

@@ -1,0 +1,193 @@
+//! What `analyze` prints for good input.
+
+use serde_json::json;
+
+use super::*;
+
+/// This pins version 1 of the JSON form: keys may be added here, never changed.
+#[test]
+fn json_has_every_analysis_of_the_tour() {
+    let printed =
+        meetpoint(&format!("analyze {TOUR} --format json --show {GRAPH_ANALYSES},liveness,poison"))
+            .json();
+    let edge = |from, slot| json!({"from": from, "slot": slot});
+    let expected = json!({"version": 1, "functions": [{
+        "name": "scan",
+        "file": TOUR,
+        "blocks": ["entry", "skip", "word", "hang", "orphan", "done"],
+        "successors": [[2, 1], [2, 1, 5], [3, 1], [3], [5], []],
+        "stats": {
+            "blocks": 6, "edges": 9, "exits": 1, "critical_edges": 7, "unreachable_blocks": 1,
+            "in_degrees": [[0, 2], [2, 3], [3, 1]],
+            "out_degrees": [[0, 1], [1, 2], [2, 2], [3, 1]],
+        },
+        "dom": {"idom": [null, 0, 0, 2, null, 1]},
+        "postdom": {"roots": [3, 5], "ipdom": [null, null, null, null, 5, null], "outside": []},
+        "frontier": [[], [1, 2], [1], [3], [], []],
+        "control": [[], [0, 1, 2], [0, 1], [2, 3], [], [1]],
+        "control_edges": [
+            [], [edge(0, 1), edge(1, 1), edge(2, 1)], [edge(0, 0), edge(1, 0)], [edge(2, 0), edge(3, 0)], [], [edge(1, 2)],
+        ],
+        "cycles": [
+            {"header": 1, "parent": null, "entries": [1, 2], "own_blocks": [1, 2]},
+            {"header": 3, "parent": null, "entries": [3], "own_blocks": [3]},
+        ],
+        "loops": [{"header": 1, "parent": null, "own_blocks": [1]}, {"header": 3, "parent": null, "own_blocks": [3]}],
+        "regions": [],
+        "endless": {"blocks": [3], "loops": [{"header": 3, "blocks": [3]}], "edges": [edge(2, 0)]},
+        "liveness": {
+            "live_in": [[], ["%limit", "%count"], ["%limit", "%count"], [], ["%count"], ["%count"]],
+            "live_out": [["%limit", "%count"], ["%limit", "%count"], ["%limit", "%count"], [], ["%count"], []],
+        },
+        "poison": {"well_defined": ["%count", "%byte", "%full"], "speculatable": ["%new", "%full"], "redundant_freezes": []},
+    }]});
+    for (key, value) in expected["functions"][0].as_object().unwrap() {
+        assert_eq!(&printed["functions"][0][key], value, "{key}");
+    }
+    assert_eq!(printed, expected);
+}
+
+#[test]
+fn ignoring_endless_loops_leaves_them_outside_and_brings_back_regions() {
+    let printed = meetpoint(&format!(
+        "analyze {TOUR} --format json --show postdom,regions --infinite-loops ignore"
+    ))
+    .json();
+    let function = &printed["functions"][0];
+    assert_eq!(
+        function["postdom"],
+        json!({"roots": [5], "ipdom": [1, 5, 1, null, 5, null], "outside": [3]})
+    );
+    assert_eq!(
+        function["regions"],
+        json!([
+            {"entry": 0, "exit": 5, "parent": null, "own_blocks": [0, 1]},
+            {"entry": 2, "exit": 1, "parent": 0, "own_blocks": [2, 3]},
+        ])
+    );
+}
+
+#[test]
+fn text_shows_trees_in_file_order() {
+    let expected = "\
+function retry in examples/graph.json
+  dominator tree
+    start
+      attempt
+        back_off
+        finish
+  post-dominator tree
+    (virtual exit)
+      finish (exit)
+        attempt
+          start
+          back_off
+  dominance frontiers
+    attempt: attempt
+    back_off: attempt
+  control dependences
+    attempt: attempt -> back_off (successor 1)
+    back_off: attempt -> back_off (successor 1)
+  natural loops
+    header attempt: attempt, back_off
+  regions
+    attempt => finish: attempt, back_off
+  code that never exits: none
+";
+    assert_eq!(
+        meetpoint(
+            "analyze examples/graph.json --show dom,postdom,frontier,control,loops,regions,endless"
+        )
+        .succeeded(),
+        expected
+    );
+}
+
+#[test]
+fn the_output_for_any_ir_reads_back_with_the_same_answers() {
+    for sample in SAMPLES {
+        let arguments = format!("--format json --show {GRAPH_ANALYSES}");
+        let first = meetpoint(&format!("analyze {sample} {arguments}")).succeeded();
+        assert_eq!(
+            piping(&first, &format!("analyze - {arguments}")).succeeded(),
+            first.replace(sample, "<stdin>")
+        );
+    }
+}
+
+#[test]
+fn functions_keep_their_order() {
+    let names: Vec<_> = (0..500).map(|n| format!("f{}", n * 7 % 500)).collect();
+    let module: String =
+        names.iter().map(|name| format!("define void @{name}() {{ ret void }}\n")).collect();
+    let printed = piping(module, "analyze - --format json").json();
+    assert!(
+        printed["functions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|f| f["name"].as_str().unwrap())
+            .eq(&names)
+    );
+}
+
+const MANGLED: &str = "define void @_ZN4core3fmt5write17h0123456789abcdefE() { ret void }
+define void @_ZN3geo4areaEii() { ret void }
+define void @\"two words\"() { ret void }";
+
+#[test]
+fn a_function_can_be_named_as_its_language_spells_it() {
+    for (typed, name) in [
+        ("core::fmt::write", "_ZN4core3fmt5write17h0123456789abcdefE"),
+        ("geo::area", "_ZN3geo4areaEii"),
+        ("geo::area(int,int)", "_ZN3geo4areaEii"),
+        ("@_ZN3geo4areaEii", "_ZN3geo4areaEii"),
+        ("@\"two words\"", "two words"),
+    ] {
+        let arguments = ["analyze", "-", "--format", "json", "--function", typed];
+        let printed = Run::of(Command::new(BINARY).args(arguments), MANGLED.as_bytes()).json();
+        assert_eq!(
+            printed["functions"].as_array().unwrap().iter().map(|f| &f["name"]).collect::<Vec<_>>(),
+            [name]
+        );
+    }
+    piping(MANGLED, "analyze - --function geo::aera").refused("did you mean `geo::area`");
+}
+
+#[test]
+fn a_function_need_be_in_only_one_of_the_files() {
+    let printed =
+        meetpoint(&format!("analyze examples/graph.json {TOUR} --function scan --format json"))
+            .json();
+    assert_eq!(printed["functions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn names_cannot_drive_the_terminal() {
+    let printed =
+        piping("define void @f() {\n\"\\1B[2J\":\n ret void }", "analyze - --show dom").succeeded();
+    assert!(printed.contains(r#""\u{1b}[2J""#) && !printed.contains('\x1b'), "{printed:?}");
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    for arguments in [
+        format!("analyze {TOUR}"),
+        format!("verify {TOUR}"),
+        format!("to-ssa {TOUR}"),
+        "completions bash".into(),
+    ] {
+        let mut command = Command::new(BINARY);
+        Run::of(command.args(arguments.split(' ')).stdout(writer.try_clone().unwrap()), b"")
+            .succeeded();
+    }
+}
+
+#[test]
+fn completions_know_the_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(meetpoint(&format!("completions {shell}")).succeeded().contains("infinite-loops"));
+    }
+}

@@ -1,0 +1,69 @@
+//! `verify`, and the commands that write IR. The library's tests cover what the rewrites mean.
+
+use std::fs;
+
+use super::*;
+
+#[test]
+fn verify_reports_every_fault_with_its_line() {
+    let text = "define i32 @f(i1 %c) {
+top:
+  br i1 %c, label %arm, label %join
+arm:
+  %x = add i32 1, 2
+  br label %join
+join:
+  %p = phi i32 [ 0, %top ]  %y = add i32 %x, 1
+  ret i32 %x
+}";
+    let run = piping(text, "verify -");
+    let expected = "\
+<stdin>:8:3: in f: this phi lacks an input from arm
+<stdin>:8:29: in f: the definition of %x does not dominate this use
+<stdin>:9:3: in f: the definition of %x does not dominate this use
+<stdin>: 3 faults in 1 function
+";
+    assert_eq!((run.status, &*run.out), (Some(1), expected));
+    piping(text, "verify - missing.ll").refused("missing.ll");
+}
+
+#[test]
+fn verify_accepts_the_samples() {
+    let printed = meetpoint(&format!("verify {}", SAMPLES[..4].join(" "))).succeeded();
+    assert_eq!(printed.matches(": 0 faults in ").count(), 4);
+}
+
+#[test]
+fn the_rewrites_chain_through_pipes() {
+    for method in ["cytron", "braun"] {
+        let in_ssa = meetpoint(&format!("to-ssa {TOUR} --method {method}")).succeeded();
+        assert_eq!((in_ssa.matches(" phi ").count(), in_ssa.contains("alloca")), (2, false));
+        let pruned = piping(&in_ssa, "dce -").succeeded();
+        assert!(
+            in_ssa.contains("udiv") && !pruned.contains("udiv") && pruned.contains("label %hang, ")
+        );
+        let out_of_ssa = piping(pruned, "from-ssa -").succeeded();
+        assert!(!out_of_ssa.contains(" phi ") && out_of_ssa.contains("alloca"));
+        piping(out_of_ssa, "verify -").succeeded();
+    }
+    let copies = meetpoint("from-ssa examples/swap.mir").succeeded();
+    assert!(read("examples/swap.mir").contains("= PHI") && !copies.contains("= PHI"));
+}
+
+#[cfg(unix)]
+#[test]
+fn rewriting_in_place_keeps_the_link_and_the_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("real.ll"), folder.path().join("link.ll"));
+    fs::write(&file, read(TOUR)).and_then(|()| symlink(&file, &link)).unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    assert_eq!(with_paths("to-ssa -o", &[&link, &link]).succeeded(), "");
+    assert_eq!(
+        fs::read_to_string(&file).unwrap(),
+        meetpoint(&format!("to-ssa {TOUR}")).succeeded()
+    );
+    assert!(link.is_symlink());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
