@@ -6,7 +6,7 @@ use meetpoint::{Cfg, Dense, Sink};
 use meetpoint_text::Span;
 
 use crate::name::{Name, Scope};
-use crate::syntax::{Kind, Lexer, Operands, Parser, Role, skip_to_terminator};
+use crate::syntax::{Kind, Landmark, Lexer, Operands, Parser, Role, next_landmark};
 use crate::{Block, Definition};
 
 /// The blocks and edges of a function.
@@ -122,8 +122,8 @@ impl<'m> ControlFlow<'m> {
                 return None;
             }
             let rest = |start| Span::new(start, body.end());
-            let terminator =
-                skip_to_terminator(Lexer::new(module.text(), rest(parser.token.start)))?;
+            let landmark = next_landmark(Lexer::new(module.text(), rest(parser.token.start)))?;
+            let Landmark::Terminator(terminator) = landmark else { return None };
             parser = module.parser(rest(terminator));
             parser.instruction(&mut operands).ok()?;
             let successors = operands.list.drain(..).filter(|found| found.role == Role::Successor);

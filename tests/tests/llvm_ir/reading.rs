@@ -90,7 +90,7 @@ fn errors_give_the_place_and_the_cause() {
         ("%v = add i8 1,\nret void", "3:1: expected a value, found `ret`"),
         ("%v = alloca [1 x i8\nret void", "2:13: this bracket is never closed"),
         (
-            "a: %v = alloca [\nret void ] ret void",
+            "a: %v = alloca [ b:\nret void ] ret void",
             "3:1: expected the rest of the instruction before, found `ret`",
         ),
         ("%v = phi i8 [ addrspace(1), %0 ]", "2:15: expected a value, found `addrspace`"),
@@ -99,6 +99,10 @@ fn errors_give_the_place_and_the_cause() {
     let whole = [
         ("define void @f() {\n  br label", "1:13: function `@f` is cut off: it has no closing `}`"),
         ("define void @f()", "1:13: function `@f` is cut off: it has no closing `}`"),
+        (
+            "uselistorder i8 1, { 1, 0 } x",
+            "1:29: expected a function, a global, a type or metadata, found `x`",
+        ),
         ("int main() {}", "1:1: this is not LLVM IR: it starts with `int`"),
         ("BC\u{fffd}\u{fffd}5", "1:1: this is LLVM bitcode; run `llvm-dis` to turn it into text"),
         ("@s = constant [1 x i8] c\"a", "1:25: this string is never closed"),

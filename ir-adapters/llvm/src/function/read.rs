@@ -6,7 +6,7 @@ use super::{DebugRecord, Function, InstData, Origin, ValueData};
 use crate::control_flow::BlockData;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::{Name, Scope};
-use crate::syntax::{Kind, Lexer, OperandSyntax, Operands, Parser, Role, skip_to_terminator};
+use crate::syntax::{Kind, Landmark, Lexer, OperandSyntax, Operands, Parser, Role, next_landmark};
 use crate::{Block, ControlFlow, Definition, Inst, Opcode, OperandKind, Value};
 
 /// A low guess, so that most functions' tables are allocated once.
@@ -139,10 +139,17 @@ impl<'m> Reader<'m> {
     /// swallow the end of its block without a trace.
     fn check_no_terminator(&self, within: Span) -> Result<()> {
         let module = self.function.module();
-        skip_to_terminator(Lexer::new(module.text(), within)).map_or(Ok(()), |start| {
-            let terminator = module.parser(Span::new(start, within.end()));
-            Err(terminator.unexpected("the rest of the instruction before"))
-        })
+        let (mut at, rest) = (within.start(), |at| Span::new(at, within.end()));
+        loop {
+            match next_landmark(Lexer::new(module.text(), rest(at))) {
+                Some(Landmark::Colon(colon)) => at = colon + 1,
+                Some(Landmark::Terminator(start)) => {
+                    let terminator = module.parser(rest(start));
+                    return Err(terminator.unexpected("the rest of the instruction before"));
+                }
+                None => return Ok(()),
+            }
+        }
     }
 
     fn instruction(&mut self, block: Block) -> Result<InstData> {

@@ -80,6 +80,8 @@ impl Outline {
     fn entity(&mut self, parser: &mut Parser<'_>) -> Result<()> {
         if !at_entity(parser) {
             return Err(parser.unexpected(AN_ENTITY));
+        } else if parser.text().starts_with("uselistorder") {
+            return parser.use_list_order().map(drop);
         }
         let (kind, word, start) = (parser.kind(), parser.text(), parser.token.start);
         let mut name = parser.bump();

@@ -13,6 +13,6 @@ mod value;
 pub(crate) use instruction::{InstSyntax, Operands};
 pub(crate) use lexer::{Kind, Lexer, is_name_byte};
 pub(crate) use parser::Parser;
-pub(crate) use search::skip_to_terminator;
+pub(crate) use search::{Landmark, next_landmark};
 pub(crate) use signature::{ParameterSyntax, SignatureSyntax};
 pub(crate) use value::{OperandSyntax, Role};

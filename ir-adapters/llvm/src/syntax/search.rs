@@ -68,16 +68,22 @@ fn may_be_in_terminator(a: u8, b: u8, c: u8) -> bool {
         | (a == b'r') & (b == b'e') & ((c == b't') | (c == b's') | (c == b'a'))
 }
 
-/// The offset of the next terminator's keyword. `None` if a colon, which may be a label's, or the
-/// end comes first.
-pub(crate) fn skip_to_terminator(mut lexer: Lexer<'_>) -> Option<usize> {
+/// What may show where a block ends, and its offset.
+pub(crate) enum Landmark {
+    Terminator(usize),
+    /// It may end a label, or a field's name in brackets.
+    Colon(usize),
+}
+
+/// The next terminator's keyword or colon.
+pub(crate) fn next_landmark(mut lexer: Lexer<'_>) -> Option<Landmark> {
     let bytes = lexer.text.as_bytes();
     loop {
         let hit = find(bytes, lexer.at, |a, b, c| {
             (a == b':') | may_hide_tokens(a) | may_be_in_terminator(a, b, c)
         })?;
         if bytes[hit] == b':' {
-            return None;
+            return Some(Landmark::Colon(hit));
         } else if may_hide_tokens(bytes[hit]) {
             lexer.at = skip_hidden(&lexer, hit)?;
             continue;
@@ -89,9 +95,9 @@ pub(crate) fn skip_to_terminator(mut lexer: Lexer<'_>) -> Option<usize> {
             let token = lexer.next();
             let opcode = || Opcode::from_keyword(&lexer.text[token.start..token.end]);
             match token.kind {
-                Kind::Label => return None,
+                Kind::Label => return Some(Landmark::Colon(token.end - 1)),
                 Kind::Word if opcode().is_some_and(Opcode::is_terminator) => {
-                    return Some(token.start);
+                    return Some(Landmark::Terminator(token.start));
                 }
                 _ => {}
             }

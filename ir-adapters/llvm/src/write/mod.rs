@@ -22,7 +22,8 @@ pub use self::join::Rewrite;
 pub(crate) use self::survey::Survey;
 pub use self::to_ssa::{to_ssa, to_ssa_with};
 use crate::error::{Error, ErrorKind, Result};
-use crate::{Block, Function, Inst, Instruction, Opcode, Value};
+use crate::syntax::{OperandSyntax, Role};
+use crate::{Block, Function, Inst, Instruction, Opcode, OperandKind, Value};
 
 impl Function<'_> {
     #[cold]
@@ -51,6 +52,16 @@ impl Function<'_> {
     fn check_understood(&self) -> Result<()> {
         if let Some(inst) = self.all_instructions().find(|inst| inst.opcode() == Opcode::Unknown) {
             return Err(self.refusal(inst.span(), "this is no instruction of LLVM 22"));
+        }
+        // Only the blocks of a phi are written without a type.
+        let is_block_as_data = |operand: &&OperandSyntax| {
+            matches!(operand.kind, OperandKind::Block(_))
+                && operand.role != Role::Successor
+                && !operand.ty.range().is_empty()
+        };
+        let mut operands = self.operands.list.iter().chain(&self.operands.in_metadata);
+        if let Some(operand) = operands.find(is_block_as_data) {
+            return Err(self.refusal(operand.span, "this uses a block as data"));
         }
         let entry = self.graph.entry();
         match self.graph.layout().find(|&block| self.graph.successors_of(block).contains(&entry)) {
