@@ -58,4 +58,13 @@ impl Code for Function<'_> {
             _ => InstKind::Plain,
         }
     }
+
+    /// Parallel edges have a `phisrc` each, so this compares what those copy.
+    fn same_constant(&self, phi: Inst, first: usize, second: usize) -> bool {
+        let constant = |index: usize| match self.operands_of(phi).get(index)? {
+            Operand::Source(source) => self.tables.constants.get(source),
+            _ => None,
+        };
+        constant(first).is_some_and(|first| constant(second) == Some(first))
+    }
 }

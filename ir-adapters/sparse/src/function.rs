@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use meetpoint::code::Operand;
 use meetpoint_text::Span;
+use rustc_hash::FxHashMap;
 
 use crate::{Block, Definition, Inst, Value};
 
@@ -26,6 +27,8 @@ pub(crate) struct Tables<'a> {
     pub(crate) operands: Vec<Operand<Block, Value>>,
     pub(crate) death_notes: Vec<Value>,
     pub(crate) value_names: Vec<&'a str>,
+    /// For the result of each `phisrc` that copies a constant, the constant's text.
+    pub(crate) constants: FxHashMap<Value, &'a str>,
     /// The arguments that are mentioned, by number.
     pub(crate) arguments: Vec<Value>,
 }

@@ -71,6 +71,23 @@ fn a_phi_without_operands_is_dead() {
 }
 
 #[test]
+fn the_sources_on_parallel_edges_must_copy_the_same() {
+    for (first, second, faults) in [
+        ("%arg1", "%arg1", 0),
+        ("$1", "$1", 0),
+        ("%arg1", "%arg2", 1),
+        ("$1", "$2", 1),
+        ("$1", "%arg1", 1),
+    ] {
+        let text = format!(
+            ".L0:\n phisrc %phi1 <- {first}\n phisrc %phi2 <- {second}\n cbr %arg1, .L1, .L1
+             .L1:\n phi %r1 <- %phi1, %phi2\n ret %r1"
+        );
+        assert_eq!(verify(&read(&text).unwrap()[0]).len(), faults, "{text}");
+    }
+}
+
+#[test]
 fn every_form_of_a_file_reads_alike() {
     for text in [EXAMPLE, AWKWARD] {
         for (form, variant) in mutate::variants(text) {

@@ -171,6 +171,10 @@ impl<'a> Reader<'a> {
         let input = if opcode == "phi" { Operand::Source } else { Operand::Use };
         self.pseudos(result, |tables, value| tables.operands.push(Operand::Def(value)));
         self.pseudos(inputs, |tables, value| tables.operands.push(input(value)));
+        if let ("phisrc", Some(&Operand::Def(source))) = (opcode, self.tables.operands.last()) {
+            let constant = self.text[span.range()].split_once("<-").unwrap_or_default().1;
+            self.tables.constants.insert(source, constant.trim_ascii());
+        }
         Ok(())
     }
 
