@@ -25,7 +25,15 @@ fn every_graph(blocks: usize) -> impl Iterator<Item = (Graph, Vec<usize>)> {
 
 #[test]
 fn every_graph_of_up_to_four_blocks() {
-    assert_eq!(compare_all((1..=4).flat_map(every_graph), Scope::Queries), 2 + 16 + 512 + 65_536);
+    const SHARES: usize = 4;
+    let share = |start| {
+        compare_all((1..=4).flat_map(every_graph).skip(start).step_by(SHARES), Scope::Queries)
+    };
+    let compared: usize = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..SHARES).map(|start| scope.spawn(move || share(start))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).sum()
+    });
+    assert_eq!(compared, 2 + 16 + 512 + 65_536);
 }
 
 #[test]
