@@ -63,7 +63,7 @@ impl<'m> Global<'m> {
                 "constant" => GlobalKind::Constant,
                 "alias" => GlobalKind::Alias,
                 "ifunc" => GlobalKind::IFunc,
-                _ if parser.skip().is_ok() => continue,
+                _ if parser.kind() != Kind::End && parser.skip().is_ok() => continue,
                 _ => GlobalKind::Unknown,
             };
             return (kind, parser);
@@ -104,7 +104,7 @@ impl<'m> Global<'m> {
             return signature.attributes().get("align")?.number();
         }
         while !parser.eat_word("align") {
-            parser.skip().ok()?;
+            (parser.kind() != Kind::End).then(|| parser.skip().ok())??;
         }
         (parser.kind() == Kind::Number).then(|| parser.text().parse().ok())?
     }

@@ -7,7 +7,7 @@ use super::constants::flaws_of;
 use super::intrinsics::Intrinsic;
 use super::promises::{CallPromises, ValuePromises};
 use super::{ACCESSES, Roles, demand, give, promised_by, when};
-use crate::{Attributes, Flag, Function, Instruction, Module, Operand, OperandKind};
+use crate::{Attribute, Attributes, Flag, Function, Instruction, Module, Operand, OperandKind};
 
 /// What the declaration of a function tells its callers.
 #[derive(Debug, Default)]
@@ -35,16 +35,25 @@ impl Callee {
 }
 
 impl Module<'_> {
-    /// The function attributes within `span`, which are nearly always one group.
+    /// The function attributes within `span`, which are nearly always a group and a few keywords.
     pub(super) fn promises_at(&self, span: Span) -> CallPromises {
-        let read = || CallPromises::of(Attributes::new(self, span));
-        match self.slice(span).as_bytes() {
-            [] => CallPromises::default(),
-            [b'#', digits @ ..] if digits.iter().all(u8::is_ascii_digit) => {
-                self.cached(self.slice(span)).map_or_else(read, |e| *e.group.get_or_init(read))
-            }
-            _ => read(),
+        let read = |span| CallPromises::of(Attributes::new(self, span));
+        let is_plain =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'#' | b'_');
+        if !self.slice(span).bytes().all(is_plain) {
+            return read(span);
         }
+        let mut start = span.start();
+        let words = self.slice(span).split(' ').map(|word| {
+            let here = Span::new(start, start + word.len());
+            start += word.len() + 1;
+            match word.starts_with('#').then(|| self.cached(word)).flatten() {
+                Some(entity) => *entity.group.get_or_init(|| read(here)),
+                None if word.contains('#') => read(here),
+                None => CallPromises::of_one(Attribute { name: word, argument: None }),
+            }
+        });
+        words.fold(CallPromises::default(), CallPromises::with)
     }
 }
 

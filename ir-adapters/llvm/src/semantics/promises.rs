@@ -54,7 +54,7 @@ impl CallPromises {
         attributes.iter().map(Self::of_one).fold(Self::default(), Self::with)
     }
 
-    fn of_one(attribute: Attribute<'_>) -> Self {
+    pub(super) fn of_one(attribute: Attribute<'_>) -> Self {
         match attribute.name {
             "nounwind" => Self::NO_UNWIND,
             "willreturn" => Self::WILL_RETURN,
