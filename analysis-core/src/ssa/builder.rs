@@ -14,20 +14,15 @@
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::ops::Range;
 
-use hashbrown::HashMap;
-use rustc_hash::FxBuildHasher;
-
-use super::search::{Blocks, Known, START, Search};
-use super::simplify::simplify;
-use super::web::{Node, Web};
+use super::growing::Growing;
+use super::web::Node;
 use super::{Phi, Reaching, StandIn};
-use crate::code::edges::Edges;
-use crate::code::lists::Lists;
 use crate::id_map::IdMap;
-use crate::numbering::NONE;
-use crate::{DominatorTree, Edge, Numbering};
+use crate::{Edge, Numbering};
+
+/// How many blocks a builder has room for at first. Most functions never need more.
+const ROOM: usize = 32;
 
 /// Turns the variables of a front end into SSA values as it emits code.
 ///
@@ -64,9 +59,7 @@ pub struct Builder<B: Numbering, X: Numbering, V: Numbering> {
     blocks: IdMap<B>,
     variables: IdMap<X>,
     values: IdMap<V>,
-    state: State,
-    search: Search,
-    web: Web,
+    function: Growing,
 }
 
 /// A phi that a [`Builder`] has handed out, and may yet find redundant.
@@ -87,10 +80,11 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
             blocks: IdMap::default(),
             variables: IdMap::default(),
             values: IdMap::default(),
-            state: State::default(),
-            search: Search::default(),
-            web: Web::default(),
+            function: Growing::new(ROOM),
         };
+        builder.blocks.reset(ROOM);
+        builder.variables.reset(ROOM);
+        builder.values.reset(4 * ROOM);
         builder.add_entry(entry);
         builder
     }
@@ -102,7 +96,7 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
     /// If `block` is sealed.
     pub fn add_entry(&mut self, block: B::Id) {
         let block = self.block(block);
-        self.state.unsealed(block).is_entry = true;
+        self.function.add_entry(block);
     }
 
     /// Reports an edge, and ends its source block. Phis list their inputs in the order of these calls.
@@ -112,7 +106,7 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
     /// If `target` is sealed.
     pub fn add_edge(&mut self, edge: Edge<B::Id>, target: B::Id) {
         let (from, target) = (self.block(edge.from), self.block(target));
-        self.state.add_edge(Edge { from, slot: edge.slot }, target);
+        self.function.add_edge(Edge { from, slot: edge.slot }, target);
     }
 
     /// Writes `value` to `variable` at the current end of `block`.
@@ -122,21 +116,18 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
     /// If an edge out of `block` has been added, since a successor may have read the old value.
     pub fn define(&mut self, block: B::Id, variable: X::Id, value: Reaching<V::Id, PendingPhi>) {
         let block = self.block(block);
-        assert!(!self.state.blocks[block as usize].is_ended, "a block was written after its edges");
         let node = match value {
             Reaching::Value(value) => Node::Value(self.values.intern(value)),
             Reaching::Phi(PendingPhi(phi)) => Node::Phi(phi),
             Reaching::Undefined => Node::Undefined,
         };
-        self.state.variable = self.variables.intern(variable);
-        *self.state.known(block) = Known::Is(node);
+        self.function.define(block, self.variables.intern(variable), node);
     }
 
     /// What `variable` holds at the current end of `block`.
     pub fn read(&mut self, block: B::Id, variable: X::Id) -> Reaching<V::Id, PendingPhi> {
         let block = self.block(block);
-        self.state.variable = self.variables.intern(variable);
-        match read(&mut self.search, &mut self.web, &mut self.state, block) {
+        match self.function.read(block, self.variables.intern(variable)) {
             Node::Value(value) => Reaching::Value(self.values.id(value)),
             Node::Phi(phi) => Reaching::Phi(PendingPhi(phi)),
             Node::Undefined => Reaching::Undefined,
@@ -146,7 +137,7 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
     /// Promises that no more edges will enter `block`. Sealing it again does nothing.
     pub fn seal(&mut self, block: B::Id) {
         let block = self.block(block);
-        seal(&mut self.search, &mut self.web, &mut self.state, block);
+        self.function.seal(block);
     }
 
     /// Seals the remaining blocks and removes the redundant phis. It keeps `phi(x, undefined)`.
@@ -159,9 +150,9 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
         self,
         stand_in: impl Fn(V::Id) -> StandIn<B::Id>,
     ) -> Built<B::Id, X::Id, V::Id> {
-        let Self { blocks, variables, values, mut state, mut search, mut web } = self;
+        let Self { blocks, variables, values, function } = self;
         let stand_in = |value| stand_in(values.id(value)).numbered(|block| blocks.number(block));
-        let incoming = complete(&mut search, &mut web, &mut state, &stand_in);
+        let (web, incoming) = function.finish(&stand_in);
         let mut settled = web.settle();
         let (block, value) = (|block| blocks.id(block), |value| values.id(value));
         let edges_into = |target| {
@@ -176,9 +167,7 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
     #[inline]
     fn block(&mut self, block: B::Id) -> u32 {
         let number = self.blocks.intern(block);
-        if number as usize == self.state.blocks.len() {
-            self.state.blocks.push(BlockState::NEW);
-        }
+        self.function.mention(number);
         number
     }
 }
@@ -210,135 +199,4 @@ impl<B, X, V: Copy> Built<B, X, V> {
             Reaching::Undefined => Reaching::Undefined,
         }
     }
-}
-
-/// The graph so far, and what is known of the variables in it.
-#[derive(Clone, Default)]
-struct State {
-    blocks: Vec<BlockState>,
-    /// Each with its target, and the index of the edge into it before this one.
-    edges: Vec<(Edge<u32>, u32, u32)>,
-    /// Those of the sealed blocks.
-    predecessors: Vec<u32>,
-    /// Each with the index of the one deferred before it in its block.
-    deferred: Vec<(u32, u32)>,
-    /// By block and variable.
-    known: HashMap<(u32, u32), Known, FxBuildHasher>,
-    /// The one being searched for.
-    variable: u32,
-}
-
-#[derive(Clone)]
-struct BlockState {
-    last_edge: u32,
-    last_deferred: u32,
-    /// Set by sealing.
-    predecessors: Option<Range<u32>>,
-    is_entry: bool,
-    is_ended: bool,
-}
-
-impl BlockState {
-    const NEW: Self = Self {
-        last_edge: NONE,
-        last_deferred: NONE,
-        predecessors: None,
-        is_entry: false,
-        is_ended: false,
-    };
-}
-
-impl State {
-    fn unsealed(&mut self, block: u32) -> &mut BlockState {
-        let block = &mut self.blocks[block as usize];
-        assert!(block.predecessors.is_none(), "a sealed block was given another way in");
-        block
-    }
-
-    fn add_edge(&mut self, edge: Edge<u32>, target: u32) {
-        let index = self.edges.len() as u32;
-        let before = core::mem::replace(&mut self.unsealed(target).last_edge, index);
-        self.edges.push((edge, target, before));
-        self.blocks[edge.from as usize].is_ended = true;
-    }
-
-    fn fix_predecessors(&mut self, block: u32) {
-        let (block, start) = (&mut self.blocks[block as usize], self.predecessors.len());
-        let mut index = block.last_edge;
-        while let Some(&(edge, _, before)) = self.edges.get(index as usize) {
-            self.predecessors.push(edge.from);
-            index = before;
-        }
-        self.predecessors[start..].reverse();
-        self.predecessors.extend(block.is_entry.then_some(START));
-        block.predecessors = Some(start as u32..self.predecessors.len() as u32);
-    }
-}
-
-impl Blocks for State {
-    #[inline]
-    fn variable(&self) -> u32 {
-        self.variable
-    }
-
-    #[inline]
-    fn known(&mut self, block: u32) -> &mut Known {
-        self.known.entry((block, self.variable)).or_default()
-    }
-
-    #[inline]
-    fn predecessors(&self, block: u32) -> Option<&[u32]> {
-        let range = self.blocks[block as usize].predecessors.as_ref()?;
-        Some(&self.predecessors[range.start as usize..range.end as usize])
-    }
-
-    fn defer(&mut self, block: u32, phi: u32) {
-        let last = &mut self.blocks[block as usize].last_deferred;
-        let before = core::mem::replace(last, self.deferred.len() as u32);
-        self.deferred.push((phi, before));
-    }
-}
-
-fn read(search: &mut Search, web: &mut Web, state: &mut State, block: u32) -> Node {
-    search.at_end(web, state, block)
-}
-
-fn seal(search: &mut Search, web: &mut Web, state: &mut State, block: u32) {
-    if state.predecessors(block).is_some() {
-        return;
-    }
-    state.fix_predecessors(block);
-    let mut index = state.blocks[block as usize].last_deferred;
-    while let Some(&(phi, before)) = state.deferred.get(index as usize) {
-        state.variable = web.phis[phi as usize].variable;
-        search.at_start(web, state, block, Some(phi));
-        index = before;
-    }
-}
-
-/// Finishes `web`, and returns the edges into each block, with whether they are reachable.
-fn complete(
-    search: &mut Search,
-    web: &mut Web,
-    state: &mut State,
-    stand_in: &dyn Fn(u32) -> StandIn<u32>,
-) -> Lists<(Edge<u32>, bool)> {
-    let count = state.blocks.len();
-    (0..count as u32).for_each(|block| seal(search, web, state, block));
-    state.known = HashMap::default();
-
-    let entries = (0..count as u32).filter(|&block| state.blocks[block as usize].is_entry);
-    let successors = Lists::group(count, state.edges.iter().map(|&(edge, to, _)| (edge.from, to)));
-    let tree = DominatorTree::new(&Edges::new(entries.collect(), successors));
-    let edges = state.edges.iter();
-    let edges = edges.map(|&(edge, to, _)| (to, (edge, tree.is_reachable(edge.from))));
-    let incoming = Lists::group(count, edges);
-    for phi in web.remaining() {
-        let edges = &incoming[web.phis[phi as usize].block];
-        for (place, _) in web.input_places(phi).zip(edges).filter(|(_, (_, is_live))| !is_live) {
-            web.inputs[place] = Node::Phi(phi);
-        }
-    }
-    simplify(web, &tree, stand_in);
-    incoming
 }

@@ -17,6 +17,7 @@ mod construct;
 mod cytron;
 #[cfg(feature = "std")]
 mod destruct;
+mod growing;
 mod phi;
 mod problem;
 mod promote;

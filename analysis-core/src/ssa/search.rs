@@ -28,7 +28,7 @@ pub(super) trait Blocks {
 pub(super) enum Known {
     #[default]
     Nothing,
-    /// The frame with this index is searching the block.
+    /// It will have the answer of the frame with this index.
     Searching(u32),
     Is(Node),
 }
@@ -39,12 +39,16 @@ pub(super) struct Search {
     frames: Vec<Frame>,
     /// The answers that the frames have had from their predecessors; `None` from unreachable ones.
     inputs: Vec<Option<Node>>,
+    /// The blocks that wait for the frames' answers.
+    marked: Vec<u32>,
 }
 
+/// The search of a block with several ways in.
 #[derive(Clone, Copy, Debug)]
 struct Frame {
     block: u32,
     first_input: u32,
+    first_marked: u32,
     phi: Option<u32>,
 }
 
@@ -52,11 +56,7 @@ impl Search {
     /// What reaches the end of `block`, as far as it is written.
     #[inline]
     pub(super) fn at_end(&mut self, web: &mut Web, blocks: &mut impl Blocks, block: u32) -> Node {
-        self.enter(web, blocks, block).unwrap_or_else(|| {
-            let node = self.run(web, blocks);
-            *blocks.known(block) = Known::Is(node);
-            node
-        })
+        self.enter(web, blocks, block).unwrap_or_else(|| self.run(web, blocks))
     }
 
     /// What reaches the top of `block`, whose predecessors and end are known. `phi` is one that was
@@ -68,36 +68,57 @@ impl Search {
         block: u32,
         phi: Option<u32>,
     ) -> Node {
-        self.frames.push(Frame { block, first_input: 0, phi });
+        self.frames.push(Frame { block, first_input: 0, first_marked: 0, phi });
         self.run(web, blocks)
     }
 
-    /// Answers for the end of `block` at once, or pushes a frame that will.
-    #[inline]
-    fn enter(&mut self, web: &mut Web, blocks: &mut impl Blocks, block: u32) -> Option<Node> {
-        let (variable, is_sealed) = (blocks.variable(), blocks.predecessors(block).is_some());
-        let known = blocks.known(block);
-        match *known {
-            Known::Is(node) => Some(web.resolve(node)),
-            Known::Searching(frame) => {
-                let phi = &mut self.frames[frame as usize].phi;
-                Some(Node::Phi(*phi.get_or_insert_with(|| web.add_phi(block, variable))))
+    /// Climbs from the end of `block` through single predecessors, to an answer, or to a join for
+    /// which it pushes a frame.
+    #[inline(always)]
+    fn enter(&mut self, web: &mut Web, blocks: &mut impl Blocks, mut block: u32) -> Option<Node> {
+        let (variable, first_marked) = (blocks.variable(), self.marked.len() as u32);
+        let node = loop {
+            let known = blocks.known(block);
+            match *known {
+                Known::Is(node) => break web.resolve(node),
+                Known::Searching(frame) => {
+                    // Meeting this very climb means a cycle with no way in.
+                    let Some(frame) = self.frames.get_mut(frame as usize) else {
+                        break Node::Undefined;
+                    };
+                    let add_phi = || web.add_phi(frame.block, variable);
+                    break Node::Phi(*frame.phi.get_or_insert_with(add_phi));
+                }
+                Known::Nothing => *known = Known::Searching(self.frames.len() as u32),
             }
-            Known::Nothing if is_sealed => {
-                *known = Known::Searching(self.frames.len() as u32);
-                self.frames.push(Frame { block, first_input: self.inputs.len() as u32, phi: None });
-                None
+            self.marked.push(block);
+            match blocks.predecessors(block) {
+                Some(&[from]) if from < UNREACHABLE => block = from,
+                Some(_) => {
+                    let first_input = self.inputs.len() as u32;
+                    self.frames.push(Frame { block, first_input, first_marked, phi: None });
+                    return None;
+                }
+                None => {
+                    let phi = web.add_phi(block, variable);
+                    blocks.defer(block, phi);
+                    break Node::Phi(phi);
+                }
             }
-            Known::Nothing => {
-                let phi = web.add_phi(block, variable);
-                *known = Known::Is(Node::Phi(phi));
-                blocks.defer(block, phi);
-                Some(Node::Phi(phi))
-            }
-        }
+        };
+        self.answer(blocks, first_marked, node);
+        Some(node)
     }
 
-    /// Runs until the bottom frame has its answer, which is left to the caller to record.
+    #[inline(always)]
+    fn answer(&mut self, blocks: &mut impl Blocks, first_marked: u32, node: Node) {
+        for &block in &self.marked[first_marked as usize..] {
+            *blocks.known(block) = Known::Is(node);
+        }
+        self.marked.truncate(first_marked as usize);
+    }
+
+    /// Runs until the bottom frame has its answer.
     fn run(&mut self, web: &mut Web, blocks: &mut impl Blocks) -> Node {
         loop {
             let frame = *self.frames.last().expect("the bottom frame returns");
@@ -112,12 +133,12 @@ impl Search {
                 }
                 None => {
                     let node = self.merge(web, frame, blocks.variable());
+                    self.answer(blocks, frame.first_marked, node);
                     self.inputs.truncate(frame.first_input as usize);
                     self.frames.pop();
                     if self.frames.is_empty() {
                         return node;
                     }
-                    *blocks.known(frame.block) = Known::Is(node);
                     self.inputs.push(Some(node));
                 }
             }

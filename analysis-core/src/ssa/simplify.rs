@@ -19,6 +19,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
 
@@ -55,8 +56,8 @@ pub(super) fn simplify(
 /// Returns the phis that are left, each after its inputs where cycles allow.
 fn remove_redundant(web: &mut Web) -> Vec<u32> {
     let phis = web.remaining();
-    if phis.is_empty() {
-        return phis;
+    if let Some(order) = order_if_all_needed(web, &phis) {
+        return order;
     }
     let (nodes, flow) = flow_graph(web, &phis);
     let tree = DominatorTree::new(&flow);
@@ -76,6 +77,23 @@ fn remove_redundant(web: &mut Web) -> Vec<u32> {
         }
     }
     left
+}
+
+/// Spares most functions the dominator tree: a phi is needed if two different inputs of it are, and
+/// whatever is not a phi is. One sweep each way looks for that proof.
+fn order_if_all_needed(web: &mut Web, phis: &[u32]) -> Option<Vec<u32>> {
+    let mut is_needed = FixedBitSet::with_capacity(web.phis.len());
+    let mut order = Vec::with_capacity(phis.len());
+    for &phi in phis.iter().chain(phis.iter().rev()) {
+        let inputs = web.input_places(phi).map(|place| web.resolve(web.inputs[place]));
+        let mut needed =
+            inputs.filter(|&input| !matches!(input, Node::Phi(p) if !is_needed[p as usize]));
+        if !is_needed[phi as usize] && needed.next().is_some_and(|a| needed.any(|b| a != b)) {
+            is_needed.insert(phi as usize);
+            order.push(phi);
+        }
+    }
+    (order.len() == phis.len()).then_some(order)
 }
 
 /// The graph from inputs to `phis`, and the node that each of its vertices stands for.
