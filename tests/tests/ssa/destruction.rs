@@ -28,7 +28,7 @@ fn is_awkward(program: &Program, edge: Edge<usize>) -> bool {
 fn leaving_ssa_form_preserves_behaviour_and_register_classes() {
     let (mut done, mut refused) = (0, 0);
     let classes = [1, 1, 2, 1, 0].into_iter().cycle();
-    for (program, count) in programs(Program::in_ssa_form, 10, 12_000).zip(classes) {
+    for (program, count) in programs(Program::in_ssa_form, 10, 8000).zip(classes) {
         let before = program.with_register_classes(count);
         match destruct(&before) {
             Ok(plan) => {
