@@ -1,5 +1,5 @@
-; One small function with most of what trips up an analysis: a loop inside a cycle that has two
-; entries, a loop that never exits, and a block that nothing reaches.
+; One small function with most of what trips up an analysis: a cycle that has two entries,
+; a loop that never exits, and a block that nothing reaches.
 declare i32 @next_byte()
 
 define i32 @scan(i1 noundef %resumed, i32 %limit) {

@@ -71,10 +71,11 @@ impl Failure {
 
     fn render<'a>(&'a self, snippet: Option<Snippet<'a, Annotation<'a>>>) -> String {
         let error = Level::ERROR.primary_title(&self.message).elements(snippet);
-        let help = self.help.iter().map(|help| Group::with_title(Level::HELP.primary_title(help)));
         let is_coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[error].into_iter().chain(help).collect::<Vec<_>>())
+        let help = self.help.iter().map(|help| Group::with_title(Level::HELP.primary_title(help)));
+        let parts = [error].into_iter().chain(help).map(|group| renderer.render(&[group]));
+        parts.collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -39,7 +39,7 @@ fn json_has_every_analysis_of_the_tour() {
             "live_in": [[], ["%limit", "%count"], ["%limit", "%count"], [], ["%count"], ["%count"]],
             "live_out": [["%limit", "%count"], ["%limit", "%count"], ["%limit", "%count"], [], ["%count"], []],
         },
-        "poison": {"well_defined": ["%count", "%byte", "%full"], "speculatable": ["%new", "%full"], "redundant_freezes": []},
+        "poison": {"well_defined": ["%count", "%byte", "%full"], "speculatable": ["%old", "%new", "%full", "%total"], "redundant_freezes": []},
     }]});
     for (key, value) in expected["functions"][0].as_object().unwrap() {
         assert_eq!(&printed["functions"][0][key], value, "{key}");
