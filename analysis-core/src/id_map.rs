@@ -5,6 +5,7 @@ use core::fmt;
 
 use crate::Numbering;
 use crate::numbering::NONE;
+use crate::support::clear_for;
 
 /// `N::Id`, spelled so that `derive` puts no bound on it.
 pub(crate) type Id<N> = <N as Numbering>::Id;
@@ -20,8 +21,7 @@ impl<N: Numbering> IdMap<N> {
     #[inline]
     pub(crate) fn reset(&mut self, capacity: usize) {
         self.table.reset(capacity);
-        self.ids.clear();
-        self.ids.reserve(capacity);
+        clear_for(&mut self.ids, capacity);
     }
 
     #[inline]
@@ -65,7 +65,8 @@ impl<N: Numbering> Clone for IdMap<N> {
 
     fn clone_from(&mut self, source: &Self) {
         self.table.clone_from(&source.table);
-        self.ids.clone_from(&source.ids);
+        clear_for(&mut self.ids, source.ids.len());
+        self.ids.extend_from_slice(&source.ids);
     }
 }
 

@@ -11,6 +11,8 @@ use core::marker::PhantomData;
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::support::clear_for;
+
 /// Marks an absent number in the crate's tables. Never part of the public API.
 pub(crate) const NONE: u32 = u32::MAX;
 
@@ -87,7 +89,7 @@ impl<Id, K: DenseIndex<Id>> sealed::Table<Id> for Dense<Id, K> {
 
     #[inline]
     fn reset(&mut self, capacity: usize) {
-        self.numbers.clear();
+        clear_for(&mut self.numbers, capacity);
         self.numbers.resize(capacity, NONE);
     }
 }
@@ -110,7 +112,8 @@ impl<Id, K> Clone for Dense<Id, K> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.numbers.clone_from(&source.numbers);
+        clear_for(&mut self.numbers, source.numbers.len());
+        self.numbers.extend_from_slice(&source.numbers);
     }
 }
 

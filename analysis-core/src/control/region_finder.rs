@@ -20,32 +20,40 @@
 //! nest of loops.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use crate::graph::{Node, Search};
-use crate::support::{Shape, Table};
+use crate::support::{Index, Shape, Table, clear_for};
 
 /// How far up the dominator tree an edge goes: twice the depth of its target if that dominates its
 /// source, and else one more than twice the depth of the target's immediate dominator.
 type Level = u32;
 
-/// The lowest level among some edges, and the lowest among those with any other target.
+/// An edge's level, with its target in the low half. The least key has the lowest level.
+type Key = u64;
+
+/// Among some edges, the least key, and the least with another target.
 #[derive(Clone, Copy, Debug)]
-struct Lowest {
-    level: Level,
-    target: Node,
-    runner_up: Level,
-}
+struct Lowest(Key, Key);
 
 impl Lowest {
-    const NO_EDGES: Self = Self { level: Level::MAX, target: Node::ROOT, runner_up: Level::MAX };
+    const NO_EDGES: Self = Self(Key::MAX, Key::MAX);
 
-    fn ignoring(self, target: Node) -> Level {
-        if self.target == target { self.runner_up } else { self.level }
+    fn of_edge(level: Level, target: Node) -> Self {
+        Self(Key::from(level) << 32 | Key::from(target.0), Key::MAX)
     }
 
-    fn merge(&mut self, other: Self) {
-        let (low, high) = if other.level < self.level { (other, *self) } else { (*self, other) };
-        *self = Self { runner_up: low.runner_up.min(high.ignoring(low.target)), ..low };
+    fn key_ignoring(self, target: u32) -> Key {
+        select_unpredictable(self.0 as u32 == target, self.1, self.0)
+    }
+
+    fn level_ignoring(self, target: Node) -> Level {
+        (self.key_ignoring(target.0) >> 32) as Level
+    }
+
+    fn merged(self, other: Self) -> Self {
+        let least = self.0.min(other.0);
+        Self(least, self.key_ignoring(least as u32).min(other.key_ignoring(least as u32)))
     }
 }
 
@@ -53,9 +61,9 @@ impl Lowest {
 struct Facts {
     /// The immediate post-dominator, or the root.
     after: Node,
-    /// Over the edges from the node's segment, and from all that it dominates.
+    /// Over the edges from the node's segment, and from all later segments of its chain.
     segment: Lowest,
-    subtree: Lowest,
+    rest: Lowest,
     out_degree: u32,
 }
 
@@ -84,13 +92,19 @@ impl RegionFinder {
         self.facts.refill(after.map(|after| Facts {
             after,
             segment: none,
-            subtree: none,
+            rest: none,
             out_degree: 0,
         }));
         self.found.clear();
     }
 
     pub(super) fn run(&mut self, search: &Search, dominators: &Shape<Node>) {
+        if search.len() <= 2 {
+            return;
+        }
+        clear_for(&mut self.found, search.len() / 2);
+        clear_for(&mut self.chain, search.len().min(64));
+        clear_for(&mut self.cuts, search.len().min(64));
         self.summarise_edges(search, dominators);
         for first in search.nodes() {
             if self.facts[dominators.parent(first)].after == first
@@ -113,28 +127,24 @@ impl RegionFinder {
     }
 
     fn summarise_edges(&mut self, search: &Search, dominators: &Shape<Node>) {
-        for target in search.nodes() {
-            self.facts[search.parent(target)].out_degree += 1;
-            if !search.is_join(target) {
-                // An edge from the immediate dominator leaves no segment.
-                continue;
-            }
-            search.links_into(target).for_each(|source| self.facts[source].out_degree += 1);
-            let depth = dominators.depth(target);
-            search.predecessors(target).for_each(|source| {
-                let level = 2 * depth - Level::from(!dominators.contains(target, source));
-                self.facts[source].segment.merge(Lowest { level, target, runner_up: Level::MAX });
-            });
-        }
+        let facts = self.facts.items.as_mut_slice();
+        let mut add_edge = |source: Node, target: Node| {
+            let level =
+                2 * dominators.depth(target) - Level::from(!dominators.contains(target, source));
+            let facts = &mut facts[source.index()];
+            facts.segment = facts.segment.merged(Lowest::of_edge(level, target));
+            facts.out_degree += 1;
+        };
+        search.links().for_each(|(source, target)| add_edge(source, target));
+        search.nodes().for_each(|target| add_edge(search.parent(target), target));
         for node in search.nodes().rev() {
-            let Facts { segment, mut subtree, .. } = self.facts[node];
-            subtree.merge(segment);
-            let parent = &mut self.facts[dominators.parent(node)];
-            if parent.after == node {
-                parent.subtree = subtree;
-            } else {
-                parent.segment.merge(subtree);
-            }
+            let Facts { segment, rest, .. } = facts[node.index()];
+            let (subtree, parent) =
+                (rest.merged(segment), &mut facts[dominators.parent(node).index()]);
+            let is_next = parent.after == node;
+            parent.rest = select_unpredictable(is_next, subtree, parent.rest);
+            parent.segment =
+                parent.segment.merged(select_unpredictable(is_next, Lowest::NO_EDGES, subtree));
         }
     }
 
@@ -144,8 +154,11 @@ impl RegionFinder {
         let segment_of = |node| chain.partition_point(|&link| dominators.contains(link, node)) - 1;
         cuts.clear();
         for (i, &entry) in chain.iter().enumerate().rev() {
-            cuts.push(Cut { index: i + 1, level: facts[entry].segment.ignoring(end) });
-            if let Some(&next) = chain.get(i + 1) {
+            cuts.push(Cut { index: i + 1, level: facts[entry].segment.level_ignoring(end) });
+            // Usually no edge from a later segment goes this high, and the search is spared.
+            let comes_back =
+                facts[entry].rest.level_ignoring(end) <= 2 * dominators.depth(entry) + 1;
+            if let Some(&next) = chain.get(i + 1).filter(|_| comes_back) {
                 let interior = dominators.children(entry).filter(|&child| child != next);
                 for source in interior.flat_map(|child| search.predecessors(child)) {
                     if dominators.contains(next, source) {

@@ -18,7 +18,7 @@ use core::{fmt, iter};
 use super::region_finder::RegionFinder;
 use crate::graph::Node;
 use crate::id_map::IdMap;
-use crate::support::{Group, Index, Nest, Shape, Table};
+use crate::support::{Group, Index, Nest, Shape, Table, clear_for};
 use crate::{DominatorTree, Numbering, PostDominatorTree};
 
 /// A region of one [`RegionInfo`].
@@ -115,7 +115,7 @@ impl<N: Numbering> RegionInfo<N> {
 
     /// The smallest region that holds `block`.
     pub fn innermost(&self, block: N::Id) -> Option<Region> {
-        self.tree.nest.innermost[self.ids.node(block)].if_some().map(Region)
+        self.tree.nest.group_of(self.ids.node(block)).if_some().map(Region)
     }
 
     /// The smallest region that holds both `a` and `b`, in O(log n) time.
@@ -179,10 +179,13 @@ impl RegionTree {
     /// Going down the dominator tree, a block closes the regions that end at it and opens its own.
     fn nest_found(&mut self, dominators: &Shape<Node>) {
         let (found, records) = (&self.finder.found, &mut self.records);
+        if found.is_empty() {
+            return self.nest.clear();
+        }
         self.found_end.reset(dominators.len(), 0);
         found.iter().zip(1..).for_each(|(&(entry, _), end)| self.found_end[entry] = end);
-        records.reset(1, Record::default());
-        records.items.reserve(found.len());
+        clear_for(&mut records.items, found.len() + 1);
+        records.push(Record::default());
         let innermost = &mut self.nest.innermost;
         innermost.reset(dominators.len(), Group::NONE);
         for node in (1..dominators.len()).map(Node::new) {

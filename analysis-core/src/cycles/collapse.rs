@@ -14,7 +14,7 @@ use core::cmp::Reverse;
 
 use crate::graph::{Node, Search};
 use crate::numbering::NONE;
-use crate::support::{Index, Table};
+use crate::support::{Index, Table, clear_for};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct State {
@@ -46,9 +46,13 @@ pub(super) struct Collapse {
 
 impl Collapse {
     /// Finds the cycles closed by those edges, from a node to its ancestor, that `closes` accepts.
-    /// It is given the ancestor first.
+    /// It is given the ancestor first. Returns the number of cycles; if none, `states` means nothing.
     #[inline]
-    pub(super) fn run(&mut self, search: &Search, closes: impl Fn(Node, Node) -> bool) {
+    pub(super) fn run(&mut self, search: &Search, closes: impl Fn(Node, Node) -> bool) -> usize {
+        self.side_entries.clear();
+        if search.link_count() == 0 {
+            return 0;
+        }
         self.states.refill((0..search.len()).map(Node::new).map(|node| State {
             enclosing: Node::ROOT,
             is_header: false,
@@ -56,27 +60,40 @@ impl Collapse {
             last: node,
             first_released: NONE,
         }));
-        self.side_entries.clear();
+        let states = self.states.items.as_mut_slice();
+        for (node, parent) in search.parents().enumerate().rev() {
+            states[parent.index()].last = states[parent.index()].last.max(states[node].last);
+        }
+        let is_back_edge = |source: Node, target: Node, last: Node| {
+            (target <= source) & (source <= last) & closes(target, source)
+        };
+        let mut count = 0;
+        for (source, target) in search.links() {
+            let state = &mut states[target.index()];
+            let is_new = is_back_edge(source, target, state.last) & !state.is_header;
+            state.is_header |= is_new;
+            count += usize::from(is_new);
+        }
+        if count == 0 {
+            return 0;
+        }
         self.released.clear();
-        for node in search.nodes().rev() {
-            let last = self.states[node].last;
-            let parent = &mut self.states[search.parent(node)];
-            parent.last = parent.last.max(last);
-            for source in search.links_into(node) {
-                if node <= source && source <= last && closes(node, source) {
-                    self.worklist.push(source);
-                }
-            }
-            if !self.worklist.is_empty() {
-                self.collapse(search, node, last);
-            }
+        clear_for(&mut self.worklist, search.link_count().min(64));
+        let mut end = search.len();
+        while let Some(index) = self.states.items[..end].iter().rposition(|state| state.is_header) {
+            let (header, last) = (Node::new(index), self.states.items[index].last);
+            let latches =
+                search.links_into(header).filter(|&source| is_back_edge(source, header, last));
+            latches.for_each(|latch| self.worklist.push(latch));
+            self.collapse(search, header, last);
+            end = index;
         }
         self.release(Node::ROOT, Node::new(search.len()));
+        count
     }
 
     /// Absorbs into `header` all that reaches the worklist within its subtree, which ends at `last`.
     fn collapse(&mut self, search: &Search, header: Node, last: Node) {
-        self.states[header].is_header = true;
         self.release(header, last);
         while let Some(source) = self.worklist.pop() {
             let mut member = self.outermost(source);

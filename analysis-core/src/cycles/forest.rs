@@ -2,7 +2,7 @@
 
 use super::collapse::Collapse;
 use crate::graph::{Node, Search};
-use crate::support::{Buckets, Group, Nest, Place, RangeMin, Shape, Table};
+use crate::support::{Buckets, Group, Nest, Place, RangeMin, Shape, Table, clear_for};
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Record {
@@ -26,20 +26,26 @@ pub(crate) struct Forest {
 impl Forest {
     /// Finds all cycles of `self.search`.
     pub(crate) fn find_cycles(&mut self) {
-        self.collapse.run(&self.search, |_, _| true);
-        self.lay_out();
+        let count = self.collapse.run(&self.search, |_, _| true);
+        self.lay_out(count);
     }
 
     /// Finds the cycles of `self.search` whose headers dominate them.
     pub(crate) fn find_natural_loops(&mut self, dominators: &Shape<Node>) {
-        self.collapse.run(&self.search, |header, latch| dominators.contains(header, latch));
-        self.lay_out();
+        let count =
+            self.collapse.run(&self.search, |header, latch| dominators.contains(header, latch));
+        self.lay_out(count);
     }
 
-    fn lay_out(&mut self) {
+    fn lay_out(&mut self, count: usize) {
+        self.side_entries.items.clear();
+        if count == 0 {
+            return self.nest.clear();
+        }
         let innermost = &mut self.nest.innermost;
         innermost.reset(self.search.len(), Group::NONE);
-        self.records.reset(1, Record::default());
+        clear_for(&mut self.records.items, count + 1);
+        self.records.push(Record::default());
         for node in self.search.nodes() {
             let state = self.collapse.states[node];
             let around = innermost[state.enclosing];
@@ -56,7 +62,6 @@ impl Forest {
         let Collapse { side_entries, states, .. } = &mut self.collapse;
         let Nest { shape, innermost, .. } = &self.nest;
         if side_entries.is_empty() {
-            self.side_entries.items.clear();
             return;
         }
         // Outer headers come earlier in the search, so this keeps each block's outermost.

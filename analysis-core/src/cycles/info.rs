@@ -124,18 +124,13 @@ impl<N: Numbering> CycleInfo<N> {
     /// The smallest cycle that holds `block`.
     #[inline]
     pub fn innermost(&self, block: N::Id) -> Option<Cycle> {
-        self.group_of(block).if_some().map(Cycle)
+        self.forest.nest.group_of(self.ids.node(block)).if_some().map(Cycle)
     }
 
     /// The number of cycles that hold `block`: its loop depth.
     #[inline]
     pub fn block_depth(&self, block: N::Id) -> usize {
-        self.forest.nest.shape.depth(self.group_of(block)) as usize
-    }
-
-    #[inline]
-    fn group_of(&self, block: N::Id) -> Group {
-        self.forest.nest.innermost[self.ids.node(block)]
+        self.forest.nest.depth_of(self.ids.node(block))
     }
 
     /// The smallest cycle that holds both `a` and `b`, in O(log n) time.

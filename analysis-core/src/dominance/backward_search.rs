@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use crate::graph::{EdgeList, Node, Search, Vertex};
 use crate::numbering::NONE;
-use crate::support::{Index, Table, index_type};
+use crate::support::{Index, Table, clear_for, index_type};
 
 index_type! {
     /// An edge's index in the [`EdgeList`].
@@ -39,7 +39,7 @@ impl BackwardSearch {
     /// Starts afresh on `graph`, with no block visited.
     pub(super) fn reset(&mut self, graph: &EdgeList, search: &mut Search) {
         search.reset(graph.vertex_count);
-        self.stack.reserve(graph.vertex_count.min(64));
+        clear_for(&mut self.stack, graph.edges.len().min(64));
         self.states.reset(graph.vertex_count, State { last_edge_in: NO_EDGE, node: Node::ROOT });
         let states = self.states.items.as_mut_slice();
         self.incoming.refill(graph.edges.iter().enumerate().map(|(index, &(from, to))| {
@@ -72,9 +72,9 @@ impl BackwardSearch {
                 (next, successor) = unfinished;
             }
             let Incoming { from, previous } = incoming[next.index()];
-            if previous != NO_EDGE {
-                self.stack.push((previous, successor));
-            }
+            // Whether a list has more edges is unpredictable, so push and take back without a branch.
+            self.stack.push((previous, successor));
+            self.stack.truncate(self.stack.len() - usize::from(previous == NO_EDGE));
             vertex = from;
         }
     }

@@ -19,7 +19,7 @@ use core::fmt;
 
 use crate::graph::{Node, Search};
 use crate::id_map::{Id, IdMap};
-use crate::support::{Buckets, Shape, Table};
+use crate::support::{Buckets, Shape, Table, clear_for};
 use crate::{DominatorTree, Numbering};
 
 /// The dominance frontier of every block.
@@ -111,7 +111,7 @@ impl Climbs {
         if search.link_count() == 0 {
             return true;
         }
-        self.pairs.reserve(2 * search.len());
+        clear_for(&mut self.pairs, 2 * search.len());
         self.last_join.reset(search.len(), Node::ROOT);
         for join in search.nodes().filter(|&node| search.is_join(node)) {
             // Marking the immediate dominator as passed makes one test end every climb.

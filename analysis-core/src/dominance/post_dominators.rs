@@ -22,7 +22,7 @@ use super::rooting::Rooting;
 use super::{InfiniteLoops, Tree, WalkEvent};
 use crate::graph::{EdgeList, Node, Vertex};
 use crate::id_map::{Id, IdMap};
-use crate::support::Index;
+use crate::support::{Index, clear_for};
 use crate::{Cfg, Numbering};
 
 /// Which blocks lie on every path from which others to an exit.
@@ -87,7 +87,7 @@ impl<N: Numbering> PostDominatorTree<N> {
     pub fn recompute<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(&mut self, cfg: &G) {
         self.graph.read(cfg, &mut self.tree.ids, &mut self.tree.sink);
         let added = self.added_exits.iter().filter_map(|&exit| self.tree.ids.vertex(exit));
-        self.rooting.roots.clear();
+        clear_for(&mut self.rooting.roots, self.graph.exits.len());
         self.rooting.roots.extend(added);
         self.rooting.search(&self.graph, &mut self.tree.search);
         self.renumber();
@@ -108,7 +108,8 @@ impl<N: Numbering> PostDominatorTree<N> {
     /// Turns the map from layout order to search order.
     fn renumber(&mut self) {
         let IdMap { table, ids } = &mut self.tree.ids;
-        self.layout.clone_from(ids);
+        clear_for(&mut self.layout, ids.len());
+        self.layout.extend_from_slice(ids);
         ids.truncate(self.tree.search.len() - 1);
         for (index, &block) in self.layout.iter().enumerate() {
             // A block outside the tree has the root's node, and so gets the number `NONE`.

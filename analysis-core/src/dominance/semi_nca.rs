@@ -4,22 +4,30 @@
 //! immediate dominator: the nearest ancestor of its search parent, in the dominator tree so far,
 //! that is no later than the semidominator.
 //!
-//! Two departures from the usual form. Paths are halved rather than compressed, which needs no
-//! stack. And the second sweep, which is quadratic on a ladder of early exits, gets a linear budget,
-//! after which it starts again with jump pointers. So the worst case is O(m log n).
+//! We depart from the usual form in three ways. The sweeps visit only joins, since for any other
+//! node both answers are its parent. Paths are halved rather than compressed, which needs no stack.
+//! And the second sweep, which is quadratic on a ladder of early exits, gets a linear budget, after
+//! which it goes on with jump pointers. So the worst case is O(m log n).
+
+use alloc::vec::Vec;
 
 use crate::graph::{Node, Search};
-use crate::support::{Index, Table};
+use crate::support::{Index, Shape, Table, clear_for};
 
 /// How many steps per node the plain ancestor walks may take in all.
 const STEPS_PER_NODE: usize = 8;
 
+/// A shortcut from a node up the search tree.
 #[derive(Clone, Copy, Debug)]
-struct Work {
-    /// In the first sweep an ancestor in the search tree; after the second, the immediate dominator.
-    up: Node,
-    /// The least semidominator from this node to `up`, not counting `up` itself.
+struct Shortcut {
+    to: Node,
+    /// The least semidominator on the way, not counting that of `to`.
     least_semi: Node,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Join {
+    node: Node,
     semi: Node,
 }
 
@@ -32,80 +40,105 @@ struct Jump {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SemiNca {
-    work: Table<Node, Work>,
+    shortcuts: Table<Node, Shortcut>,
+    joins: Vec<Join>,
     jumps: Table<Node, Jump>,
 }
 
 impl SemiNca {
-    /// The immediate dominator of every node, in preorder. The root's is itself.
-    pub(crate) fn run(&mut self, search: &Search) -> impl Iterator<Item = Node> {
-        self.work.refill(search.parents().map(|up| Work { up, least_semi: up, semi: up }));
-        let work = self.work.items.as_mut_slice();
-        // In a graph that is a tree, the parents are the answer already.
+    /// Lays out the dominator tree of `search` in `shape`.
+    pub(crate) fn run(&mut self, search: &Search, shape: &mut Shape<Node>) {
+        shape.start(search.parents());
         if search.link_count() > 0 {
-            find_semidominators(search, work);
-            if !climb_within_budget(search, work) {
-                climb_by_jumps(search, work, &mut self.jumps);
+            self.list_joins(search);
+            self.find_semidominators(search);
+            let done = self.climb_within_budget(shape);
+            if done < self.joins.len() {
+                self.climb_by_jumps(done, shape);
             }
         }
-        self.work.items.iter().map(|work| work.up)
+        shape.lay_out();
     }
-}
 
-fn find_semidominators(search: &Search, work: &mut [Work]) {
-    for w in search.nodes().rev().filter(|&w| search.is_join(w)) {
-        let mut semi = search.parent(w);
-        for mut v in search.links_into(w) {
-            // The nodes after `w` are done, and a path may pass through any of them.
-            while v > w {
-                let mut here = work[v.index()];
-                if here.up > w {
-                    let above = work[here.up.index()];
-                    here.up = above.up;
-                    here.least_semi = here.least_semi.min(above.least_semi);
-                    work[v.index()] = here;
+    #[inline]
+    fn list_joins(&mut self, search: &Search) {
+        let room = 1 + search.link_count().min(search.len());
+        clear_for(&mut self.joins, room);
+        self.joins.resize(room, Join::default());
+        let (joins, mut count) = (self.joins.as_mut_slice(), 0);
+        // Which nodes are joins is unpredictable, so write each down and keep it without a branch.
+        for node in search.nodes() {
+            joins[count].node = node;
+            count += usize::from(search.is_join(node));
+        }
+        self.joins.truncate(count);
+    }
+
+    #[inline]
+    fn find_semidominators(&mut self, search: &Search) {
+        self.shortcuts.refill(search.parents().map(|to| Shortcut { to, least_semi: to }));
+        let shortcuts = self.shortcuts.items.as_mut_slice();
+        for join in self.joins.iter_mut().rev() {
+            let w = join.node;
+            let mut semi = search.parent(w);
+            for mut v in search.links_into(w) {
+                // The nodes after `w` are done, and a path may pass through any of them.
+                while v > w {
+                    let mut here = shortcuts[v.index()];
+                    if here.to > w {
+                        let above = shortcuts[here.to.index()];
+                        here = Shortcut {
+                            to: above.to,
+                            least_semi: here.least_semi.min(above.least_semi),
+                        };
+                        shortcuts[v.index()] = here;
+                    }
+                    semi = semi.min(here.least_semi);
+                    v = here.to;
                 }
-                semi = semi.min(here.least_semi);
-                v = here.up;
+                // Either the edge's own source, or a parent, which `least_semi` has counted already.
+                semi = semi.min(v);
             }
-            // Either the edge's own source, or a parent, which `least_semi` has counted already.
-            semi = semi.min(v);
+            join.semi = semi;
+            shortcuts[w.index()].least_semi = semi;
         }
-        work[w.index()].semi = semi;
-        work[w.index()].least_semi = semi;
     }
-}
 
-fn climb_within_budget(search: &Search, work: &mut [Work]) -> bool {
-    let mut budget = STEPS_PER_NODE * work.len();
-    for (w, mut ancestor) in search.parents().enumerate() {
-        let semi = work[w].semi;
-        while ancestor > semi {
-            let Some(left) = budget.checked_sub(1) else { return false };
-            budget = left;
-            ancestor = work[ancestor.index()].up;
+    /// Gives joins their immediate dominators, and returns how many before the budget ran out.
+    #[inline]
+    fn climb_within_budget(&self, shape: &mut Shape<Node>) -> usize {
+        let mut budget = STEPS_PER_NODE * shape.len();
+        for (done, &Join { node, semi }) in self.joins.iter().enumerate() {
+            let mut ancestor = shape.parent(node);
+            while ancestor > semi {
+                let Some(left) = budget.checked_sub(1) else { return done };
+                budget = left;
+                ancestor = shape.parent(ancestor);
+            }
+            shape.set_parent(node, ancestor);
         }
-        work[w].up = ancestor;
+        self.joins.len()
     }
-    true
-}
 
-#[cold]
-fn climb_by_jumps(search: &Search, work: &mut [Work], jumps: &mut Table<Node, Jump>) {
-    jumps.reset(work.len(), Jump { to: Node::ROOT, length: 0 });
-    for w in search.nodes() {
-        let (mut ancestor, semi) = (search.parent(w), work[w.index()].semi);
-        while ancestor > semi {
-            let far = jumps[ancestor].to;
-            ancestor = if far > semi { far } else { work[ancestor.index()].up };
+    #[cold]
+    fn climb_by_jumps(&mut self, done: usize, shape: &mut Shape<Node>) {
+        let (jumps, mut joins) = (&mut self.jumps, self.joins[done..].iter().peekable());
+        jumps.reset(shape.len(), Jump { to: Node::ROOT, length: 0 });
+        for w in jumps.indices().skip(1) {
+            let mut ancestor = shape.parent(w);
+            let semi = joins.next_if(|join| join.node == w).map_or(ancestor, |join| join.semi);
+            while ancestor > semi {
+                let far = jumps[ancestor].to;
+                ancestor = if far > semi { far } else { shape.parent(ancestor) };
+            }
+            shape.set_parent(w, ancestor);
+            let first = jumps[ancestor];
+            let second = jumps[first.to];
+            jumps[w] = if first.length == second.length {
+                Jump { to: second.to, length: 2 * first.length + 1 }
+            } else {
+                Jump { to: ancestor, length: 1 }
+            };
         }
-        work[w.index()].up = ancestor;
-        let first = jumps[ancestor];
-        let second = jumps[first.to];
-        jumps[w] = if first.length == second.length {
-            Jump { to: second.to, length: 2 * first.length + 1 }
-        } else {
-            Jump { to: ancestor, length: 1 }
-        };
     }
 }

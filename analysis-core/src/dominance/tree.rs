@@ -31,15 +31,10 @@ pub(crate) struct Tree<N: Numbering> {
     semi_nca: SemiNca,
 }
 
-/// Not generic, so that each further IR adds only its search to a program.
-fn solve(search: &Search, semi_nca: &mut SemiNca, shape: &mut Shape<Node>) {
-    shape.refill(semi_nca.run(search));
-}
-
 impl<N: Numbering> Tree<N> {
     /// Builds the tree, once `ids` and `search` are filled in.
     pub(super) fn finish(&mut self) {
-        solve(&self.search, &mut self.semi_nca, &mut self.shape);
+        self.semi_nca.run(&self.search, &mut self.shape);
     }
 
     #[inline]

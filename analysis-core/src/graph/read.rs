@@ -6,7 +6,7 @@ use super::{EdgeList, GraphStats, Node, Search, Vertex};
 use crate::id_map::IdMap;
 use crate::numbering::NONE;
 use crate::numbering::sealed::Table as _;
-use crate::support::Index;
+use crate::support::{Index, clear_for};
 use crate::{Cfg, Numbering, Sink};
 
 impl Search {
@@ -21,8 +21,7 @@ impl Search {
         let expected = cfg.block_count_hint();
         ids.reset(expected);
         self.reset(expected);
-        stack.items.clear();
-        stack.items.reserve(expected.min(64));
+        clear_for(&mut stack.items, expected.min(64));
         stack.tag = Node::ROOT.0;
         cfg.entries(stack);
         stack.items.reverse();
@@ -51,14 +50,14 @@ impl EdgeList {
     ) {
         let expected = cfg.block_count_hint();
         ids.reset(expected);
-        sink.items.clear();
-        sink.items.reserve(2 * expected);
+        // Most graphs have under one and a half edges for each block.
+        clear_for(&mut sink.items, expected + expected / 2);
         for block in sink.collect(|out| cfg.blocks(out)) {
             ids.intern(block);
         }
-        self.entries.clear();
+        clear_for(&mut self.entries, 1);
         self.entries.extend(sink.collect(|out| cfg.entries(out)).map(|b| Vertex(ids.intern(b))));
-        self.exits.clear();
+        clear_for(&mut self.exits, 4);
         self.edges.clear();
         self.vertex_count = 0;
         // One round, unless edges lead to blocks that the layout does not list.
@@ -74,6 +73,9 @@ impl EdgeList {
             }
             self.vertex_count = ids.len();
             let edges = sink.items.iter().map(|&(to, from)| (Vertex(from), Vertex(ids.intern(to))));
+            if self.edges.is_empty() {
+                clear_for(&mut self.edges, edges.len());
+            }
             self.edges.extend(edges);
         }
     }

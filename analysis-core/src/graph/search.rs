@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::iter;
 
 use crate::numbering::NONE;
-use crate::support::{Index, Table, index_type};
+use crate::support::{Index, Table, clear_for, index_type};
 
 index_type! {
     /// A block's preorder number in a [`Search`], counted from 1.
@@ -36,6 +36,7 @@ struct Visit {
 #[derive(Clone, Copy, Debug)]
 struct Link {
     from: Node,
+    to: Node,
     next: LinkIndex,
 }
 
@@ -50,10 +51,8 @@ impl Search {
     /// Leaves only the root.
     #[inline]
     pub(crate) fn reset(&mut self, expected_blocks: usize) {
-        self.visits.items.clear();
-        self.visits.items.reserve(expected_blocks + 1);
-        self.links.items.clear();
-        self.links.items.reserve(expected_blocks);
+        clear_for(&mut self.visits.items, expected_blocks + 1);
+        clear_for(&mut self.links.items, expected_blocks.saturating_sub(1));
         self.discover(Node::ROOT);
     }
 
@@ -67,7 +66,7 @@ impl Search {
     #[inline]
     pub(crate) fn link(&mut self, from: Node, to: Node) {
         let first = &mut self.visits[to].first_link;
-        *first = self.links.push(Link { from, next: *first });
+        *first = self.links.push(Link { from, to, next: *first });
     }
 
     /// Becomes a copy of `source`, keeping the allocations.
@@ -88,6 +87,13 @@ impl Search {
         self.links.len()
     }
 
+    /// Source and target of each non-tree edge. A sweep over these has no branch to mispredict,
+    /// unlike one over the nodes and their lists.
+    #[inline]
+    pub(crate) fn links(&self) -> impl ExactSizeIterator<Item = (Node, Node)> {
+        self.links.items.iter().map(|link| (link.from, link.to))
+    }
+
     /// Every node but the root, in preorder.
     #[inline]
     pub(crate) fn nodes(&self) -> impl DoubleEndedIterator<Item = Node> + Clone + use<> {
@@ -101,7 +107,7 @@ impl Search {
 
     /// The parent of every node, the root included, in preorder.
     #[inline]
-    pub(crate) fn parents(&self) -> impl ExactSizeIterator<Item = Node> {
+    pub(crate) fn parents(&self) -> impl DoubleEndedIterator<Item = Node> + ExactSizeIterator {
         self.visits.items.iter().map(|visit| visit.parent)
     }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::{self, Range};
 
-use super::Index;
+use super::{Index, clear_for};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Buckets<K, T> {
@@ -34,7 +34,7 @@ impl<K: Index, T: Copy> Buckets<K, T> {
         key_count: usize,
         pairs: impl DoubleEndedIterator<Item = (K, T)> + Clone,
     ) {
-        self.starts.clear();
+        clear_for(&mut self.starts, key_count + 1);
         self.starts.resize(key_count + 1, 0);
         self.items.clear();
         let Some((_, filler)) = pairs.clone().next() else { return };
@@ -45,6 +45,7 @@ impl<K: Index, T: Copy> Buckets<K, T> {
             total += *start;
             *start = total;
         }
+        clear_for(&mut self.items, total as usize);
         self.items.resize(total as usize, filler);
         let items = self.items.as_mut_slice();
         // Filling each list from its end leaves its cursor at its start.

@@ -41,6 +41,19 @@ macro_rules! index_type {
 }
 pub(crate) use index_type;
 
+/// Empties `items` and makes room for `capacity` of them.
+///
+/// Most functions are so small that allocating is much of an analysis, and this is quicker than
+/// `reserve`, which goes through the general code for growing and copying.
+#[inline]
+pub(crate) fn clear_for<T>(items: &mut Vec<T>, capacity: usize) {
+    if items.capacity() < capacity {
+        *items = Vec::with_capacity(capacity);
+    } else {
+        items.clear();
+    }
+}
+
 /// A vector indexed by `I`.
 #[derive(Debug)]
 pub(crate) struct Table<I, T> {
@@ -71,7 +84,8 @@ impl<I: Index, T> Table<I, T> {
     /// Replaces the contents, keeping the allocation.
     #[inline]
     pub(crate) fn refill(&mut self, items: impl IntoIterator<Item = T>) {
-        self.items.clear();
+        let items = items.into_iter();
+        clear_for(&mut self.items, items.size_hint().0);
         self.items.extend(items);
     }
 
@@ -81,8 +95,7 @@ impl<I: Index, T> Table<I, T> {
     where
         T: Clone,
     {
-        self.items.clear();
-        self.items.resize(len, item);
+        self.refill(core::iter::repeat_n(item, len));
     }
 }
 
@@ -98,7 +111,8 @@ impl<I, T: Clone> Clone for Table<I, T> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.items.clone_from(&source.items);
+        clear_for(&mut self.items, source.items.len());
+        self.items.extend_from_slice(&source.items);
     }
 }
 

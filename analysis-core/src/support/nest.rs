@@ -25,9 +25,28 @@ pub(crate) struct Nest {
 }
 
 impl Nest {
+    /// Leaves no groups. Most functions have no cycle, so this state needs no tables.
+    pub(crate) fn clear(&mut self) {
+        self.shape.clear();
+        self.innermost.items.clear();
+    }
+
+    /// The smallest group that holds `node`.
+    #[inline]
+    pub(crate) fn group_of(&self, node: Node) -> Group {
+        self.innermost.items.get(node.index()).copied().unwrap_or(Group::NONE)
+    }
+
+    /// The number of groups that hold `node`.
+    #[inline]
+    pub(crate) fn depth_of(&self, node: Node) -> usize {
+        self.group_of(node).if_some().map_or(0, |group| self.shape.depth(group) as usize)
+    }
+
     /// Lays the groups out, once `innermost` is filled in.
     pub(crate) fn finish(&mut self, parents: impl Iterator<Item = Group>) {
-        self.shape.refill(parents);
+        self.shape.start(parents);
+        self.shape.lay_out();
         let members = self.innermost.items.iter().enumerate();
         let members = members.map(|(node, &group)| (self.shape.place(group), Node::new(node)));
         self.members.refill(self.shape.len(), members);

@@ -6,6 +6,7 @@
 //! The root doubles as "not in the tree": it contains nothing and nothing contains it, which lets
 //! queries about absent blocks take the same branch-free path as the rest.
 
+use core::hint::select_unpredictable;
 use core::iter;
 use core::ops::Range;
 
@@ -34,10 +35,10 @@ pub(crate) struct Shape<I> {
 }
 
 impl<I: Index> Shape<I> {
-    /// Lays out the tree with these parents, of which the first, the root's, is ignored. Children
-    /// are placed in order of falling index.
+    /// Starts a tree with these parents, the root's first. Until it is laid out, only parents can be
+    /// asked for.
     #[inline]
-    pub(crate) fn refill(&mut self, parents: impl Iterator<Item = I>) {
+    pub(crate) fn start(&mut self, parents: impl Iterator<Item = I>) {
         let root = I::default();
         self.members.refill(parents.map(|parent| Member {
             place: Place(0),
@@ -46,7 +47,17 @@ impl<I: Index> Shape<I> {
             depth: 0,
             path_top: root,
         }));
-        self.order.reset(self.members.len(), root);
+    }
+
+    #[inline]
+    pub(crate) fn set_parent(&mut self, node: I, parent: I) {
+        self.members[node].parent = parent;
+    }
+
+    /// Finishes the tree. Children are placed in order of falling index.
+    #[inline]
+    pub(crate) fn lay_out(&mut self) {
+        self.order.reset(self.members.len(), I::default());
         let (members, order) = (self.members.items.as_mut_slice(), self.order.items.as_mut_slice());
         for index in (1..members.len()).rev() {
             let Member { parent, size, .. } = members[index];
@@ -62,10 +73,16 @@ impl<I: Index> Shape<I> {
             member.place.0 += parent.place.0;
             member.depth = parent.depth + 1;
             let is_heavy = member.size > parent.size / 2;
-            member.path_top = if is_heavy { parent.path_top } else { I::new(index) };
+            member.path_top = select_unpredictable(is_heavy, parent.path_top, I::new(index));
             order[member.place.index()] = I::new(index);
         }
         members[0].size = 0;
+    }
+
+    /// Leaves no nodes, not even the root.
+    pub(crate) fn clear(&mut self) {
+        self.members.items.clear();
+        self.order.items.clear();
     }
 
     /// Becomes a copy of `source`, keeping the allocations.
@@ -112,7 +129,7 @@ impl<I: Index> Shape<I> {
 
     /// Every node but the root, in preorder.
     pub(crate) fn preorder(&self) -> &[I] {
-        &self.order.items[1..]
+        self.order.items.get(1..).unwrap_or_default()
     }
 
     /// The subtree of `node` in preorder; empty for the root.

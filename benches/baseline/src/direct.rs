@@ -13,7 +13,7 @@ pub type Answer = usize;
 
 fn solve(search: &Search, check: bool) -> Answer {
     let mut shape = Shape::default();
-    shape.refill(SemiNca::default().run(search));
+    SemiNca::default().run(search, &mut shape);
     let shape = black_box(shape);
     if check { search.nodes().map(|node| shape.depth(node) as usize - 1).sum() } else { 0 }
 }
@@ -105,8 +105,7 @@ macro_rules! specialise {
                 black_box(search(function, &mut forest.search));
                 forest.find_cycles();
                 let nest = &black_box(&forest).nest;
-                let depths =
-                    nest.innermost.items.iter().map(|&cycle| nest.shape.depth(cycle) as usize);
+                let depths = forest.search.nodes().map(|node| nest.depth_of(node));
                 if check { depths.sum() } else { 0 }
             }
         }
