@@ -127,6 +127,9 @@ fn plant(function: &Function<'_>, mut emit: impl FnMut(&[(Span, &str)])) {
             emit(&[(Span::new(first.span().end(), last.span().end()), "")]);
         }
     }
+    // A callee or a pad's token has no written type by which to choose another.
+    let operands: Vec<_> =
+        operands.iter().filter(|it| it.ty().is_some() || it.block().is_some()).collect();
     for old in operands.iter().filter(|old| old.text().starts_with('%')) {
         let mut names: Vec<_> =
             operands.iter().filter(|new| new.ty() == old.ty()).map(|new| new.text()).collect();
