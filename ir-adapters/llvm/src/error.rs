@@ -1,6 +1,6 @@
 //! Why a text cannot be read or rewritten.
 
-use meetpoint_text::{Located, MAX_TEXT_BYTES};
+use meetpoint_text::{Located, MAX_TEXT_BYTES, Span};
 
 /// A cause and its place in the text.
 pub type Error = Located<ErrorKind>;
@@ -63,4 +63,22 @@ pub enum ErrorKind {
         /// What stands in the way.
         reason: String,
     },
+}
+
+/// An error whose line is not known yet. Counting lines takes a pass over the module, which the
+/// many callers that try a parse and drop its error must not pay for.
+#[derive(Debug)]
+pub(crate) struct SyntaxError(Box<(ErrorKind, Span)>);
+
+pub(crate) type Parsed<T> = std::result::Result<T, SyntaxError>;
+
+impl SyntaxError {
+    pub(crate) fn new(kind: ErrorKind, span: Span) -> Self {
+        Self(Box::new((kind, span)))
+    }
+
+    pub(crate) fn locate(self, text: &str) -> Error {
+        let (kind, span) = *self.0;
+        Error::new(kind, text, span)
+    }
 }

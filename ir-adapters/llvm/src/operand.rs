@@ -4,7 +4,7 @@ use std::fmt;
 
 use meetpoint_text::Span;
 
-use crate::error::Result;
+use crate::error::Parsed;
 use crate::syntax::{Kind, OperandSyntax, Parser, Role};
 use crate::{Attributes, Block, Flags, Global, Module, Opcode, Type, TypeKind, Value};
 
@@ -155,7 +155,7 @@ impl<'m> Operand<'m> {
             || float(self).is_some_and(|number| float(other) == Some(number))
     }
 
-    fn read_parts(self, mut parser: Parser<'m>, opcode: Option<Opcode>) -> Result<Vec<Self>> {
+    fn read_parts(self, mut parser: Parser<'m>, opcode: Option<Opcode>) -> Parsed<Vec<Self>> {
         parser.expression_keywords()?;
         if parser.at(b'<') && self.text()[..self.text().len() - 1].trim_end().ends_with('}') {
             parser.bump();

@@ -5,7 +5,7 @@ use std::fmt;
 use meetpoint_text::Span;
 
 use crate::Module;
-use crate::error::Result;
+use crate::error::Parsed;
 use crate::syntax::{Kind, Parser};
 
 /// A type as it is written. Two are equal when their tokens are, whatever the spacing.
@@ -128,7 +128,7 @@ impl<'m> Type<'m> {
         })
     }
 
-    fn fields(self, mut parser: Parser<'m>) -> Result<Vec<Self>> {
+    fn fields(self, mut parser: Parser<'m>) -> Parsed<Vec<Self>> {
         let mut fields = Vec::new();
         parser.list("`}`", |parser| parser.ty().map(|span| fields.push(Self { span, ..self })))?;
         Ok(fields)

@@ -143,7 +143,7 @@ fn depth_and_length_need_no_stack() {
     let ty = format!("{}i8{}", "[1 x ".repeat(COUNT), "]".repeat(COUNT));
     let mut text = format!("define i8 @f(i1 %c) {{\n%deep = alloca {ty}\n%v = alloca i8\n");
     for block in 1..=COUNT {
-        text += &format!("store i8 {}, i8* %v\n", block % 100);
+        text += &format!("store i8 {}, i8* %v\ncall void @g() cold\n", block % 100);
         text += &format!("br i1 %c, label %{block}, label %out\n{block}:\n");
     }
     text += "br label %out\nout:\n%r = load i8, i8* %v\nret i8 %r\n}";

@@ -4,7 +4,7 @@ use meetpoint_text::Span;
 
 use super::{DebugRecord, Function, InstData, Origin, ValueData};
 use crate::control_flow::BlockData;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Parsed, SyntaxError};
 use crate::name::{Name, Scope};
 use crate::syntax::{Kind, Landmark, Lexer, OperandSyntax, Operands, Parser, Role, next_landmark};
 use crate::{Block, ControlFlow, Definition, Inst, Opcode, OperandKind, Value};
@@ -29,7 +29,7 @@ struct Reader<'m> {
 }
 
 impl<'m> Function<'m> {
-    pub(crate) fn read(definition: Definition<'m>) -> Result<Self> {
+    pub(crate) fn read(definition: Definition<'m>) -> Parsed<Self> {
         let length = definition.body().range().len();
         let guess = (length / BYTES_PER_INSTRUCTION).min(1 << 16);
         let function = Self {
@@ -78,7 +78,7 @@ impl<'m> Function<'m> {
 }
 
 impl<'m> Reader<'m> {
-    fn body(&mut self) -> Result<()> {
+    fn body(&mut self) -> Parsed<()> {
         for index in 0..self.function.signature.parameters.len() {
             let name = self.function.signature.parameters[index].name;
             if self.define(name, Origin::Argument(index))?.index() != index {
@@ -99,7 +99,7 @@ impl<'m> Reader<'m> {
         self.parser.expect_kind(Kind::End, "the end of the function").map(drop)
     }
 
-    fn block(&mut self) -> Result<()> {
+    fn block(&mut self) -> Parsed<()> {
         let id = Block::new(self.function.graph.blocks.len());
         let (block, name) = BlockData::open(&mut self.parser, &mut self.scope);
         self.note_number(block.number);
@@ -137,7 +137,7 @@ impl<'m> Reader<'m> {
 
     /// Brackets and unknown words are passed over unread, so a damaged instruction could otherwise
     /// swallow the end of its block without a trace.
-    fn check_no_terminator(&self, within: Span) -> Result<()> {
+    fn check_no_terminator(&self, within: Span) -> Parsed<()> {
         let module = self.function.module();
         let (mut at, rest) = (within.start(), |at| Span::new(at, within.end()));
         loop {
@@ -152,7 +152,7 @@ impl<'m> Reader<'m> {
         }
     }
 
-    fn instruction(&mut self, block: Block) -> Result<InstData> {
+    fn instruction(&mut self, block: Block) -> Parsed<InstData> {
         let start = self.parser.token.start;
         let mut name = Span::new(start, start);
         if self.parser.kind() == Kind::Local {
@@ -169,7 +169,7 @@ impl<'m> Reader<'m> {
         Ok(InstData { syntax, span: self.parser.since(start), block, result: result.transpose()? })
     }
 
-    fn debug_record(&mut self) -> Result<()> {
+    fn debug_record(&mut self) -> Parsed<()> {
         let start = self.parser.bump().start();
         let operands = &mut self.function.operands;
         let first = operands.list.len() as u32;
@@ -182,7 +182,7 @@ impl<'m> Reader<'m> {
 
     /// The value that is written at `span`, which is new unless the function is faulty.
     #[inline]
-    fn define(&mut self, span: Span, origin: Origin) -> Result<Value> {
+    fn define(&mut self, span: Span, origin: Origin) -> Parsed<Value> {
         let name = self.scope.complete(self.name_at(span));
         let number = if let Name::Number(number) = name { Some(number) } else { None };
         self.note_number(number);
@@ -205,7 +205,7 @@ impl<'m> Reader<'m> {
         }
     }
 
-    fn resolve_names(&mut self) -> Result<()> {
+    fn resolve_names(&mut self) -> Parsed<()> {
         let mut operands = std::mem::take(&mut self.function.operands);
         self.function.graph.targets.reserve_exact(self.edge_count);
         for operand in operands.list.iter_mut().chain(&mut operands.in_metadata) {
@@ -218,7 +218,7 @@ impl<'m> Reader<'m> {
     }
 
     #[inline]
-    fn resolve(&mut self, operand: &OperandSyntax) -> Result<OperandKind> {
+    fn resolve(&mut self, operand: &OperandSyntax) -> Parsed<OperandKind> {
         let name = self.name_at(operand.span);
         let fault = match (operand.kind, self.scope.get(&name)) {
             (OperandKind::Block(_), Some(Local::Block(block))) => {
@@ -246,7 +246,7 @@ impl<'m> Reader<'m> {
     }
 
     #[cold]
-    fn fault(&self, kind: fn(String) -> ErrorKind, name: &Name<'_>, span: Span) -> Error {
+    fn fault(&self, kind: fn(String) -> ErrorKind, name: &Name<'_>, span: Span) -> SyntaxError {
         self.parser.error_at(kind(name.clone().decoded().into()), span)
     }
 }

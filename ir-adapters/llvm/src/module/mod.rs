@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::global::{Global, GlobalKind, Parameter, Signature};
 use self::scan::{DefinitionSyntax, Entity, Outline};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Parsed, Result};
 use crate::name::Name;
 use crate::syntax::{Parser, SignatureSyntax};
 use crate::write::Survey;
@@ -43,7 +43,7 @@ impl<'a> Module<'a> {
     ///
     /// If the text is not LLVM IR, is cut off, or has stray text between its functions.
     pub fn parse(text: &'a str) -> Result<Self> {
-        let outline = scan::scan(text)?;
+        let outline = scan::scan(text).map_err(|error| error.locate(text))?;
         let (symbols, metadata, signatures, semantics, survey) = Default::default();
         Ok(Self { text, outline, symbols, metadata, signatures, semantics, survey })
     }
@@ -161,14 +161,14 @@ impl<'m> Definition<'m> {
     ///
     /// If the function breaks the grammar, or its blocks and labels do not match.
     pub fn parse(self) -> Result<Function<'m>> {
-        Function::read(self)
+        Function::read(self).map_err(|error| error.locate(self.module.text))
     }
 
     pub(crate) fn symbol(self) -> Name<'m> {
         Name::after_sigil(self.module.slice(self.syntax.head.name))
     }
 
-    pub(crate) fn signature(self) -> Result<SignatureSyntax> {
+    pub(crate) fn signature(self) -> Parsed<SignatureSyntax> {
         self.module.parser(self.syntax.head.content).signature()
     }
 

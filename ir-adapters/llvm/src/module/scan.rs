@@ -2,7 +2,7 @@
 
 use meetpoint_text::{MAX_TEXT_BYTES, Span};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Parsed, SyntaxError};
 use crate::name::Name;
 use crate::syntax::{Kind, Parser};
 
@@ -32,8 +32,8 @@ pub(super) struct Outline {
     pub(super) data_layout: Option<Span>,
 }
 
-pub(super) fn scan(text: &str) -> Result<Outline> {
-    let refuse = |kind| Err(Error::new(kind, text, Span::default()));
+pub(super) fn scan(text: &str) -> Parsed<Outline> {
+    let refuse = |kind| Err(SyntaxError::new(kind, Span::default()));
     if text.len() > MAX_TEXT_BYTES {
         return refuse(ErrorKind::TooLong);
     } else if is_bitcode(text) {
@@ -77,7 +77,7 @@ fn at_entity(parser: &Parser<'_>) -> bool {
 const AN_ENTITY: &str = "a function, a global, a type or metadata";
 
 impl Outline {
-    fn entity(&mut self, parser: &mut Parser<'_>) -> Result<()> {
+    fn entity(&mut self, parser: &mut Parser<'_>) -> Parsed<()> {
         if !at_entity(parser) {
             return Err(parser.unexpected(AN_ENTITY));
         } else if parser.text().starts_with("uselistorder") {
@@ -119,7 +119,7 @@ impl Outline {
         Ok(())
     }
 
-    fn definition(&mut self, parser: &mut Parser<'_>, start: usize) -> Result<()> {
+    fn definition(&mut self, parser: &mut Parser<'_>, start: usize) -> Parsed<()> {
         let name = name_and_parameters(parser)?;
         let cut_off = |parser: &Parser<'_>| {
             let function = Name::after_sigil(parser.slice(name)).decoded().into_owned();
@@ -148,7 +148,7 @@ impl Outline {
 }
 
 /// Moves past a function's parameters, and returns its name.
-fn name_and_parameters(parser: &mut Parser<'_>) -> Result<Span> {
+fn name_and_parameters(parser: &mut Parser<'_>) -> Parsed<Span> {
     while parser.kind() != Kind::Global {
         if parser.kind() == Kind::End || at_entity(parser) {
             return Err(parser.unexpected("the function's name"));
@@ -163,7 +163,7 @@ fn name_and_parameters(parser: &mut Parser<'_>) -> Result<Span> {
 }
 
 /// Moves to the next entity, but not over the remains of a function whose `define` is damaged.
-fn skip_rest(parser: &mut Parser<'_>, entity: Kind) -> Result<()> {
+fn skip_rest(parser: &mut Parser<'_>, entity: Kind) -> Parsed<()> {
     while parser.kind() != Kind::End && !at_entity(parser) {
         let is_stray = match parser.kind() {
             Kind::Label => entity != Kind::Summary,

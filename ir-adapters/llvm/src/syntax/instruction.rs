@@ -6,7 +6,7 @@ use meetpoint_text::Span;
 
 use super::value::tail_marker;
 use super::{Kind, OperandSyntax, Parser, Role};
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Parsed};
 use crate::{Block, Flag, Flags, Opcode, OperandKind};
 
 /// The operands of a function's instructions, in file order.
@@ -36,7 +36,7 @@ pub(crate) struct InstSyntax {
 
 impl<'a> Parser<'a> {
     /// Parses an instruction from its opcode on.
-    pub(crate) fn instruction(&mut self, out: &mut Operands) -> Result<InstSyntax> {
+    pub(crate) fn instruction(&mut self, out: &mut Operands) -> Parsed<InstSyntax> {
         let first = out.list.len() as u32;
         let mut inst = InstSyntax {
             opcode: Opcode::Unknown,
@@ -55,7 +55,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses a `uselistorder` or `uselistorder_bb` directive.
-    pub(crate) fn use_list_order(&mut self) -> Result<Span> {
+    pub(crate) fn use_list_order(&mut self) -> Parsed<Span> {
         let start = self.token.start;
         if self.eat_word("uselistorder_bb") {
             self.expect_kind(Kind::Global, "a function")?;
@@ -73,7 +73,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses what follows the type `metadata`, or one argument of a debug record.
-    pub(crate) fn metadata_operand(&mut self, ty: Span, out: &mut Operands) -> Result<()> {
+    pub(crate) fn metadata_operand(&mut self, ty: Span, out: &mut Operands) -> Parsed<()> {
         let start = self.token.start;
         let mut wrapped = |parser: &mut Self| parser.typed_value().map(|v| out.in_metadata.push(v));
         if self.text() == "!DIArgList" {
@@ -98,7 +98,7 @@ struct Reader<'r, 'a> {
 }
 
 impl Reader<'_, '_> {
-    fn instruction(&mut self) -> Result<()> {
+    fn instruction(&mut self) -> Parsed<()> {
         if let Some(flag) = tail_marker(self.parser.text()) {
             self.inst.flags.insert(flag);
             self.parser.bump();
@@ -130,30 +130,30 @@ impl Reader<'_, '_> {
     }
 
     #[inline]
-    fn value(&mut self, ty: Span, role: Role) -> Result<()> {
+    fn value(&mut self, ty: Span, role: Role) -> Parsed<()> {
         let operand = self.parser.value(ty)?;
         self.out.list.push(OperandSyntax { role, ..operand });
         Ok(())
     }
 
     #[inline]
-    fn typed_value(&mut self) -> Result<Span> {
+    fn typed_value(&mut self) -> Parsed<Span> {
         let ty = self.parser.ty()?;
         self.value(ty, Role::Plain).map(|()| ty)
     }
 
-    fn typed_values(&mut self, count: usize) -> Result<()> {
+    fn typed_values(&mut self, count: usize) -> Parsed<()> {
         self.typed_value()?;
         (1..count).try_for_each(|_| self.further_value())
     }
 
-    fn further_value(&mut self) -> Result<()> {
+    fn further_value(&mut self) -> Parsed<()> {
         self.parser.expect("`,`")?;
         self.typed_value().map(drop)
     }
 
     #[inline]
-    fn block(&mut self, ty: Span, role: Role) -> Result<()> {
+    fn block(&mut self, ty: Span, role: Role) -> Parsed<()> {
         let span = self.parser.expect_kind(Kind::Local, "a block's name")?;
         let kind = OperandKind::Block(Block::new(0));
         self.out.list.push(OperandSyntax { kind, role, ty, span });
@@ -161,14 +161,14 @@ impl Reader<'_, '_> {
     }
 
     #[inline]
-    fn successor(&mut self) -> Result<()> {
+    fn successor(&mut self) -> Parsed<()> {
         let ty = self.parser.token.span();
         self.parser.expect("`label`")?;
         self.block(ty, Role::Successor)
     }
 
     /// Parses a list in parentheses or square brackets.
-    fn list(&mut self, open: u8, item: impl Fn(&mut Reader<'_, '_>) -> Result<()>) -> Result<()> {
+    fn list(&mut self, open: u8, item: impl Fn(&mut Reader<'_, '_>) -> Parsed<()>) -> Parsed<()> {
         let (open, close) = if open == b'(' { ("`(`", "`)`") } else { ("`[`", "`]`") };
         self.parser.expect(open)?;
         self.parser
@@ -176,12 +176,12 @@ impl Reader<'_, '_> {
     }
 
     /// Parses a word such as `within`, and the token after it.
-    fn token_after(&mut self, word: &'static str) -> Result<()> {
+    fn token_after(&mut self, word: &'static str) -> Parsed<()> {
         self.parser.expect(word)?;
         self.value(Span::default(), Role::Plain)
     }
 
-    fn keywords(&mut self) -> Result<()> {
+    fn keywords(&mut self) -> Parsed<()> {
         let keywords = self.parser.keywords()?;
         self.inst.keywords = keywords.span;
         self.inst.flags = self.inst.flags.union(keywords.flags);
@@ -193,7 +193,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn terminator(&mut self) -> Result<()> {
+    fn terminator(&mut self) -> Parsed<()> {
         match self.inst.opcode {
             Opcode::Ret => match self.parser.ty()? {
                 ty if self.parser.slice(ty) == "void" => Ok(()),
@@ -243,14 +243,14 @@ impl Reader<'_, '_> {
     }
 
     #[inline]
-    fn value_and_successor(&mut self) -> Result<()> {
+    fn value_and_successor(&mut self) -> Parsed<()> {
         self.typed_value()?;
         self.parser.expect("`,`")?;
         self.successor()
     }
 
     /// Parses where an exception goes, and tells whether that is a block.
-    fn unwind(&mut self) -> Result<bool> {
+    fn unwind(&mut self) -> Parsed<bool> {
         self.parser.expect("`unwind`")?;
         if self.parser.eat_word("to") {
             self.parser.expect("`caller`").map(|()| false)
@@ -259,7 +259,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn pad(&mut self) -> Result<()> {
+    fn pad(&mut self) -> Parsed<()> {
         if self.inst.opcode != Opcode::LandingPad {
             self.token_after("`within`")?;
             return self.list(b'[', |reader| reader.argument(Role::Plain));
@@ -272,7 +272,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn call(&mut self) -> Result<()> {
+    fn call(&mut self) -> Parsed<()> {
         self.keywords()?;
         (_, self.inst.ty) = self.parser.type_and_result()?;
         self.inst.has_result = self.parser.slice(self.inst.ty) != "void";
@@ -298,7 +298,7 @@ impl Reader<'_, '_> {
         self.successor()
     }
 
-    fn argument(&mut self, role: Role) -> Result<()> {
+    fn argument(&mut self, role: Role) -> Parsed<()> {
         if self.parser.eat_kind(Kind::Ellipsis) {
             return Ok(());
         }
@@ -313,7 +313,7 @@ impl Reader<'_, '_> {
     }
 
     /// Nothing marks where these end: the next instruction may follow on the same line.
-    fn call_attributes(&mut self) -> Result<()> {
+    fn call_attributes(&mut self) -> Parsed<()> {
         let start = self.parser.token.start;
         loop {
             let word = self.parser.text();
@@ -336,7 +336,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn computation(&mut self) -> Result<()> {
+    fn computation(&mut self) -> Parsed<()> {
         use Opcode::*;
         let opcode = self.inst.opcode;
         if opcode != Fence {
@@ -378,7 +378,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn phi(&mut self) -> Result<()> {
+    fn phi(&mut self) -> Parsed<()> {
         self.inst.ty = self.parser.ty()?;
         while self.parser.eat(b'[') {
             self.value(self.inst.ty, Role::Plain)?;
@@ -397,7 +397,7 @@ impl Reader<'_, '_> {
     }
 
     /// Parses orderings, alignment and the indices into an aggregate.
-    fn options(&mut self) -> Result<()> {
+    fn options(&mut self) -> Parsed<()> {
         let start = self.parser.token.start;
         while self.parser.kind() == Kind::Word && is_ordering(self.parser.text()) {
             self.parser.attribute()?;
@@ -420,7 +420,7 @@ impl Reader<'_, '_> {
     }
 
     /// With no grammar to go by, takes the rest of the line and every local name in it.
-    fn unknown(&mut self, opcode: Span) -> Result<()> {
+    fn unknown(&mut self, opcode: Span) -> Parsed<()> {
         let mut depth = 0_usize;
         while depth > 0 || !(self.parser.is_on_new_line() || self.parser.at(b'}')) {
             match self.parser.kind() {

@@ -4,7 +4,7 @@ use meetpoint_text::Span;
 
 use super::lexer::{Kind, Lexer, Token};
 use super::search::group_end;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Parsed, SyntaxError};
 use crate::name::Name;
 
 /// The longest piece of the text that a message quotes, in bytes.
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
 
     /// Consumes the mark or word that `quoted` shows between backticks.
     #[inline]
-    pub(crate) fn expect(&mut self, quoted: &'static str) -> Result<()> {
+    pub(crate) fn expect(&mut self, quoted: &'static str) -> Parsed<()> {
         let found = match *quoted.as_bytes() {
             [_, mark, _] => self.eat(mark),
             _ => self.eat_word(&quoted[1..quoted.len() - 1]),
@@ -118,12 +118,12 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(crate) fn expect_kind(&mut self, kind: Kind, expected: &'static str) -> Result<Span> {
+    pub(crate) fn expect_kind(&mut self, kind: Kind, expected: &'static str) -> Parsed<Span> {
         if self.kind() == kind { Ok(self.bump()) } else { Err(self.unexpected(expected)) }
     }
 
     /// Consumes the token in view or, if it opens a bracket, all up to the matching one.
-    pub(crate) fn skip(&mut self) -> Result<()> {
+    pub(crate) fn skip(&mut self) -> Parsed<()> {
         match self.kind() {
             Kind::Mark(open) if self.at_group() => {
                 let end = group_end(&self.lexer, open);
@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
 
     /// Consumes a group in parentheses, if one is in view.
     #[inline]
-    pub(crate) fn skip_parentheses(&mut self) -> Result<()> {
+    pub(crate) fn skip_parentheses(&mut self) -> Parsed<()> {
         if self.at(b'(') { self.skip() } else { Ok(()) }
     }
 
@@ -150,8 +150,8 @@ impl<'a> Parser<'a> {
     pub(crate) fn list(
         &mut self,
         close: &'static str,
-        mut item: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<()> {
+        mut item: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
         if !self.at(close.as_bytes()[1]) {
             item(self)?;
             while self.eat(b',') {
@@ -175,17 +175,17 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    pub(crate) fn error(&self, kind: ErrorKind) -> Error {
+    pub(crate) fn error(&self, kind: ErrorKind) -> SyntaxError {
         self.error_at(kind, self.token.span())
     }
 
     #[cold]
-    pub(crate) fn error_at(&self, kind: ErrorKind, span: Span) -> Error {
-        Error::new(kind, self.lexer.text, span)
+    pub(crate) fn error_at(&self, kind: ErrorKind, span: Span) -> SyntaxError {
+        SyntaxError::new(kind, span)
     }
 
     #[cold]
-    pub(crate) fn unexpected(&self, expected: &'static str) -> Error {
+    pub(crate) fn unexpected(&self, expected: &'static str) -> SyntaxError {
         self.error(match self.kind() {
             Kind::Unclosed if self.text().starts_with('/') => ErrorKind::Unclosed("comment"),
             Kind::Unclosed => ErrorKind::Unclosed("string"),

@@ -3,7 +3,7 @@
 use meetpoint_text::Span;
 
 use super::{Kind, Parser};
-use crate::error::Result;
+use crate::error::Parsed;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SignatureSyntax {
@@ -25,7 +25,7 @@ pub(crate) struct ParameterSyntax {
 
 impl Parser<'_> {
     /// Parses a head from its `define` or `declare`. The parser must end where the head does.
-    pub(crate) fn signature(mut self) -> Result<SignatureSyntax> {
+    pub(crate) fn signature(mut self) -> Parsed<SignatureSyntax> {
         self.bump();
         while self.eat_kind(Kind::Metadata) {
             self.metadata_node()?;
@@ -51,7 +51,7 @@ impl Parser<'_> {
         Ok(SignatureSyntax { keywords, return_type, parameters, is_variadic, attributes })
     }
 
-    fn parameter(&mut self) -> Result<ParameterSyntax> {
+    fn parameter(&mut self) -> Parsed<ParameterSyntax> {
         let ty = self.ty()?;
         let start = self.token.start;
         while matches!(self.kind(), Kind::Word | Kind::String) {

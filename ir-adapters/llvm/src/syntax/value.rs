@@ -3,7 +3,7 @@
 use meetpoint_text::Span;
 
 use super::{Kind, Parser};
-use crate::error::Result;
+use crate::error::Parsed;
 use crate::{Block, Flag, Flags, Opcode, OperandKind, Value};
 
 /// The part that an operand plays in its instruction.
@@ -73,13 +73,13 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(crate) fn ty(&mut self) -> Result<Span> {
+    pub(crate) fn ty(&mut self) -> Parsed<Span> {
         self.type_and_result().map(|(ty, _)| ty)
     }
 
     /// A type, and the same without its parameters if it is a function's.
     #[inline]
-    pub(crate) fn type_and_result(&mut self) -> Result<(Span, Span)> {
+    pub(crate) fn type_and_result(&mut self) -> Parsed<(Span, Span)> {
         let start = self.token.start;
         match self.kind() {
             Kind::Word if self.text() == "target" => {
@@ -108,7 +108,7 @@ impl Parser<'_> {
     ///
     /// A word that we do not know is one of them if a type follows it, and otherwise is the type.
     #[inline]
-    pub(crate) fn keywords(&mut self) -> Result<Keywords> {
+    pub(crate) fn keywords(&mut self) -> Parsed<Keywords> {
         let (start, mut keywords) = (self.token.start, Keywords::default());
         while self.kind() == Kind::String || self.kind() == Kind::Word && !is_type(self.text()) {
             let mut ahead = *self;
@@ -125,7 +125,7 @@ impl Parser<'_> {
     }
 
     /// Whether a type or a further keyword is in view, rather than what follows a type.
-    fn is_before_value(&self) -> Result<bool> {
+    fn is_before_value(&self) -> Parsed<bool> {
         Ok(match self.kind() {
             Kind::Word if tail_marker(self.text()).is_some() => false,
             Kind::Word => is_type(self.text()) || !starts_constant(self.text()),
@@ -154,7 +154,7 @@ impl Parser<'_> {
 
     /// Consumes `word`, `word(..)`, `word=7`, `align 8`, `"key"` or `"key"="value"`, and returns
     /// the argument without its parentheses.
-    pub(crate) fn attribute(&mut self) -> Result<Option<Span>> {
+    pub(crate) fn attribute(&mut self) -> Parsed<Option<Span>> {
         let takes_number = matches!(self.text(), "align" | "cc");
         self.bump();
         if self.at(b'(') {
@@ -171,7 +171,7 @@ impl Parser<'_> {
     }
 
     /// Consumes the attributes between an argument's type and its value.
-    pub(crate) fn argument_attributes(&mut self) -> Result<()> {
+    pub(crate) fn argument_attributes(&mut self) -> Parsed<()> {
         while self.kind() == Kind::String
             || self.kind() == Kind::Word && !starts_constant(self.text())
         {
@@ -187,13 +187,13 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(crate) fn typed_value(&mut self) -> Result<OperandSyntax> {
+    pub(crate) fn typed_value(&mut self) -> Parsed<OperandSyntax> {
         let ty = self.ty()?;
         self.value(ty)
     }
 
     #[inline]
-    pub(crate) fn value(&mut self, ty: Span) -> Result<OperandSyntax> {
+    pub(crate) fn value(&mut self, ty: Span) -> Parsed<OperandSyntax> {
         let start = self.token.start;
         let kind = match self.kind() {
             Kind::Local if self.slice(ty) == "label" => OperandKind::Block(Block::new(0)),
@@ -208,7 +208,7 @@ impl Parser<'_> {
         Ok(OperandSyntax { kind, role: Role::Plain, ty, span: self.bump() })
     }
 
-    fn long_constant(&mut self) -> Result<OperandKind> {
+    fn long_constant(&mut self) -> Parsed<OperandKind> {
         if matches!(self.kind(), Kind::Mark(b'[' | b'{' | b'<')) {
             return self.skip().map(|()| OperandKind::Aggregate);
         }
@@ -242,7 +242,7 @@ impl Parser<'_> {
     }
 
     /// Consumes the words before the operands of a constant expression.
-    pub(crate) fn expression_keywords(&mut self) -> Result<Flags> {
+    pub(crate) fn expression_keywords(&mut self) -> Parsed<Flags> {
         let mut flags = Flags::default();
         while self.kind() == Kind::Word {
             let word = self.text();
@@ -259,7 +259,7 @@ impl Parser<'_> {
 
     /// Consumes `!7`, `!"text"`, `!{..}` or `!DIExpression(..)`.
     #[inline]
-    pub(crate) fn metadata_node(&mut self) -> Result<Span> {
+    pub(crate) fn metadata_node(&mut self) -> Parsed<Span> {
         let start = self.token.start;
         self.eat_word("distinct");
         let is_bare = self.expect_kind(Kind::Metadata, "metadata")?.range().len() == 1;
