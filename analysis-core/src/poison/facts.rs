@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::certainty::{Certainty, Place};
-use super::rules::Footprint;
+use super::rules::{Footprint, UNSPECULATABLE};
 use super::{Behavior, Flaw, Hazard, Refusal, RegisterAccess};
 use crate::code::lists::Lists;
 use crate::numbering::NONE;
@@ -101,9 +101,9 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    pub(super) fn solve(&mut self, links: &Links) {
-        self.exclude_flaws(links);
-        self.spread_flaws(&links.flows);
+    pub(super) fn solve(&mut self, links: Links) {
+        self.exclude_flaws(&links);
+        self.spread_flaws(links.flows);
     }
 
     /// Goes backwards from each use that demands a sound operand.
@@ -140,17 +140,19 @@ impl Facts {
 
     /// Goes forwards from each source. Values start out sound, so a cycle of phis that no flaw
     /// enters stays sound. The search is breadth first, so that the causes make shortest chains.
-    fn spread_flaws(&mut self, flows: &[(u32, u32)]) {
+    fn spread_flaws(&mut self, mut flows: Vec<(u32, u32)>) {
         let mut queue = Vec::with_capacity(self.values.len());
-        for (facts, value) in self.values.iter_mut().zip(0..) {
-            if !facts.has_one_definition() {
-                facts.created = BOTH;
-            }
-            facts.flaws = facts.created & !facts.excluded;
-            if facts.flaws != 0 {
-                queue.push((value, facts.flaws));
-            }
+        for facts in &mut self.values {
+            let created = if facts.has_one_definition() { facts.created } else { BOTH };
+            facts.flaws = created & !facts.excluded;
         }
+        // Most values are settled by now, and a flow into one of them would change nothing.
+        flows.retain(|&(_, user)| {
+            let ValueFacts { flaws, excluded, .. } = self.values[user as usize];
+            flaws | excluded != BOTH
+        });
+        let flawed = (0..).zip(&self.values).map(|(value, facts)| (value, facts.flaws));
+        queue.extend(flawed.filter(|&(_, flaws)| flaws != 0));
         let users = Lists::group(self.values.len(), flows.iter().copied());
         let mut done = 0;
         while let Some(&(value, flaws)) = queue.get(done) {
@@ -207,6 +209,12 @@ impl Facts {
     }
 
     #[inline]
+    pub(super) fn is_speculatable(&self, inst: u32) -> bool {
+        let is_plain = self.registers.0.is_empty() && self.redefinitions.is_empty();
+        !self.behavior(inst).intersects(UNSPECULATABLE)
+            && (is_plain || self.may_speculate(inst).is_ok())
+    }
+
     pub(super) fn may_speculate(&self, inst: u32) -> Verdict {
         let footprint = self.footprint(inst);
         // With no target to look at, a clobbered register may be in use there.

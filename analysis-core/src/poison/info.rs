@@ -99,7 +99,7 @@ impl<I: Numbering, V: Numbering> PoisonInfo<I, V> {
     /// to pass a store.
     #[inline]
     pub fn is_speculatable(&self, inst: I::Id) -> bool {
-        self.insts.number(inst).is_some_and(|inst| self.facts.may_speculate(inst).is_ok())
+        self.insts.number(inst).is_some_and(|inst| self.facts.is_speculatable(inst))
     }
 
     /// The well-defined results of instructions, in layout order. Parameters are left out, and so
@@ -115,7 +115,7 @@ impl<I: Numbering, V: Numbering> PoisonInfo<I, V> {
     /// The results of the speculatable instructions, in layout order.
     pub fn speculatable_results(&self) -> impl Iterator<Item = V::Id> {
         let results = self.facts.results.iter();
-        let results = results.filter(|&&(inst, _)| self.facts.may_speculate(inst).is_ok());
+        let results = results.filter(|&&(inst, _)| self.facts.is_speculatable(inst));
         results.map(|&(_, value)| self.values.id(value))
     }
 

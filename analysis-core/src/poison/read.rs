@@ -260,7 +260,7 @@ impl Draft {
             registers: self.registers,
         };
         if self.model == Model::Deferred {
-            facts.solve(&self.links);
+            facts.solve(self.links);
         }
         facts
     }

@@ -12,6 +12,11 @@ pub(super) struct Footprint<'a> {
 const CHANGES_STATE: Behavior = Behavior::WRITES_MEMORY.union(Behavior::EFFECTS);
 const COMMUNICATES: Behavior = Behavior::EFFECTS.union(Behavior::CONVERGENT);
 const OBSERVABLE: Behavior = CHANGES_STATE.union(Behavior::CONVERGENT).union(Behavior::STOPS);
+const STAYS: Behavior = Behavior::PINNED.union(Behavior::TERMINATOR).union(Behavior::LEADS_BLOCK);
+const RUNS_EXACTLY: Behavior = OBSERVABLE.union(Behavior::CLOBBERS_REGISTERS);
+
+/// All that rules speculation out, registers and values apart.
+pub(super) const UNSPECULATABLE: Behavior = STAYS.union(RUNS_EXACTLY).union(Behavior::RISKS);
 
 /// In the order in which they best explain a refusal.
 const HAZARDS: [(Behavior, Hazard); 8] = [
@@ -27,7 +32,7 @@ const HAZARDS: [(Behavior, Hazard); 8] = [
 
 impl Footprint<'_> {
     pub(super) fn is_pinned(self) -> bool {
-        self.behavior.intersects(Behavior::PINNED | Behavior::TERMINATOR | Behavior::LEADS_BLOCK)
+        self.behavior.intersects(STAYS)
     }
 
     /// The first hazard that it has among these.
@@ -43,7 +48,7 @@ impl Footprint<'_> {
     /// Why it must run exactly as often as it does.
     #[inline]
     pub(super) fn effect(self) -> Option<Hazard> {
-        self.hazard(OBSERVABLE | Behavior::CLOBBERS_REGISTERS).or_else(|| self.register_effect())
+        self.hazard(RUNS_EXACTLY).or_else(|| self.register_effect())
     }
 
     /// Why it must not run where it did not.

@@ -35,6 +35,16 @@ impl Callee {
 }
 
 impl Module<'_> {
+    /// The attributes of an argument or a result within `span`. The usual ones need no lexer.
+    #[inline]
+    pub(super) fn value_promises(&self, span: Span) -> ValuePromises {
+        match self.slice(span).trim_ascii() {
+            "" | "fastcc" => ValuePromises::default(),
+            "noundef" => ValuePromises { is_well_defined: true, ..ValuePromises::default() },
+            _ => ValuePromises::of(Attributes::new(self, span)),
+        }
+    }
+
     /// The function attributes within `span`, which are nearly always a group and a few keywords.
     pub(super) fn promises_at(&self, span: Span) -> CallPromises {
         let read = |span| CallPromises::of(Attributes::new(self, span));
@@ -99,10 +109,7 @@ impl Function<'_> {
             behavior |= self.argument(argument, declared, behavior, roles);
         }
         if inst.result().is_some() {
-            let own = match self.module().slice(inst.data.syntax.keywords) {
-                "" | "fastcc" => ValuePromises::default(),
-                _ => ValuePromises::of(inst.return_attributes()),
-            };
+            let own = self.module().value_promises(inst.data.syntax.keywords);
             let promise = Behavior::WELL_DEFINED_RESULT | Behavior::UNDEFINED_BEHAVIOR;
             behavior |= when(own.is_well_defined || callee.result.is_well_defined, promise)
                 | when(own.makes_poison || callee.result.makes_poison, Behavior::CREATES_POISON);
@@ -124,14 +131,15 @@ impl Function<'_> {
         if can_only_demand && argument.value().is_none() {
             return Behavior::PURE;
         }
+        if can_only_demand && declared.is_well_defined {
+            return demand(Some(argument), roles);
+        }
         let between = Span::new(argument.syntax.ty.end(), argument.span().start());
         let own = match self.module().slice(between) {
-            _ if can_only_demand && declared.is_well_defined => declared,
-            " " => ValuePromises::default(),
             text if can_only_demand && text.starts_with(" noundef ") => {
                 ValuePromises { is_well_defined: true, ..declared }
             }
-            _ => ValuePromises::of(argument.attributes()),
+            _ => self.module().value_promises(between),
         };
         let is_demanded = own.is_well_defined || declared.is_well_defined;
         let makes_poison = own.makes_poison || declared.makes_poison;

@@ -25,6 +25,9 @@ fn flaws_within(operand: Operand<'_>, levels: u32) -> Behavior {
         OperandKind::Expression if operand.text().starts_with("blockaddress") => {
             return Behavior::PURE;
         }
+        OperandKind::Expression if super::pointers::split_byte_step(operand.text()).is_some() => {
+            return Behavior::CREATES_POISON;
+        }
         OperandKind::Expression => expression_flaws(operand),
         _ => return Behavior::PURE,
     };

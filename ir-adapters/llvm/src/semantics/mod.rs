@@ -13,7 +13,6 @@ use meetpoint::poison::{Behavior, Role, Semantics};
 
 pub(crate) use self::cache::Cache;
 use self::constants::{flaws_of, lanes_of};
-use self::promises::ValuePromises;
 use crate::{Flag, Flags, Function, Inst, Instruction, Opcode, Operand, Origin, TypeKind, Value};
 
 type Roles = Sink<(Value, Role)>;
@@ -44,8 +43,8 @@ impl Semantics for Function<'_> {
 
     fn is_well_defined_argument(&self, argument: Value) -> bool {
         let Origin::Argument(index) = self.origin(argument) else { return false };
-        let parameter = self.signature().parameter(index);
-        parameter.is_some_and(|parameter| ValuePromises::of(parameter.attributes).is_well_defined)
+        let Some(parameter) = self.signature.parameters.get(index) else { return false };
+        self.module().value_promises(parameter.attributes).is_well_defined
     }
 }
 
@@ -103,9 +102,13 @@ impl Function<'_> {
     fn load(&self, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
         let read = Behavior::READS_MEMORY | Behavior::OPAQUE;
         let promise = Behavior::WELL_DEFINED_RESULT | Behavior::UNDEFINED_BEHAVIOR;
-        if self.has_noundef_metadata(inst) {
+        let is_safe = inst.flags().is_empty() && self.is_safe_to_load(inst);
+        // Looking at the text is a cache miss. For a load that may fail anyway, passing over a
+        // tersely written `!noundef` only loses a proof.
+        let has_room = inst.data.syntax.attachments.range().len() >= ", !noundef !0".len();
+        if (is_safe || has_room) && self.has_noundef_metadata(inst) {
             read | promise | access(inst, 0, roles)
-        } else if inst.flags().is_empty() && self.is_safe_to_load(inst) {
+        } else if is_safe {
             read
         } else {
             read | access(inst, 0, roles)

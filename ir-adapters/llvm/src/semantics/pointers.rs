@@ -1,5 +1,7 @@
 //! Pointers that are a constant distance into an object of known size.
 
+use meetpoint_text::Span;
+
 use super::constants::{integer_width, signed};
 use super::promises::CallPromises;
 use crate::{
@@ -35,7 +37,7 @@ impl Function<'_> {
     fn fits(&self, load: Instruction<'_>, extent: Extent) -> Option<bool> {
         let module = self.module();
         let layout = module.layout(load.ty()?)?;
-        let align = written_alignment(load).unwrap_or(layout.align);
+        let align = module.written_alignment(load).unwrap_or(layout.align);
         let fits = layout.size <= extent.size && extent.size > 0 && align <= extent.align;
         Some(fits && !module.promises_at(self.signature.attributes).has(CallPromises::SANITIZED))
     }
@@ -52,7 +54,7 @@ impl Function<'_> {
             OperandKind::Value(value) => match self.origin(value) {
                 Origin::Inst(inst) => self.extent_of_result(self.instruction(inst), steps),
                 Origin::Argument(index) => {
-                    self.module().promised_extent(self.signature().parameter(index)?.attributes)
+                    self.module().promised_extent(self.signature.parameters.get(index)?.attributes)
                 }
                 Origin::Undefined => None,
             },
@@ -74,7 +76,7 @@ impl Function<'_> {
                 let layout = module.layout(inst.ty()?)?;
                 Some(Extent {
                     size: layout.size,
-                    align: written_alignment(inst).unwrap_or(layout.align),
+                    align: module.written_alignment(inst).unwrap_or(layout.align),
                 })
             }
             _ => None,
@@ -82,19 +84,27 @@ impl Function<'_> {
     }
 }
 
-fn written_alignment(inst: Instruction<'_>) -> Option<u64> {
-    inst.attributes().get("align")?.number()
-}
-
 impl Module<'_> {
-    fn promised_extent(&self, attributes: Attributes<'_>) -> Option<Extent> {
+    fn written_alignment(&self, inst: Instruction<'_>) -> Option<u64> {
+        let alone = self.slice(inst.data.syntax.attributes).trim_start_matches([',', ' ']);
+        let alone = alone.strip_prefix("align ").and_then(|number| number.parse().ok());
+        alone.or_else(|| inst.attributes().get("align")?.number())
+    }
+
+    fn promised_extent(&self, span: Span) -> Option<Extent> {
+        let text = self.slice(span);
+        (text.len() >= "dereferenceable(1)".len() && text.contains("deref")).then_some(())?;
+        let attributes = Attributes::new(self, span);
         let size = attributes.get("dereferenceable")?.number()?;
         Some(Extent { size, align: attributes.get("align").and_then(|a| a.number()).unwrap_or(1) })
     }
 
     fn extent_of_constant(&self, pointer: Operand<'_>) -> Option<Extent> {
         if pointer.kind() != OperandKind::Expression {
-            return self.extent_of_global(pointer);
+            return self.extent_of_global(pointer.text());
+        }
+        if let Some((global, offset)) = split_byte_step(pointer.text()) {
+            return self.extent_of_global(global)?.advance(offset);
         }
         let (opcode, flags) = pointer.expression()?;
         (opcode == Opcode::GetElementPtr && !flags.contains(Flag::Unknown)).then_some(())?;
@@ -102,13 +112,13 @@ impl Module<'_> {
         parser.expression_keywords().ok()?;
         let ty = Type::written(self, parser.ahead().ty().ok()?);
         let mut parts = pointer.parts()?.into_iter();
-        self.extent_of_global(parts.next()?)?.advance(self.offset(ty, parts)?)
+        self.extent_of_global(parts.next()?.text())?.advance(self.offset(ty, parts)?)
     }
 
-    fn extent_of_global(&self, pointer: Operand<'_>) -> Option<Extent> {
-        (pointer.kind() == OperandKind::Global).then_some(())?;
-        *self.cached(pointer.text())?.extent.get_or_init(|| {
-            let global = pointer.global()?;
+    fn extent_of_global(&self, written: &str) -> Option<Extent> {
+        written.starts_with('@').then_some(())?;
+        *self.cached(written)?.extent.get_or_init(|| {
+            let global = self.global(written)?;
             let is_variable = matches!(global.kind(), GlobalKind::Variable | GlobalKind::Constant);
             (is_variable && !global.keywords().has("extern_weak")).then_some(())?;
             let layout = self.layout(global.value_type()?)?;
@@ -139,4 +149,11 @@ impl Module<'_> {
         }
         Some(offset)
     }
+}
+
+/// The global and the offset of a constant written exactly as LLVM prints a field of a global.
+pub(super) fn split_byte_step(text: &str) -> Option<(&str, u64)> {
+    let rest = text.strip_prefix("getelementptr inbounds nuw (i8, ptr ")?.strip_suffix(')')?;
+    let (global, offset) = rest.split_at(rest.bytes().position(|byte| byte == b',')?);
+    Some((global, offset.strip_prefix(", i64 ")?.parse::<u32>().ok()?.into()))
 }
