@@ -4,6 +4,7 @@
 //   graph FILE         builds one function from a file of successor lists, in place of all others
 //   time WHAT REPEATS  computes WHAT for each function, REPEATS times in a row; answers nanoseconds
 //   check WHAT         answers a checksum of WHAT
+//   verdicts WHAT      answers 1 or 0 for each instruction's result: is it well-defined or speculatable
 //   capped WHAT SECS   like time, but dies after SECS; answers nanoseconds and bytes of peak memory
 //
 // Whatever an analysis takes as input, such as the tree for frontiers, is built outside the timing.
@@ -215,11 +216,18 @@ struct Peer {
     return {std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count(), sum};
   }
 
+  void printVerdicts(bool wellDefined) {
+    for (Subject &subject : subjects)
+      for (Instruction &i : instructions(*subject.function))
+        if (!i.getType()->isVoidTy())
+          std::cout << ' ' << (wellDefined ? isGuaranteedNotToBeUndefOrPoison(&i) : isSafeToSpeculativelyExecute(&i));
+  }
+
   void answer(const std::string &verb) {
     std::string word;
     int number = 0;
     if (verb == "load" || verb == "graph") std::getline(std::cin >> std::ws, word);
-    else if (verb == "check") std::cin >> word;
+    else if (verb == "check" || verb == "verdicts") std::cin >> word;
     else std::cin >> word >> number;
 
     if (verb == "load") {
@@ -235,6 +243,8 @@ struct Peer {
       std::cout << 0;
     } else if (verb == "check") {
       std::cout << run(word, 1, true).second;
+    } else if (verb == "verdicts") {
+      printVerdicts(word == "well-defined");
     } else if (verb == "time") {
       std::cout << run(word, number, false).first;
     } else {
