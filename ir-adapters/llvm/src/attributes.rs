@@ -67,7 +67,7 @@ impl<'m> Attributes<'m> {
 
 fn next_attribute<'m>(parser: &mut Parser<'m>) -> Option<Attribute<'m>> {
     while !matches!(parser.kind(), Kind::Word | Kind::String | Kind::Hash) {
-        // Not by letting `skip` fail: its error counts the lines of the file.
+        // Not by letting `skip` fail: its error allocates.
         (!matches!(parser.kind(), Kind::End | Kind::Mark(b'}'))).then(|| parser.skip().ok())??;
     }
     let name = parser.text();
