@@ -29,7 +29,9 @@ pub fn run(suite: &Suite, report: &mut Report) {
          all the phis.",
     );
     let header = ["Shape".to_owned()].into_iter().chain(sizes.map(|size| format!("{size} blocks")));
-    report.table(&Vec::from_iter(header), Shape::ALL.iter().copied().map(row));
+    // The order of successors matters little here, and the run is long enough without those shapes.
+    let shapes = Shape::ALL.iter().copied().filter(|shape| !shape.name().ends_with("-flipped"));
+    report.table(&Vec::from_iter(header), shapes.map(row));
 }
 
 /// A graph with three instructions in each block, whose results have the same numbers.
