@@ -1,7 +1,7 @@
 //! What the tests across crates share.
 
 pub mod csmith;
-pub mod mutate;
 #[cfg(doctest)]
-mod plugging_docs;
+mod manual;
+pub mod mutate;
 pub mod tools;

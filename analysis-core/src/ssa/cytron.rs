@@ -8,7 +8,8 @@
 //!
 //! # Complexity
 //!
-//! Nearly linear in the code plus the phis placed and their inputs, however long variables live.
+//! Nearly linear in the code, the phis placed and their inputs, and the frontiers of each variable's
+//! writes, however long variables live. Those frontiers are looked at even where pruning rejects them.
 
 use alloc::vec;
 use alloc::vec::Vec;

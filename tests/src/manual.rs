@@ -1,0 +1,16 @@
+//! Compiles and runs the Rust examples of the README and the manual.
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../docs/plugging-in.md")]
+mod plugging_in {}
+
+#[doc = include_str!("../../docs/testing-your-compiler.md")]
+mod testing_your_compiler {}
+
+#[doc = include_str!("../../docs/llvm-ir.md")]
+mod llvm_ir {}
+
+#[doc = include_str!("../../docs/poison.md")]
+mod poison {}
