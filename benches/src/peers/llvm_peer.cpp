@@ -60,7 +60,7 @@ struct Subject {
       if (dominators->isReachableFromEntry(&block)) blocks.push_back(&block);
     uint32_t state = 1;
     auto next = [&] {
-      state = state * 1664525U + 1013904223U;
+      state = (state * 1664525U) + 1013904223U;
       return blocks[(state >> 8) % blocks.size()];
     };
     for (size_t count = 0; count < 4 * blocks.size(); ++count) {
@@ -83,7 +83,7 @@ template <class Test> uint64_t countResults(Function &function, Test test) {
 
 using Analysis = uint64_t (*)(Subject &, bool check);
 
-const std::map<std::string, Analysis> analyses = {
+constexpr std::pair<StringLiteral, Analysis> analyses[] = {
     {"dominators",
      [](Subject &s, bool check) {
        DominatorTree tree(*s.function);
@@ -148,6 +148,12 @@ const std::map<std::string, Analysis> analyses = {
      }},
 };
 
+Analysis analysisNamed(StringRef what) {
+  for (const auto &[name, analysis] : analyses)
+    if (name == what) return analysis;
+  report_fatal_error("no analysis is called " + what, false);
+}
+
 // The file holds the number of blocks, then for each its number of successors and those.
 std::unique_ptr<Module> buildGraph(const std::string &path, LLVMContext &context) {
   auto module = std::make_unique<Module>("graph", context);
@@ -207,7 +213,7 @@ struct Peer {
 
   // Returns the nanoseconds taken and the checksum.
   std::pair<int64_t, uint64_t> run(const std::string &what, int repeats, bool check) {
-    Analysis analysis = analyses.at(what);
+    Analysis analysis = analysisNamed(what);
     prepare(what);
     uint64_t sum = 0;
     auto start = std::chrono::steady_clock::now();
