@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use meetpoint::ssa::{Location, Place, Source, destruct};
+use meetpoint::ssa::{CopyPlace, Location, MoveSource, destruct};
 
 use crate::ir::{Block, Function, Inst, Op};
 
@@ -25,15 +25,18 @@ pub fn leave_ssa(function: &mut Function) -> Result<(), Box<dyn Error>> {
     // Going backwards keeps the indices of the instructions that are still to get copies.
     for copies in plan.copies().iter().rev() {
         let (block, index) = match copies.place {
-            Place::Start(block) => (block, 0),
-            Place::Before(inst) => inst,
-            Place::End(_) => unreachable!("every block ends in a branch"),
-            Place::Edge(edge) => (split(function, edge.from, edge.slot), 0),
+            CopyPlace::Start(block) => (block, 0),
+            CopyPlace::Before(inst) => inst,
+            CopyPlace::End(_) => unreachable!("every block ends in a branch"),
+            CopyPlace::Edge(edge) => (split(function, edge.from, edge.slot), 0),
         };
         let insts = copies.moves.iter().map(|step| {
             // Constants are instructions here, so the only other input is an undefined one.
-            let from =
-                if let Source::Location(from) = step.from { Some(register(from)) } else { None };
+            let from = if let MoveSource::Location(from) = step.from {
+                Some(register(from))
+            } else {
+                None
+            };
             Inst { result: Some(register(step.to)), op: Op::Copy, inputs: vec![from] }
         });
         function.blocks[block].insts.splice(index..index, insts);

@@ -44,8 +44,8 @@ behaviors! {
     /// Two runs on the same operands and memory can give different results, as when a callee may
     /// hold a freeze.
     NONDETERMINISTIC = 4;
-    /// Running it may be undefined behaviour, as LLVM's division is for a zero divisor. A
-    /// [`Role`](super::Role) that demands a sound operand need not be repeated here.
+    /// Running it may be undefined behaviour, as LLVM's division is for a zero divisor. An
+    /// [`OperandRole`](super::OperandRole) that demands a sound operand need not be repeated here.
     UNDEFINED_BEHAVIOR = 5;
     /// It may end the program in a defined way, as Cranelift's division does for a zero divisor.
     TRAPS = 6;

@@ -20,7 +20,7 @@ use alloc::vec::Vec;
 use core::{fmt, iter};
 
 use super::facts::{Definer, Facts};
-use super::{Behavior, Flaw, FlawChain, Model, Semantics, Source};
+use super::{Behavior, Flaw, FlawChain, FlawSource, Model, Semantics};
 use crate::Numbering;
 use crate::code::Code;
 use crate::id_map::IdMap;
@@ -33,7 +33,7 @@ use crate::numbering::NONE;
 /// or one newer than the result, may be anything. Unreachable code is treated like any other.
 ///
 /// ```
-/// use meetpoint::poison::{Flaw, Model, PoisonInfo, Source};
+/// use meetpoint::poison::{Flaw, Model, PoisonInfo, FlawSource};
 /// # use meetpoint_reference::poison::Program;
 ///
 /// let code: Program = "b0: v2 = add.nsw v0 1; v3 = and v2 1; v4 = freeze v3; return v4".parse()?;
@@ -41,7 +41,7 @@ use crate::numbering::NONE;
 ///
 /// assert!(info.is_well_defined(4));
 /// let chain = info.why(3, Flaw::Poison).unwrap();
-/// assert_eq!((chain.values, chain.source), (vec![3, 2], Source::Instruction(2)));
+/// assert_eq!((chain.values, chain.source), (vec![3, 2], FlawSource::Inst(2)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
@@ -85,7 +85,11 @@ impl<I: Numbering, V: Numbering> PoisonInfo<I, V> {
             return None;
         }
         let Some(first) = self.values.number(value) else {
-            return Some(FlawChain { flaw, values: Vec::from([value]), source: Source::NotSsa });
+            return Some(FlawChain {
+                flaw,
+                values: Vec::from([value]),
+                source: FlawSource::NotSsa,
+            });
         };
         let chain = iter::successors(Some(first), |&value| self.facts.cause(value, flaw));
         let source = self.source(chain.clone().last()?, flaw);
@@ -134,17 +138,17 @@ impl<I: Numbering, V: Numbering> PoisonInfo<I, V> {
         self.values.id(value)
     }
 
-    fn source(&self, value: u32, flaw: Flaw) -> Source<I::Id> {
+    fn source(&self, value: u32, flaw: Flaw) -> FlawSource<I::Id> {
         let passes_it = |&&(parameter, branch): &&(u32, u32)| {
             parameter == value && self.facts.behavior(branch).created_flaws() & flaw.bit() != 0
         };
         match self.facts.values[value as usize].definer {
-            Definer::Inst(inst) => Source::Instruction(self.insts.id(inst)),
+            Definer::Inst(inst) => FlawSource::Inst(self.insts.id(inst)),
             Definer::Block(_) => match self.facts.constant_arguments.iter().find(passes_it) {
-                Some(&(_, branch)) => Source::Instruction(self.insts.id(branch)),
-                None => Source::Argument,
+                Some(&(_, branch)) => FlawSource::Inst(self.insts.id(branch)),
+                None => FlawSource::Argument,
             },
-            Definer::Nothing | Definer::Several => Source::NotSsa,
+            Definer::Nothing | Definer::Several => FlawSource::NotSsa,
         }
     }
 }

@@ -28,5 +28,5 @@ pub use behavior::Behavior;
 pub use info::{PoisonInfo, PoisonInfoOf};
 pub use motion::{Condition, Motion, MotionOf};
 pub use refusal::{Dependence, Hazard, Refusal};
-pub use semantics::{Model, RegisterAccess, Role, Semantics};
-pub use witness::{Flaw, FlawChain, Source};
+pub use semantics::{Model, OperandRole, RegisterAccess, Semantics};
+pub use witness::{Flaw, FlawChain, FlawSource};

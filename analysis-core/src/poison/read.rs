@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::certainty::Certainty;
 use super::facts::{BOTH, Definer, Facts, Flaws, InstFacts, Links, POISON, ValueFacts};
-use super::{Behavior, Model, RegisterAccess, Role, Semantics};
+use super::{Behavior, Model, OperandRole, RegisterAccess, Semantics};
 use crate::Sink;
 use crate::code::edges::Edges;
 use crate::code::lists::Lists;
@@ -59,7 +59,7 @@ struct Reader<'c, C: Semantics + ?Sized> {
     insts: IdMap<C::InstNumbering>,
     values: IdMap<C::ValueNumbering>,
     operands: Sink<Operand<C::Block, C::Value>>,
-    roles: Sink<(C::Value, Role)>,
+    roles: Sink<(C::Value, OperandRole)>,
     registers: Sink<RegisterAccess>,
     draft: Draft,
 }
@@ -167,13 +167,13 @@ impl Draft {
     }
 
     #[inline]
-    fn add_role(&mut self, inst: u32, behavior: &mut Behavior, value: u32, role: Role) {
+    fn add_role(&mut self, inst: u32, behavior: &mut Behavior, value: u32, role: OperandRole) {
         let flaws = match role {
             // An instruction that stops has no result to be poison.
-            Role::PassesPoison if behavior.intersects(Behavior::STOPS) => return,
-            Role::PassesPoison => return self.links.passed.items.push(value),
-            Role::MustNotBePoison => POISON,
-            Role::MustBeWellDefined => BOTH,
+            OperandRole::PassesPoison if behavior.intersects(Behavior::STOPS) => return,
+            OperandRole::PassesPoison => return self.links.passed.items.push(value),
+            OperandRole::MustNotBePoison => POISON,
+            OperandRole::MustBeWellDefined => BOTH,
         };
         if self.model == Model::Deferred {
             *behavior |= Behavior::DEMANDS;

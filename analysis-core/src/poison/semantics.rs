@@ -8,14 +8,14 @@ use crate::code::Code;
 
 /// Code whose instructions can be described in terms of poison, undef, memory and effects.
 ///
-/// The description is the same under both [`Model`]s. Leaving a [`Role`] out is always safe;
+/// The description is the same under both [`Model`]s. Leaving an [`OperandRole`] out is always safe;
 /// leaving out a [`Behavior`] or a register is not.
 pub trait Semantics: Code {
     /// Says what `inst` may do, and writes the role of each operand that has one.
     ///
     /// An operand without a role may or may not make the results poison or undef, like an arm of a
     /// `select`. Answer [`Behavior::UNKNOWN`] for an instruction that you do not know.
-    fn behavior(&self, inst: Self::Inst, roles: &mut Sink<(Self::Value, Role)>) -> Behavior;
+    fn behavior(&self, inst: Self::Inst, roles: &mut Sink<(Self::Value, OperandRole)>) -> Behavior;
 
     /// Whether `argument`, a parameter of an entry block, is promised to be neither poison nor
     /// undef.
@@ -38,7 +38,7 @@ pub trait Semantics: Code {
 /// [`UNDEFINED_BEHAVIOR`](Behavior::UNDEFINED_BEHAVIOR).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Role {
+pub enum OperandRole {
     /// If it is poison, so is every result: an operand of `add`, the condition of a `select`.
     PassesPoison,
     /// If it is poison, running the instruction is undefined behaviour: a divisor.
@@ -89,7 +89,7 @@ macro_rules! forward_semantics {
     ($($pointer:ty),*) => {$(
         impl<C: Semantics + ?Sized> Semantics for $pointer {
             #[inline]
-            fn behavior(&self, inst: C::Inst, roles: &mut Sink<(C::Value, Role)>) -> Behavior {
+            fn behavior(&self, inst: C::Inst, roles: &mut Sink<(C::Value, OperandRole)>) -> Behavior {
                 (**self).behavior(inst, roles)
             }
             #[inline]

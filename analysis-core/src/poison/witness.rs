@@ -15,9 +15,9 @@ pub enum Flaw {
 /// Where poison or undef comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Source<I> {
+pub enum FlawSource<I> {
     /// This instruction can create it. It defines the value, or is a branch that passes it.
-    Instruction(I),
+    Inst(I),
     /// The value is an argument of the function, and nothing is promised about it.
     Argument,
     /// The value has no definition, or several.
@@ -35,7 +35,7 @@ pub struct FlawChain<I, V> {
     /// The value asked about, then an input of its definition, and so on. No chain is shorter.
     pub values: Vec<V>,
     /// Where the last of the values gets it from.
-    pub source: Source<I>,
+    pub source: FlawSource<I>,
 }
 
 impl<I, V> FlawChain<I, V> {
@@ -46,9 +46,9 @@ impl<I, V> FlawChain<I, V> {
         value: impl FnMut(V) -> V2,
     ) -> FlawChain<I2, V2> {
         let source = match self.source {
-            Source::Instruction(creator) => Source::Instruction(inst(creator)),
-            Source::Argument => Source::Argument,
-            Source::NotSsa => Source::NotSsa,
+            FlawSource::Inst(creator) => FlawSource::Inst(inst(creator)),
+            FlawSource::Argument => FlawSource::Argument,
+            FlawSource::NotSsa => FlawSource::NotSsa,
         };
         FlawChain { flaw: self.flaw, values: self.values.into_iter().map(value).collect(), source }
     }
@@ -73,9 +73,11 @@ impl<I: fmt::Display, V: fmt::Display> fmt::Display for FlawChain<I, V> {
         let Some(last) = self.values.last() else { return Ok(()) };
         write!(f, "{last} may be {flaw} because ")?;
         match &self.source {
-            Source::Instruction(inst) => write!(f, "{inst} can create {flaw}"),
-            Source::Argument => f.write_str("it is an argument that is not marked well defined"),
-            Source::NotSsa => f.write_str("it does not have exactly one definition"),
+            FlawSource::Inst(inst) => write!(f, "{inst} can create {flaw}"),
+            FlawSource::Argument => {
+                f.write_str("it is an argument that is not marked well defined")
+            }
+            FlawSource::NotSsa => f.write_str("it does not have exactly one definition"),
         }
     }
 }

@@ -31,9 +31,9 @@ pub use builder::{Builder, Built, PendingPhi};
 pub use construct::{Construction, Method, construct};
 #[cfg(feature = "std")]
 pub use destruct::{
-    Copies, CopyPoint, CopyRules, DestructError, Destruction, Location, Move, Place, Source,
-    destruct,
+    Copies, CopyPlace, CopyPoint, CopyRules, DestructError, Destruction, Location, Move,
+    MoveSource, destruct,
 };
 pub use phi::{Phi, Reaching, StandIn};
-pub use repair::{Repair, Rewrite, repair};
+pub use repair::{Repair, UseRewrite, repair};
 pub use variables::{Access, Variables};

@@ -23,13 +23,13 @@ use crate::numbering::NONE;
 #[derive(Clone, Debug)]
 pub struct Repair<B, I, V> {
     phis: Vec<Phi<B, V, V>>,
-    rewrites: Vec<Rewrite<B, I, V>>,
+    rewrites: Vec<UseRewrite<B, I, V>>,
 }
 
 /// An operand to change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Rewrite<B, I, V> {
+pub struct UseRewrite<B, I, V> {
     /// The operand, which reads an original value.
     pub read: Use<B, I>,
     /// What it should read.
@@ -43,7 +43,7 @@ impl<B, I, V> Repair<B, I, V> {
     }
 
     /// The operands to change, in layout order. Those that keep their value are not listed.
-    pub fn rewrites(&self) -> &[Rewrite<B, I, V>] {
+    pub fn rewrites(&self) -> &[UseRewrite<B, I, V>] {
         &self.rewrites
     }
 }
@@ -95,7 +95,7 @@ pub fn repair<C: Code + ?Sized>(
     let rewrites = reads.into_iter().zip(results).filter_map(|(site, result)| {
         let to = settled.reaching(Node::Value(result), value);
         let stays = to == Reaching::Value(value(code.body.op(site).value));
-        (!stays).then(|| Rewrite { read: code.use_at(site), to })
+        (!stays).then(|| UseRewrite { read: code.use_at(site), to })
     });
     Repair { phis, rewrites: rewrites.collect() }
 }

@@ -1,7 +1,7 @@
 //! The analysis on the hard shapes, as they grow to a million blocks.
 
 use meetpoint::code::{Code, InstKind, Operand};
-use meetpoint::poison::{Behavior, Model, PoisonInfo, Role, Semantics};
+use meetpoint::poison::{Behavior, Model, OperandRole, PoisonInfo, Semantics};
 use meetpoint::{Cfg, Dense, Sink};
 use meetpoint_reference::{Graph, Shape};
 
@@ -86,18 +86,18 @@ impl Code for Filled {
 }
 
 impl Semantics for Filled {
-    fn behavior(&self, inst: usize, roles: &mut Sink<(usize, Role)>) -> Behavior {
+    fn behavior(&self, inst: usize, roles: &mut Sink<(usize, OperandRole)>) -> Behavior {
         match (inst / 3, inst % 3) {
             (0, PHI) => Behavior::OPAQUE,
             (_, PHI) => Behavior::PURE,
             (_, SUM) => {
-                roles.push((inst - 1, Role::PassesPoison));
+                roles.push((inst - 1, OperandRole::PassesPoison));
                 Behavior::PURE
             }
             // The entry's own branch would settle the question at once.
             (0, _) => Behavior::TERMINATOR,
             _ => {
-                roles.push((SUM, Role::MustNotBePoison));
+                roles.push((SUM, OperandRole::MustNotBePoison));
                 Behavior::TERMINATOR
             }
         }

@@ -30,7 +30,11 @@ impl Source {
         if BITCODE.iter().any(|magic| bytes.starts_with(magic)) {
             return Err(fail("this is LLVM bitcode; run `llvm-dis` to turn it into text"));
         }
-        let (text, is_lossy) = decode(bytes);
+        let (mut text, is_lossy) = decode(bytes);
+        if !text.contains('\n') {
+            // With carriage returns alone, the first comment would swallow the rest of the file.
+            text = text.replace('\r', "\n");
+        }
         let ir = by_ending(path).or_else(|| by_content(&text)).or(fallback).ok_or_else(|| {
             fail("cannot tell which IR this is")
                 .help("name it with `--ir llvm`, `mir`, `clif`, `sparse` or `json`")

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{Inst, InstructionData, Opcode, Value};
 use meetpoint::Sink;
-use meetpoint::poison::{Behavior, Role, Semantics};
+use meetpoint::poison::{Behavior, OperandRole, Semantics};
 
 use crate::Clif;
 
@@ -14,7 +14,7 @@ const EFFECTFUL: Behavior = Behavior::UNKNOWN
     .without(Behavior::PINNED);
 
 impl Semantics for Clif<'_> {
-    fn behavior(&self, inst: Inst, _: &mut Sink<(Value, Role)>) -> Behavior {
+    fn behavior(&self, inst: Inst, _: &mut Sink<(Value, OperandRole)>) -> Behavior {
         let opcode = self.0.dfg.insts[inst].opcode();
         let behavior = if opcode.is_call() || opcode.other_side_effects() {
             EFFECTFUL

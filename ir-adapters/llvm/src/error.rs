@@ -19,10 +19,10 @@ pub enum ErrorKind {
     NotIr(String),
     /// The text is longer than [`MAX_TEXT_BYTES`].
     #[error("the text is longer than the limit of {MAX_TEXT_BYTES} bytes")]
-    TooLong,
+    TextTooLong,
     /// The grammar calls for something else here.
     #[error("expected {expected}, found {found}")]
-    Unexpected {
+    Expected {
         /// What could have stood here.
         expected: &'static str,
         /// What does.
@@ -33,7 +33,7 @@ pub enum ErrorKind {
     Unclosed(&'static str),
     /// The text ends inside this function.
     #[error("function `@{0}` is cut off: it has no closing `}}`")]
-    CutOffFunction(String),
+    CutOff(String),
     /// This function's body is empty.
     #[error("function `@{0}` has no blocks")]
     NoBlocks(String),
@@ -45,7 +45,7 @@ pub enum ErrorKind {
     UnknownTerminator,
     /// No block of the function has this name.
     #[error("unknown label `%{0}`")]
-    UnknownLabel(String),
+    UnknownBlock(String),
     /// Two blocks have this name.
     #[error("duplicate block `%{0}`")]
     DuplicateBlock(String),

@@ -17,7 +17,7 @@ pub enum ErrorKind {
     Unclosed(&'static str),
     /// This block does not end in a branch, a `ret` or an `unreachable`.
     #[error("block `{0}` has no terminator; is the dump cut off?")]
-    NoTerminator(String),
+    MissingTerminator(String),
     /// Sparse stopped in the middle of this function, at an instruction too long for it to print.
     #[error("Sparse gave up here, on an instruction too long for it to print")]
     Abandoned,

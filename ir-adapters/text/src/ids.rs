@@ -3,6 +3,7 @@
 /// Defines public 32-bit ids that index a function's tables and implement `meetpoint::DenseIndex`.
 ///
 /// Only the calling crate, which must depend on `meetpoint`, can make one, with `new(index)`.
+#[doc(hidden)] // For the readers of this workspace, and no promise to others.
 #[macro_export]
 macro_rules! dense_ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(

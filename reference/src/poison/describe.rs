@@ -1,7 +1,7 @@
 //! The tiny IR's adapter. The interpreter makes no use of it.
 
 use meetpoint::code::{Code, InstKind, Operand};
-use meetpoint::poison::{Behavior, RegisterAccess, Role, Semantics};
+use meetpoint::poison::{Behavior, OperandRole, RegisterAccess, Semantics};
 use meetpoint::{Cfg, Dense, Sink};
 
 use super::program::{ARGUMENTS, CELLS, Input, Op, Program};
@@ -55,7 +55,7 @@ impl Code for Program {
 }
 
 impl Semantics for Program {
-    fn behavior(&self, id: usize, roles: &mut Sink<(usize, Role)>) -> Behavior {
+    fn behavior(&self, id: usize, roles: &mut Sink<(usize, OperandRole)>) -> Behavior {
         let inst = &self.insts[id];
         let mut behavior = self.own_behavior(inst.op, &inst.inputs);
         for (index, input) in inst.inputs.iter().enumerate() {
@@ -82,14 +82,14 @@ impl Semantics for Program {
     }
 }
 
-fn role(op: Op, index: usize) -> Option<Role> {
+fn role(op: Op, index: usize) -> Option<OperandRole> {
     use Op::*;
     match (op, index) {
-        (Div, 1) => Some(Role::MustNotBePoison),
+        (Div, 1) => Some(OperandRole::MustNotBePoison),
         (Add | AddNsw | AddFlags | And | Less | Shl | Div | DivTrap, _) | (Select, 0) => {
-            Some(Role::PassesPoison)
+            Some(OperandRole::PassesPoison)
         }
-        (Noundef | Load | Store | Call | Test | Branch, 0) => Some(Role::MustBeWellDefined),
+        (Noundef | Load | Store | Call | Test | Branch, 0) => Some(OperandRole::MustBeWellDefined),
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use meetpoint::ssa::{
-    Construction, Destruction, Location, Move, Phi, Place, Reaching, Repair, Source,
+    Construction, CopyPlace, Destruction, Location, Move, MoveSource, Phi, Reaching, Repair,
 };
 use meetpoint::{Dense, LiveCode};
 
@@ -80,12 +80,12 @@ impl Program {
             for copies in plan.copies() {
                 let code = copies.moves.iter().map(|&step| self.copy(step, first));
                 match copies.place {
-                    Place::Start(block) => {
+                    CopyPlace::Start(block) => {
                         inserts.entry(self.inst(block, 0)).or_default().extend(code);
                     }
-                    Place::Before(inst) => inserts.entry(inst).or_default().extend(code),
-                    Place::End(block) => panic!("copies after the terminator of block {block}"),
-                    Place::Edge(edge) => {
+                    CopyPlace::Before(inst) => inserts.entry(inst).or_default().extend(code),
+                    CopyPlace::End(block) => panic!("copies after the terminator of block {block}"),
+                    CopyPlace::Edge(edge) => {
                         let middle = Target::new(blocks.len());
                         let onward = &mut blocks[edge.from].targets[edge.slot];
                         assert!(!onward.is_fixed, "{edge:?} cannot be split");
@@ -171,9 +171,9 @@ impl Program {
             Location::Temporary(index) => first + index as u32,
         };
         let input = match step.from {
-            Source::Location(from) => Atom::Value(register(from)),
-            Source::Part { of, .. } => Atom::Low(register(of)),
-            Source::Literal { inst, operand } => self.operand(inst, operand),
+            MoveSource::Location(from) => Atom::Value(register(from)),
+            MoveSource::Part { of, .. } => Atom::Low(register(of)),
+            MoveSource::Literal { inst, operand } => self.operand(inst, operand),
         };
         Inst::new(Some(register(step.to)), Opcode::Copy, [input])
     }

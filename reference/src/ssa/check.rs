@@ -104,7 +104,7 @@ pub fn ssa_form(program: &Program) -> Result<(), Failure> {
 /// # Errors
 ///
 /// At the first run that differs.
-pub fn same_behaviour(before: &Program, after: &Program) -> Result<(), Failure> {
+pub fn same_behavior(before: &Program, after: &Program) -> Result<(), Failure> {
     let extends = |short: &Trace, long: &Trace| match short.has_returned {
         true => long.has_returned && long.printed == short.printed,
         false => long.printed.starts_with(&short.printed),
@@ -112,7 +112,7 @@ pub fn same_behaviour(before: &Program, after: &Program) -> Result<(), Failure> 
     compare(before, after, extends).and_then(|()| compare(after, before, extends))
 }
 
-/// Like [`same_behaviour`], but `after` may have any number where `before` has an undefined one.
+/// Like [`same_behavior`], but `after` may have any number where `before` has an undefined one.
 ///
 /// # Errors
 ///

@@ -11,7 +11,7 @@
 //! proptest::proptest!(|(before in programs(strategies::any_kind(8), Program::with_slots))| {
 //!     let after = before.promoted(&construct(&before, Method::Braun), Joins::Phis);
 //!     check::ssa_form(&after)?;
-//!     check::same_behaviour(&before, &after)?;
+//!     check::same_behavior(&before, &after)?;
 //! });
 //! ```
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use meetpoint::code::{Code, Operand};
-use meetpoint::poison::{Behavior, Flaw, Model, Motion, PoisonInfo, Role, Semantics};
+use meetpoint::poison::{Behavior, Flaw, Model, Motion, OperandRole, PoisonInfo, Semantics};
 use meetpoint::{CycleInfo, Sink};
 use meetpoint_reference::definitions::Dominance;
 use meetpoint_reference::poison::Program;
@@ -14,7 +14,7 @@ use crate::table::Table;
 /// An instruction as the IR describes it.
 pub struct Described {
     pub behavior: Behavior,
-    pub roles: Vec<(usize, Role)>,
+    pub roles: Vec<(usize, OperandRole)>,
     pub inputs: Vec<usize>,
     pub has_result: bool,
 }
@@ -85,9 +85,9 @@ fn flawed_values(code: &Program, flaw: Flaw) -> BTreeSet<usize> {
         let mut reached = insts.iter().zip(&certain).filter(|(_, from)| from.contains(&start));
         reached.any(|((id, inst), _)| {
             let has = |role| inst.roles.contains(&(value, role));
-            let dooms = has(Role::PassesPoison) && !inst.stops() && excluded.contains(id);
-            has(Role::MustBeWellDefined)
-                || (flaw == Flaw::Poison && (has(Role::MustNotBePoison) || dooms))
+            let dooms = has(OperandRole::PassesPoison) && !inst.stops() && excluded.contains(id);
+            has(OperandRole::MustBeWellDefined)
+                || (flaw == Flaw::Poison && (has(OperandRole::MustNotBePoison) || dooms))
         })
     });
     least(&values, |value, flawed| {

@@ -2,7 +2,7 @@
 
 use meetpoint::code::Operand;
 use meetpoint::poison::{
-    Behavior, Dependence, Flaw, Hazard, Model, Motion, PoisonInfo, Refusal, Role, Source,
+    Behavior, Dependence, Flaw, FlawSource, Hazard, Model, Motion, OperandRole, PoisonInfo, Refusal,
 };
 use meetpoint_reference::{Graph, Shape};
 
@@ -30,11 +30,11 @@ fn flaws_pass_through_block_parameters() {
     let info = PoisonInfo::new(&code, Model::Deferred);
     let why = |value, flaw| info.why(value, flaw).map(|chain| (chain.values, chain.source));
     assert!(info.is_well_defined(counter) && info.well_defined_results().eq([zero, next]));
-    assert_eq!(why(risky, Flaw::Poison), Some((vec![risky, sum], Source::Instruction(sum))));
+    assert_eq!(why(risky, Flaw::Poison), Some((vec![risky, sum], FlawSource::Inst(sum))));
     assert_eq!(why(risky, Flaw::Undef), None);
-    assert_eq!(why(constant, Flaw::Undef), Some((vec![constant], Source::Instruction(jump))));
+    assert_eq!(why(constant, Flaw::Undef), Some((vec![constant], FlawSource::Inst(jump))));
     assert_eq!(why(constant, Flaw::Poison), None);
-    assert_eq!(why(argument, Flaw::Poison), Some((vec![argument], Source::Argument)));
+    assert_eq!(why(argument, Flaw::Poison), Some((vec![argument], FlawSource::Argument)));
 }
 
 #[test]
@@ -43,12 +43,15 @@ fn a_variable_with_several_definitions_or_none_may_be_anything() {
     let variable = code.compute(0, Behavior::PURE, &[]);
     let reader = code.compute(1, Behavior::PURE, &[variable]);
     let writer = code.push(1, Behavior::PURE, [Operand::Def(variable)]);
-    code.apply(1, variable, Role::MustBeWellDefined);
+    code.apply(1, variable, OperandRole::MustBeWellDefined);
     let stray = code.compute(1, Behavior::PURE, &[77]);
 
     let motion = Motion::new(&code, Model::Deferred);
     for value in [variable, reader, stray, 1000] {
-        assert_eq!(motion.poison_info().why(value, Flaw::Undef).unwrap().source, Source::NotSsa);
+        assert_eq!(
+            motion.poison_info().why(value, Flaw::Undef).unwrap().source,
+            FlawSource::NotSsa
+        );
     }
     let not_ssa = Err(Refusal::NotSsa { value: variable });
     assert_eq!(motion.may_hoist(reader, 0), not_ssa);
@@ -85,7 +88,7 @@ fn odd_places_are_refused() {
     let (first, second) =
         (code.compute(0, Behavior::OPAQUE, &[]), code.compute(0, Behavior::OPAQUE, &[]));
     for condition in [first, second] {
-        let branch = code.apply(0, condition, Role::MustBeWellDefined);
+        let branch = code.apply(0, condition, OperandRole::MustBeWellDefined);
         code.rows[branch].behavior = Behavior::TERMINATOR;
     }
     let pad = code.compute(1, Behavior::LEADS_BLOCK, &[]);
@@ -129,9 +132,9 @@ fn a_use_a_million_blocks_on_proves_every_value_that_would_poison_it() {
     let mut code = Table::new(Graph::new([0], (1..=COUNT).map(|next| next..COUNT.min(next + 1))));
     code.compute(0, Behavior::CREATES_POISON, &[]);
     for block in 1..COUNT {
-        code.apply(block, block - 1, Role::PassesPoison);
+        code.apply(block, block - 1, OperandRole::PassesPoison);
     }
-    code.apply(COUNT - 1, COUNT - 1, Role::MustNotBePoison);
+    code.apply(COUNT - 1, COUNT - 1, OperandRole::MustNotBePoison);
     assert_eq!(PoisonInfo::new(&code, Model::Deferred).well_defined_results().count(), COUNT + 1);
 }
 

@@ -1,7 +1,7 @@
 //! An IR that is nothing but its description, for shapes that the interpreter's IR cannot take.
 
 use meetpoint::code::{Code, InstKind, Operand};
-use meetpoint::poison::{Behavior, Role, Semantics};
+use meetpoint::poison::{Behavior, OperandRole, Semantics};
 use meetpoint::{Cfg, Dense, Sink};
 use meetpoint_reference::Graph;
 
@@ -15,7 +15,7 @@ pub struct Table {
 pub struct Row {
     pub behavior: Behavior,
     pub operands: Vec<Operand<usize, usize>>,
-    pub roles: Vec<(usize, Role)>,
+    pub roles: Vec<(usize, OperandRole)>,
 }
 
 impl Table {
@@ -43,7 +43,7 @@ impl Table {
     }
 
     /// The same, with one input that has a role.
-    pub fn apply(&mut self, block: usize, input: usize, role: Role) -> usize {
+    pub fn apply(&mut self, block: usize, input: usize, role: OperandRole) -> usize {
         let inst = self.compute(block, Behavior::PURE, &[input]);
         self.rows[inst].roles.push((input, role));
         inst
@@ -94,7 +94,7 @@ impl Code for Table {
 }
 
 impl Semantics for Table {
-    fn behavior(&self, inst: usize, roles: &mut Sink<(usize, Role)>) -> Behavior {
+    fn behavior(&self, inst: usize, roles: &mut Sink<(usize, OperandRole)>) -> Behavior {
         roles.extend(&self.rows[inst].roles);
         self.rows[inst].behavior
     }

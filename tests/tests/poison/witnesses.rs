@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use meetpoint::code::{Code, InstKind, Operand};
 use meetpoint::poison::{
-    Behavior, Dependence, Flaw, Hazard, Model, Motion, PoisonInfo, Refusal, RegisterAccess, Role,
-    Semantics, Source,
+    Behavior, Dependence, Flaw, FlawSource, Hazard, Model, Motion, OperandRole, PoisonInfo,
+    Refusal, RegisterAccess, Semantics,
 };
 use meetpoint::{CycleInfo, Sink};
 use meetpoint_reference::definitions::Dominance;
@@ -42,7 +42,7 @@ fn check_chain(code: &Program, value: usize, flaw: Flaw) {
     let is_source = |value: usize| value < 2 || describe(code, value).creates(flaw);
     let last = *chain.values.last().unwrap();
     assert!(is_source(last));
-    assert_eq!(chain.source, if last < 2 { Source::Argument } else { Source::Instruction(last) });
+    assert_eq!(chain.source, if last < 2 { FlawSource::Argument } else { FlawSource::Inst(last) });
 
     let mut nearer = vec![value];
     for _ in 1..chain.values.len() {
@@ -107,7 +107,8 @@ impl Case<'_> {
     }
 
     fn has(&self, inst: usize, hazard: Hazard) -> bool {
-        let demands = describe(self.code, inst).roles.iter().any(|r| r.1 != Role::PassesPoison);
+        let demands =
+            describe(self.code, inst).roles.iter().any(|r| r.1 != OperandRole::PassesPoison);
         match hazard {
             Hazard::UndefinedBehavior => {
                 self.does(inst, Behavior::UNDEFINED_BEHAVIOR)

@@ -73,7 +73,7 @@ fn the_builder_preserves_behaviour_and_leaves_the_fewest_phis_however_it_is_seal
         for sealing in [Sealing::AtOnce, Sealing::EveryOther, Sealing::Never] {
             let after = build(&before, sealing, joins);
             assert_eq!(verify(&after), [], "{before:?}{after:?}");
-            check::same_behaviour(&before, &after).unwrap();
+            check::same_behavior(&before, &after).unwrap();
             assert_eq!(definitions::redundant_joins(&after), []);
             let parameters = after.blocks().iter().map(|block| block.parameters.len());
             let phis = after.insts().filter(|inst| inst.opcode == Opcode::Phi).count();

@@ -29,8 +29,8 @@ fn a_silent_zero_is_a_refinement_but_not_the_same_behaviour() {
             "b0(v0): branch b1 b2\nb1: jump b2\nb2: v1 = phi b0:{input} b1:v0; return v1"
         ))
     };
-    check::same_behaviour(&parse(DIAMOND), &with("undef")).unwrap();
-    check::same_behaviour(&parse(DIAMOND), &with("0")).unwrap_err();
+    check::same_behavior(&parse(DIAMOND), &with("undef")).unwrap();
+    check::same_behavior(&parse(DIAMOND), &with("0")).unwrap_err();
     check::refinement(&parse(DIAMOND), &with("0")).unwrap();
     check::refinement(&with("0"), &parse(DIAMOND)).unwrap_err();
 }
@@ -39,8 +39,8 @@ fn a_silent_zero_is_a_refinement_but_not_the_same_behaviour() {
 fn a_broken_swap_and_a_removed_endless_loop_are_caught() {
     let swap = parse("b0(v0 v1): print v0; jump b0(v1 v0)");
     let broken = parse("b0(v0 v1): print v0; v0 = copy v1; v1 = copy v0; jump b0");
-    check::same_behaviour(&swap, &broken).unwrap_err();
-    check::same_behaviour(&parse("b0: jump b0"), &parse("b0: return")).unwrap_err();
+    check::same_behavior(&swap, &broken).unwrap_err();
+    check::same_behavior(&parse("b0: jump b0"), &parse("b0: return")).unwrap_err();
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn every_method_preserves_behaviour() {
         for method in VERBATIM.into_iter().chain(SIMPLIFYING) {
             let after = before.promoted(&construct(&before, method), joins);
             assert_eq!(verify(&after), [], "{method:?}: {before:?}{after:?}");
-            check::same_behaviour(&before, &after).unwrap();
+            check::same_behavior(&before, &after).unwrap();
         }
     }
 }

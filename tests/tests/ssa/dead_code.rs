@@ -31,7 +31,7 @@ fn marking_equals_its_definition_and_sweeping_preserves_behaviour() {
 
             let after = before.swept(&live);
             assert_eq!(verify(&after), [], "{policy:?}: {before:?}{after:?}");
-            check::same_behaviour(&before, &after).unwrap();
+            check::same_behavior(&before, &after).unwrap();
             dead_branches += before.graph().edge_count() - after.graph().edge_count();
         }
     }

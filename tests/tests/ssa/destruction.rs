@@ -1,5 +1,5 @@
 use meetpoint::Edge;
-use meetpoint::ssa::{DestructError, Method, Place, construct, destruct};
+use meetpoint::ssa::{CopyPlace, DestructError, Method, construct, destruct};
 use meetpoint_reference::ssa::{Atom, Inst, Joins, Opcode, Program, check};
 
 use crate::builder::takes_no_address;
@@ -33,7 +33,7 @@ fn leaving_ssa_form_preserves_behaviour_and_register_classes() {
         match destruct(&before) {
             Ok(plan) => {
                 let after = before.destructed(&plan);
-                check::same_behaviour(&before, &after).unwrap();
+                check::same_behavior(&before, &after).unwrap();
                 assert!(after.insts().all(|inst| inst.opcode != Opcode::Phi));
                 let class = |value: u32| value.checked_rem(count).unwrap_or(value);
                 assert!((0..before.value_count()).all(|v| class(plan.rename(v)) == class(v)));
@@ -76,7 +76,7 @@ fn a_round_trip_of_plain_variables_copies_only_constants() {
         });
         let ssa = before.promoted(&construct(&before, Method::Cytron), Joins::Parameters);
         let after = ssa.destructed(&destruct(&ssa).unwrap());
-        check::same_behaviour(&before, &after).unwrap();
+        check::same_behavior(&before, &after).unwrap();
         let mut copies = after.insts().filter(|inst| inst.opcode == Opcode::Copy);
         assert!(copies.all(|copy| copy.inputs == [Atom::Undefined]), "{ssa:?}{after:?}");
     }
@@ -143,7 +143,7 @@ fn the_result_of_a_branch_is_copied_on_its_edge_or_coalesced_or_refused() {
     };
     let edge = Edge { from: 0, slot: 0 };
     let split = destruct(&program("").with_register_classes(2)).unwrap();
-    assert_eq!(split.copies()[0].place, Place::Edge(edge));
+    assert_eq!(split.copies()[0].place, CopyPlace::Edge(edge));
     assert_eq!(destruct(&program("!")).unwrap().rename(1), 0);
     let error = destruct(&program("!").with_register_classes(2)).unwrap_err();
     assert_eq!(error, DestructError::Unsplittable { edge, value: 1 });

@@ -42,7 +42,7 @@ fn every_use_gets_the_latest_definition() {
         let plan = repair(&before, pairs.iter().copied());
         let after = before.repaired(&plan);
         assert_eq!(verify(&after), [], "{before:?}{after:?}");
-        check::same_behaviour(&with_registers(&before, &pairs), &after).unwrap();
+        check::same_behavior(&with_registers(&before, &pairs), &after).unwrap();
         phis += plan.phis().len();
     }
     assert!(phis > 500, "only {phis} phis were needed");

@@ -28,7 +28,7 @@ mod routes;
 mod rules;
 mod sequence;
 
-pub use plan::{Copies, DestructError, Destruction, Location, Move, Place, Source};
+pub use plan::{Copies, CopyPlace, DestructError, Destruction, Location, Move, MoveSource};
 pub use rules::{CopyPoint, CopyRules};
 
 use self::routes::Routes;
@@ -53,7 +53,7 @@ type Ids<C> =
 /// If `code` is not in SSA form, or needs a copy where its [`CopyRules`] allow none.
 ///
 /// ```
-/// use meetpoint::ssa::{Place, destruct};
+/// use meetpoint::ssa::{CopyPlace, destruct};
 /// use meetpoint::Edge;
 /// use meetpoint_reference::ssa::Program;
 ///
@@ -67,7 +67,7 @@ type Ids<C> =
 ///
 /// assert_eq!((plan.rename(2), plan.rename(3)), (0, 1));
 /// let [swap] = plan.copies() else { panic!("only the back edge needs copies") };
-/// assert_eq!((swap.place, swap.moves.len()), (Place::Edge(Edge { from: 1, slot: 0 }), 3));
+/// assert_eq!((swap.place, swap.moves.len()), (CopyPlace::Edge(Edge { from: 1, slot: 0 }), 3));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn destruct<C: CopyRules + ?Sized>(code: &C) -> Result<Plan<C>, Error<C>> {
@@ -135,17 +135,21 @@ impl<C: CopyRules + ?Sized> Asked<'_, C> {
             Location::Temporary(index) => Location::Temporary(index),
         };
         let source = |source| match source {
-            Source::Location(from) => Source::Location(location(from)),
-            Source::Part { of, inst: at, operand } => {
-                Source::Part { of: location(of), inst: inst(at), operand }
+            MoveSource::Location(from) => MoveSource::Location(location(from)),
+            MoveSource::Part { of, inst: at, operand } => {
+                MoveSource::Part { of: location(of), inst: inst(at), operand }
             }
-            Source::Literal { inst: at, operand } => Source::Literal { inst: inst(at), operand },
+            MoveSource::Literal { inst: at, operand } => {
+                MoveSource::Literal { inst: inst(at), operand }
+            }
         };
         let place = match copies.place {
-            Place::Start(at) => Place::Start(block(at)),
-            Place::Before(at) => Place::Before(inst(at)),
-            Place::End(at) => Place::End(block(at)),
-            Place::Edge(Edge { from, slot }) => Place::Edge(Edge { from: block(from), slot }),
+            CopyPlace::Start(at) => CopyPlace::Start(block(at)),
+            CopyPlace::Before(at) => CopyPlace::Before(inst(at)),
+            CopyPlace::End(at) => CopyPlace::End(block(at)),
+            CopyPlace::Edge(Edge { from, slot }) => {
+                CopyPlace::Edge(Edge { from: block(from), slot })
+            }
         };
         let moves = copies.moves.iter().map(|m| Move { to: location(m.to), from: source(m.from) });
         Copies { place, moves: moves.collect() }

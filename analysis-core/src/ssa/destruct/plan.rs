@@ -58,14 +58,14 @@ impl<B: Debug, I: Debug, V: Numbering<Id: Debug>> Debug for Destruction<B, I, V>
 #[non_exhaustive]
 pub struct Copies<B, I, V> {
     /// Where they go.
-    pub place: Place<B, I>,
+    pub place: CopyPlace<B, I>,
     /// The copies, to run one after another. There is at least one.
     pub moves: Vec<Move<I, V>>,
 }
 
 /// Where copies go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place<B, I> {
+pub enum CopyPlace<B, I> {
     /// At the top of the block, where its phis were, and ahead of its other copies.
     Start(B),
     /// Just before the instruction, which is a [`CopyPoint`](super::CopyPoint).
@@ -82,7 +82,7 @@ pub struct Move<I, V> {
     /// What is written.
     pub to: Location<V>,
     /// What is read.
-    pub from: Source<I, V>,
+    pub from: MoveSource<I, V>,
 }
 
 /// A variable of the code after SSA form.
@@ -96,7 +96,7 @@ pub enum Location<V> {
 
 /// What a copy reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Source<I, V> {
+pub enum MoveSource<I, V> {
     /// A variable.
     Location(Location<V>),
     /// Part of a variable; see [`CopyRules::reads_part`](super::CopyRules::reads_part).

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::routes::{Route, Routes};
-use super::{Copies, Location, Move, Place, Source};
+use super::{Copies, CopyPlace, Location, Move, MoveSource};
 use crate::Edge;
 use crate::code::body::{Body, Site};
 use crate::numbering::NONE;
@@ -32,24 +32,24 @@ pub(super) fn schedule(body: &Body, routes: &Routes, classes: &[u32]) -> Schedul
         for join in routes.joins.range(block) {
             out.add(routes.result(join), routes.carrier(join), None);
         }
-        out.place(Place::Start(block));
+        out.place(CopyPlace::Start(block));
 
         in_source.clear();
         in_source.extend(edges.outgoing(block).filter_map(|e| match routes.routes[e as usize] {
-            Some(Route::Source { before }) => Some((before, e)),
+            Some(Route::MoveSource { before }) => Some((before, e)),
             _ => None,
         }));
         in_source.sort_unstable();
         for group in in_source.chunk_by(|a, b| a.0 == b.0) {
             group.iter().for_each(|&(_, edge)| out.add_edge(edge));
             let (before, end) = (group[0].0, body.insts(block).end);
-            out.place(if before < end { Place::Before(before) } else { Place::End(block) });
+            out.place(if before < end { CopyPlace::Before(before) } else { CopyPlace::End(block) });
         }
 
         for (slot, edge) in edges.outgoing(block).enumerate() {
             if routes.routes[edge as usize] == Some(Route::Split) {
                 out.add_edge(edge);
-                out.place(Place::Edge(Edge { from: block, slot }));
+                out.place(CopyPlace::Edge(Edge { from: block, slot }));
             }
         }
     }
@@ -113,7 +113,7 @@ impl<'a> Sequencer<'a> {
     }
 
     /// Ends the parallel copy at hand, and the copies for `place`.
-    fn place(&mut self, place: Place<u32, u32>) {
+    fn place(&mut self, place: CopyPlace<u32, u32>) {
         self.flush();
         if !self.moves.is_empty() {
             self.schedule.copies.push(Copies { place, moves: core::mem::take(&mut self.moves) });
@@ -131,7 +131,7 @@ impl<'a> Sequencer<'a> {
             if self.sources[class as usize] != NONE {
                 let (to, from) = (self.new_temporary(class), self.location(class));
                 let to = Location::Temporary(to as usize);
-                self.moves.push(Move { to, from: Source::Location(from) });
+                self.moves.push(Move { to, from: MoveSource::Location(from) });
                 self.readers[class as usize] = 0;
                 self.unwind(class, Some((class, to)));
             }
@@ -141,7 +141,8 @@ impl<'a> Sequencer<'a> {
         for index in 0..self.literals.len() {
             let (class, Site { inst, operand }) = self.literals[index];
             let to = self.location(class);
-            self.moves.push(Move { to, from: Source::Literal { inst, operand: operand as usize } });
+            self.moves
+                .push(Move { to, from: MoveSource::Literal { inst, operand: operand as usize } });
         }
         self.literals.clear();
     }
@@ -158,8 +159,8 @@ impl<'a> Sequencer<'a> {
                     self.location(from)
                 }
             };
-            let source = self.parts[to as usize].map_or(Source::Location(source), |site| {
-                Source::Part { of: source, inst: site.inst, operand: site.operand as usize }
+            let source = self.parts[to as usize].map_or(MoveSource::Location(source), |site| {
+                MoveSource::Part { of: source, inst: site.inst, operand: site.operand as usize }
             });
             let destination = self.location(to);
             self.moves.push(Move { to: destination, from: source });

@@ -227,7 +227,7 @@ impl<'m> Reader<'m> {
                 }
                 return Ok(OperandKind::Block(block));
             }
-            (OperandKind::Block(_), _) => ErrorKind::UnknownLabel,
+            (OperandKind::Block(_), _) => ErrorKind::UnknownBlock,
             (_, Some(Local::Value(value))) => return Ok(OperandKind::Value(value)),
             (_, Some(Local::Block(_))) => ErrorKind::BlockAsValue,
             // An unknown instruction gives every local name as an operand, those of types too.

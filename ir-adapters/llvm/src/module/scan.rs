@@ -35,7 +35,7 @@ pub(super) struct Outline {
 pub(super) fn scan(text: &str) -> Parsed<Outline> {
     let refuse = |kind| Err(SyntaxError::new(kind, Span::default()));
     if text.len() > MAX_TEXT_BYTES {
-        return refuse(ErrorKind::TooLong);
+        return refuse(ErrorKind::TextTooLong);
     } else if is_bitcode(text) {
         return refuse(ErrorKind::Bitcode);
     }
@@ -123,7 +123,7 @@ impl Outline {
         let name = name_and_parameters(parser)?;
         let cut_off = |parser: &Parser<'_>| {
             let function = Name::after_sigil(parser.slice(name)).decoded().into_owned();
-            parser.error_at(ErrorKind::CutOffFunction(function), name)
+            parser.error_at(ErrorKind::CutOff(function), name)
         };
         while !parser.at(b'{') {
             if parser.kind() == Kind::End {

@@ -1,6 +1,6 @@
 //! Calls, by the attributes of the call and of its callee.
 
-use meetpoint::poison::{Behavior, Role};
+use meetpoint::poison::{Behavior, OperandRole};
 use meetpoint_text::Span;
 
 use super::constants::flaws_of;
@@ -156,7 +156,7 @@ fn intrinsic_call(intrinsic: Intrinsic, inst: Instruction<'_>, roles: &mut Roles
     let may_be_set = |index| inst.arguments().nth(index).and_then(Operand::integer) != Some(0);
     if matches!(intrinsic, Intrinsic::Arithmetic(_) | Intrinsic::Partial) {
         for argument in inst.arguments() {
-            give(Some(argument), Role::PassesPoison, roles);
+            give(Some(argument), OperandRole::PassesPoison, roles);
         }
     }
     match intrinsic {

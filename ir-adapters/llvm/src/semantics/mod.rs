@@ -9,13 +9,13 @@ mod pointers;
 mod promises;
 
 use meetpoint::Sink;
-use meetpoint::poison::{Behavior, Role, Semantics};
+use meetpoint::poison::{Behavior, OperandRole, Semantics};
 
 pub(crate) use self::cache::Cache;
 use self::constants::{flaws_of, lanes_of};
 use crate::{Flag, Flags, Function, Inst, Instruction, Opcode, Operand, Origin, TypeKind, Value};
 
-type Roles = Sink<(Value, Role)>;
+type Roles = Sink<(Value, OperandRole)>;
 
 const ACCESSES: Behavior = Behavior::READS_MEMORY.union(Behavior::WRITES_MEMORY);
 
@@ -60,7 +60,7 @@ impl Function<'_> {
             ICmp | FCmp | FNeg => arithmetic(inst, roles),
             opcode if opcode.is_binary() || opcode.is_cast() => arithmetic(inst, roles),
             Select => {
-                give(inst.operand(0), Role::PassesPoison, roles);
+                give(inst.operand(0), OperandRole::PassesPoison, roles);
                 constant_flaws(inst)
             }
             Freeze => Behavior::FREEZE | constant_flaws(inst),
@@ -153,7 +153,7 @@ fn unknown(inst: Instruction<'_>) -> Behavior {
 
 /// Gives a value its role, and returns the flaws of a constant.
 #[inline]
-fn give(operand: Option<Operand<'_>>, role: Role, roles: &mut Roles) -> Behavior {
+fn give(operand: Option<Operand<'_>>, role: OperandRole, roles: &mut Roles) -> Behavior {
     let Some(operand) = operand else { return Behavior::PURE };
     roles.extend(operand.value().map(|value| (value, role)));
     flaws_of(operand)
@@ -161,7 +161,7 @@ fn give(operand: Option<Operand<'_>>, role: Role, roles: &mut Roles) -> Behavior
 
 #[inline]
 fn demand(operand: Option<Operand<'_>>, roles: &mut Roles) -> Behavior {
-    let flaws = give(operand, Role::MustBeWellDefined, roles);
+    let flaws = give(operand, OperandRole::MustBeWellDefined, roles);
     when(flaws != Behavior::PURE, Behavior::UNDEFINED_BEHAVIOR)
 }
 
@@ -172,7 +172,8 @@ fn constant_flaws(inst: Instruction<'_>) -> Behavior {
 
 #[inline]
 fn arithmetic(inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
-    let flaws = inst.operands().map(|operand| give(Some(operand), Role::PassesPoison, roles));
+    let flaws =
+        inst.operands().map(|operand| give(Some(operand), OperandRole::PassesPoison, roles));
     flaws.fold(Behavior::PURE, Behavior::union)
 }
 
@@ -180,15 +181,15 @@ fn arithmetic(inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
 #[inline]
 fn access(inst: Instruction<'_>, index: usize, roles: &mut Roles) -> Behavior {
     let address = inst.operand(index).and_then(Operand::value);
-    roles.extend(address.map(|address| (address, Role::MustBeWellDefined)));
+    roles.extend(address.map(|address| (address, OperandRole::MustBeWellDefined)));
     Behavior::UNDEFINED_BEHAVIOR
         | when(inst.flags().contains(Flag::Atomic), Behavior::EFFECTS)
         | when(inst.flags().contains(Flag::Volatile), Behavior::EFFECTS | Behavior::MAY_NOT_RETURN)
 }
 
 fn division(inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
-    let flaws = give(inst.operand(0), Role::PassesPoison, roles)
-        | give(inst.operand(1), Role::MustNotBePoison, roles);
+    let flaws = give(inst.operand(0), OperandRole::PassesPoison, roles)
+        | give(inst.operand(1), OperandRole::MustNotBePoison, roles);
     let is_signed = matches!(inst.opcode(), Opcode::SDiv | Opcode::SRem);
     // LLVM speculates a vector division only if every lane has the same divisor.
     let divisor = lanes_of(inst.operand(1), inst.operand(0)).filter(|l| l.least == l.greatest);

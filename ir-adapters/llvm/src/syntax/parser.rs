@@ -189,7 +189,7 @@ impl<'a> Parser<'a> {
         self.error(match self.kind() {
             Kind::Unclosed if self.text().starts_with('/') => ErrorKind::Unclosed("comment"),
             Kind::Unclosed => ErrorKind::Unclosed("string"),
-            _ => ErrorKind::Unexpected { expected, found: self.describe() },
+            _ => ErrorKind::Expected { expected, found: self.describe() },
         })
     }
 

@@ -1,7 +1,7 @@
 //! Replacing phis with stack slots.
 
 use meetpoint::Edge;
-use meetpoint::ssa::{CopyRules, DestructError, Location, Move, Place, Source, destruct};
+use meetpoint::ssa::{CopyPlace, CopyRules, DestructError, Location, Move, MoveSource, destruct};
 
 use super::Rewrite;
 use super::rewriter::{Removals, Rewriter};
@@ -146,14 +146,14 @@ impl<'f> Demoter<'f> {
             format!("store {} {value}, {}", self.slots[slot].ty, self.slots[slot].pointer)
         };
         match (to, from) {
-            (Location::Temporary(slot), Source::Location(Location::Value(value))) => {
+            (Location::Temporary(slot), MoveSource::Location(Location::Value(value))) => {
                 store(slot, self.rewriter.value(value))
             }
-            (Location::Temporary(slot), Source::Literal { inst, operand }) => {
+            (Location::Temporary(slot), MoveSource::Literal { inst, operand }) => {
                 let input = self.function.instruction(inst).operand(2 * operand);
                 store(slot, input.expect("the plan names an input of the phi").text())
             }
-            (Location::Value(value), Source::Location(Location::Temporary(slot))) => {
+            (Location::Value(value), MoveSource::Location(Location::Temporary(slot))) => {
                 let Slot { phi, ty, pointer } = &self.slots[slot];
                 let mut load = format!("{} = load {ty}, {pointer}", self.rewriter.value(value));
                 load.extend(phi.attachment("dbg").into_iter().flat_map(|node| [", !dbg ", node]));
@@ -163,12 +163,14 @@ impl<'f> Demoter<'f> {
         }
     }
 
-    fn insert(&mut self, place: Place<Block, Inst>, lines: Vec<String>) -> Result<()> {
+    fn insert(&mut self, place: CopyPlace<Block, Inst>, lines: Vec<String>) -> Result<()> {
         let offset = match place {
-            Place::Start(block) => self.after_head(block)?,
-            Place::Before(inst) => self.with_room(self.function.instruction(inst))?.span().start(),
-            Place::End(_) => unreachable!("every block ends with a terminator"),
-            Place::Edge(edge) => {
+            CopyPlace::Start(block) => self.after_head(block)?,
+            CopyPlace::Before(inst) => {
+                self.with_room(self.function.instruction(inst))?.span().start()
+            }
+            CopyPlace::End(_) => unreachable!("every block ends with a terminator"),
+            CopyPlace::Edge(edge) => {
                 self.split(edge, lines);
                 return Ok(());
             }

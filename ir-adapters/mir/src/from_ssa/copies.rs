@@ -1,6 +1,6 @@
 //! Inserts the plan's copies.
 
-use meetpoint::ssa::{Location, Move, Place, Source};
+use meetpoint::ssa::{CopyPlace, Location, Move, MoveSource};
 use rustc_hash::FxHashSet;
 
 use super::rules::subregister_of_input;
@@ -17,10 +17,10 @@ impl Writer<'_, '_> {
         }
         for copies in self.plan.copies() {
             let anchor = match copies.place {
-                Place::Start(block) => self.top(block, &copies.moves)?,
-                Place::Before(inst) => Anchor::Before(inst),
-                Place::End(block) => Anchor::End(block),
-                Place::Edge(_) => unreachable!("the rules let no edge be split"),
+                CopyPlace::Start(block) => self.top(block, &copies.moves)?,
+                CopyPlace::Before(inst) => Anchor::Before(inst),
+                CopyPlace::End(block) => Anchor::End(block),
+                CopyPlace::Edge(_) => unreachable!("the rules let no edge be split"),
             };
             insertions.extend(copies.moves.iter().map(|copy| (anchor, self.copy(copy))));
         }
@@ -49,7 +49,7 @@ impl Writer<'_, '_> {
         });
         let read_at_top = plan.copies().iter().flat_map(|copies| {
             copies.moves.iter().filter_map(|copy| match (copies.place, copy.from) {
-                (Place::Start(block), Source::Location(from)) => Some((block, from)),
+                (CopyPlace::Start(block), MoveSource::Location(from)) => Some((block, from)),
                 _ => None,
             })
         });
@@ -88,12 +88,12 @@ impl Writer<'_, '_> {
     fn copy(&self, copy: &Move<Inst, Value>) -> String {
         let to = self.declaration(copy.to);
         match copy.from {
-            Source::Location(from) => format!("{to} = COPY {}", self.name(from)),
-            Source::Part { of, inst, operand } => {
+            MoveSource::Location(from) => format!("{to} = COPY {}", self.name(from)),
+            MoveSource::Part { of, inst, operand } => {
                 let part = subregister_of_input(self.function, inst, operand).unwrap_or_default();
                 format!("{to} = COPY {}.{part}", self.name(of))
             }
-            Source::Literal { .. } => self.undefined(copy.to),
+            MoveSource::Literal { .. } => self.undefined(copy.to),
         }
     }
 
@@ -134,8 +134,8 @@ enum Anchor {
 
 fn locations(copy: &Move<Inst, Value>) -> impl Iterator<Item = Location<Value>> {
     let from = match copy.from {
-        Source::Location(from) | Source::Part { of: from, .. } => Some(from),
-        Source::Literal { .. } => None,
+        MoveSource::Location(from) | MoveSource::Part { of: from, .. } => Some(from),
+        MoveSource::Literal { .. } => None,
     };
     from.into_iter().chain([copy.to])
 }

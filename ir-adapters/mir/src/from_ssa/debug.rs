@@ -4,7 +4,7 @@
 //! says `$noreg`, which a debugger shows as optimised out.
 
 use meetpoint::code::{Liveness, LivenessOf, Point};
-use meetpoint::ssa::{Location, Move, Place};
+use meetpoint::ssa::{CopyPlace, Location, Move};
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
@@ -57,9 +57,9 @@ impl<'a> Writer<'_, 'a> {
         for block in function.layout() {
             let mut contents =
                 Contents { block, liveness: &liveness, written: FxHashMap::default() };
-            contents.copy(copies.get(&Place::Start(block)));
+            contents.copy(copies.get(&CopyPlace::Start(block)));
             for inst in function.instructions_of(block) {
-                contents.copy(copies.get(&Place::Before(inst)));
+                contents.copy(copies.get(&CopyPlace::Before(inst)));
                 let name_now = |value| {
                     let name = self.plan.rename(value);
                     let is_held = !is_rewritten[name.index()] || contents.holds(name, value);

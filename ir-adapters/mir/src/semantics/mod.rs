@@ -5,13 +5,13 @@ mod opcodes;
 mod registers;
 
 use meetpoint::Sink;
-use meetpoint::poison::{Behavior, RegisterAccess, Role, Semantics};
+use meetpoint::poison::{Behavior, OperandRole, RegisterAccess, Semantics};
 
 use self::opcodes::Class;
 use crate::target::Target;
 use crate::{Function, Inst, InstFlags, MemoryFlags, OperandKind, Register, RegisterFlags, Value};
 
-type Roles = Sink<(Value, Role)>;
+type Roles = Sink<(Value, OperandRole)>;
 
 /// Generic opcodes mean what their counterparts in LLVM IR do. Of the targets' own opcodes, only
 /// x86's plainest are known.
@@ -49,7 +49,7 @@ impl Function<'_> {
     fn class_behavior(&self, inst: Inst, class: Class, roles: &mut Roles) -> Behavior {
         let mut pass_poison = || {
             let inputs = (0..self.inst_operands(inst).len()).filter_map(|at| self.input(inst, at));
-            roles.extend(inputs.map(|value| (value, Role::PassesPoison)));
+            roles.extend(inputs.map(|value| (value, OperandRole::PassesPoison)));
         };
         match class {
             Class::Plain(behavior) => behavior,
@@ -63,15 +63,16 @@ impl Function<'_> {
                 when(!self.is_constant_below(inst, 2, width), Behavior::CREATES_POISON)
             }
             Class::Division { is_signed } => {
-                self.give(inst, 1, Role::PassesPoison, roles);
+                self.give(inst, 1, OperandRole::PassesPoison, roles);
                 let divisor = self.input(inst, 2).and_then(|value| self.constant(value));
                 if divisor.is_some_and(|divisor| divisor != 0 && !(is_signed && divisor == -1)) {
                     return Behavior::PURE;
                 }
-                self.give(inst, 2, Role::MustNotBePoison, roles) | Behavior::UNDEFINED_BEHAVIOR
+                self.give(inst, 2, OperandRole::MustNotBePoison, roles)
+                    | Behavior::UNDEFINED_BEHAVIOR
             }
             Class::Select => {
-                self.give(inst, 1, Role::PassesPoison, roles);
+                self.give(inst, 1, OperandRole::PassesPoison, roles);
                 Behavior::PURE
             }
             Class::Lane { index } => {
@@ -86,7 +87,7 @@ impl Function<'_> {
             }
             Class::Load => self.load(inst, roles),
             Class::Store => {
-                self.give(inst, 1, Role::MustBeWellDefined, roles);
+                self.give(inst, 1, OperandRole::MustBeWellDefined, roles);
                 Behavior::WRITES_MEMORY | Behavior::UNDEFINED_BEHAVIOR | self.ordering(inst)
             }
             Class::Bulk => {
@@ -96,8 +97,11 @@ impl Function<'_> {
             Class::Branch => {
                 // A wider condition is tested in its lowest bit, and the others may be undef.
                 let width = self.input(inst, 0).and_then(|value| self.scalar_width(value));
-                let role =
-                    if width == Some(1) { Role::MustBeWellDefined } else { Role::MustNotBePoison };
+                let role = if width == Some(1) {
+                    OperandRole::MustBeWellDefined
+                } else {
+                    OperandRole::MustNotBePoison
+                };
                 self.give(inst, 0, role, roles) | Behavior::TERMINATOR
             }
             Class::Unknown => self.unknown(inst),
@@ -105,7 +109,7 @@ impl Function<'_> {
     }
 
     /// Gives the operand at `index` a role. A demand on anything but a value may be broken.
-    fn give(&self, inst: Inst, index: usize, role: Role, roles: &mut Roles) -> Behavior {
+    fn give(&self, inst: Inst, index: usize, role: OperandRole, roles: &mut Roles) -> Behavior {
         let value = self.input(inst, index);
         roles.extend(value.map(|value| (value, role)));
         when(value.is_none(), Behavior::UNDEFINED_BEHAVIOR)
@@ -129,7 +133,7 @@ impl Function<'_> {
         if has(MemoryFlags::DEREFERENCEABLE) {
             return behavior | when(!has(MemoryFlags::INVARIANT), Behavior::READS_MEMORY);
         }
-        self.give(inst, 1, Role::MustBeWellDefined, roles);
+        self.give(inst, 1, OperandRole::MustBeWellDefined, roles);
         behavior | Behavior::READS_MEMORY | Behavior::UNDEFINED_BEHAVIOR
     }
 

@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
     fn check_terminator(&self) -> Result<(), Error> {
         match (self.state, self.tables.blocks.last()) {
             (BlockState::Empty | BlockState::Open, Some(block)) => {
-                let kind = ErrorKind::NoTerminator(block.name.to_owned());
+                let kind = ErrorKind::MissingTerminator(block.name.to_owned());
                 Err(Error::new(kind, self.text, block.span))
             }
             _ => Ok(()),
