@@ -109,6 +109,7 @@ fn within_time<T>(work: impl FnOnce() -> T) -> T {
 }
 
 fn print_run<T>(work: impl FnOnce() -> T) {
+    memory::release_free_pages();
     let (time, usage) = within_time(|| memory::measure(|| timed(work)));
     println!("{} {}", time.as_nanos(), usage.peak_bytes);
 }

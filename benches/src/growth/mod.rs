@@ -10,7 +10,7 @@ use meetpoint::{
 };
 use meetpoint_reference::{Graph, Shape};
 
-use crate::harness::{Contest, Report, Suite, memory, timed};
+use crate::harness::{Contest, Report, Results, Suite, memory, timed};
 pub use capped::run_capped;
 
 const BUDGET_PER_BLOCK: usize = 150;
@@ -93,7 +93,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         let files = capped::write_for_llvm(suite, &graphs)?;
         for (analysis, rows) in ANALYSES.iter().zip(&mut tables) {
             let mut row = vec![format!("`{}`", shape.name())];
-            row.extend(our_cells(suite, analysis, &graphs));
+            row.extend(our_cells(analysis, &graphs));
             if let Some(program) = &suite.llvm_peer {
                 row.push(capped::llvm(program, analysis.request, &files)?.cell(&sizes));
             }
@@ -106,10 +106,15 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     report.title("Growth");
     report.text(format!(
         "Milliseconds at {sizes:?} blocks, to build a new result and free it; trees that an analysis takes \
-         as input are not counted. *Growth* is the last time over the one before. *Memory* is our peak heap \
-         in bytes per block at the largest size, and its share of a budget of {BUDGET_PER_BLOCK} bytes per \
-         block plus {BUDGET_PER_EDGE} per edge. A peer runs once at each size, for at most {} s in {} GiB on \
-         the usual 8 MiB stack; in brackets is its peak in bytes per block at the last size that it finished.",
+         as input are not counted. Every run, ours or a peer's, starts with the free heap handed back to \
+         the system.\n\n\
+         - *Growth* is the last time over the one before, each the median of three. In parentheses is \
+         the same with the heap left alone, when only the largest size pays for fresh pages.\n\
+         - *Memory* is our peak heap in bytes per block at the largest size, and its share of a budget of \
+         {BUDGET_PER_BLOCK} bytes per block plus {BUDGET_PER_EDGE} per edge.\n\
+         - A peer runs once at each size, on the usual 8 MiB stack, and may take {} s and {} GiB; so may \
+         building its inputs. A word in bold is the cap that stopped it. In brackets is its peak in bytes \
+         per block at the last size that it finished.",
         capped::SECONDS,
         capped::GIBIBYTES,
     ));
@@ -126,19 +131,26 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn our_cells(suite: &Suite, analysis: &Analysis, graphs: &[Graph; 3]) -> [String; 3] {
+fn our_cells(analysis: &Analysis, graphs: &[Graph; 3]) -> [String; 3] {
     let runs = graphs.each_ref().map(analysis.prepare);
-    let (names, mut contest) = (["small", "medium", "large"], Contest::default());
-    for (name, run) in names.into_iter().zip(&runs) {
-        contest.add_self_timed(name, move || timed(run));
-    }
-    let results = contest.run(suite.rounds(5));
+    let names = ["small", "medium", "large"];
+    let [warm_heap, results] = [|| {}, memory::release_free_pages].map(|prepare| {
+        let mut contest = Contest::default();
+        for (name, run) in names.into_iter().zip(&runs) {
+            contest.add_self_timed(name, move || {
+                prepare();
+                timed(run)
+            });
+        }
+        contest.run(3)
+    });
     let times = names.map(|name| milliseconds(Duration::from_secs_f64(results.seconds(name))));
     let (peak, stats) = (memory::measure(&runs[2]).1.peak_bytes, GraphStats::new(&graphs[2]));
+    let growth = |results: &Results| results.ratio("large", "medium").median;
     let budget = BUDGET_PER_BLOCK * stats.blocks + BUDGET_PER_EDGE * stats.edges;
     [
         times.join(" / "),
-        format!("{:.1}×", results.ratio("large", "medium").median),
+        format!("{:.1}× ({:.0}×)", growth(&results), growth(&warm_heap)),
         format!("{} ({}%)", peak / stats.blocks, (100 * peak).div_ceil(budget)),
     ]
 }

@@ -30,6 +30,22 @@ pub fn measure<T>(work: impl FnOnce() -> T) -> (T, Usage) {
     (result, usage)
 }
 
+/// Hands the free heap back to the system, so that the next work pays for fresh pages.
+///
+/// Left alone, glibc keeps up to 64 MiB. A small run then reuses warm pages while a large one does
+/// not, and their ratio shows the allocator rather than the algorithm.
+pub fn release_free_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code, reason = "the standard library has no such call")]
+    {
+        // SAFETY: this is glibc's signature, and the call has no preconditions.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
 static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 static BYTES: AtomicIsize = AtomicIsize::new(0);

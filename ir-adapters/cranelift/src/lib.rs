@@ -69,7 +69,8 @@ impl Cfg for Clif<'_> {
         out.extend(self.0.layout.entry_block());
     }
 
-    #[inline]
+    // Left to itself the compiler keeps this a call, which costs a search a tenth more instructions.
+    #[inline(always)]
     fn successors(&self, block: Block, out: &mut Sink<Block>) {
         let Some(last) = self.0.layout.last_inst(block) else { return };
         let target = |call: &BlockCall| call.block(&self.0.dfg.value_lists);
