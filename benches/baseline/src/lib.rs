@@ -8,8 +8,8 @@ extern crate alloc;
 
 mod direct;
 
+// The folder is a link to the core's sources, which `cargo package` follows and `#[path]` would not.
 #[allow(dead_code, unused_imports, reason = "only construction is measured, not the queries")]
-#[path = "../../../analysis-core/src"]
 mod borrowed {
     pub(crate) mod support;
 
