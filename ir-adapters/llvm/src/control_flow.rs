@@ -14,6 +14,9 @@ use crate::{Block, Definition};
 pub struct ControlFlow<'m> {
     pub(crate) definition: Definition<'m>,
     pub(crate) blocks: Vec<BlockData>,
+    /// Where each block's successors start in `targets`, and last its length. Kept apart from
+    /// `blocks`, so that a search touches few cache lines.
+    pub(crate) starts: Vec<u32>,
     /// The successors of all blocks, in order.
     pub(crate) targets: Vec<Block>,
 }
@@ -25,8 +28,6 @@ pub(crate) struct BlockData {
     pub(crate) label: Span,
     /// The number that it is written with or implicitly has, unless it has a name.
     pub(crate) number: Option<u32>,
-    /// Where its successors end in `targets`.
-    pub(crate) targets_end: u32,
 }
 
 impl BlockData {
@@ -40,12 +41,12 @@ impl BlockData {
         let label = if parser.eat_kind(Kind::Label) { span } else { Span::new(start, start) };
         let name = scope.complete(label_name(parser.slice(label)));
         let number = if let Name::Number(number) = name { Some(number) } else { None };
-        (Self { span, label, number, targets_end: 0 }, name)
+        (Self { span, label, number }, name)
     }
 
     #[inline]
-    pub(crate) fn close(self, end: usize, targets_end: usize) -> Self {
-        Self { span: Span::new(self.span.start(), end), targets_end: targets_end as u32, ..self }
+    pub(crate) fn close(self, end: usize) -> Self {
+        Self { span: Span::new(self.span.start(), end), ..self }
     }
 }
 
@@ -78,9 +79,8 @@ impl<'m> ControlFlow<'m> {
     /// The successors of `block` in LLVM's order, duplicates kept.
     #[inline]
     pub fn successors_of(&self, block: Block) -> &[Block] {
-        let start =
-            block.index().checked_sub(1).map_or(0, |before| self.blocks[before].targets_end);
-        &self.targets[start as usize..self.blocks[block.index()].targets_end as usize]
+        let (end, start) = (self.starts[block.index() + 1], self.starts[block.index()]);
+        &self.targets[start as usize..end as usize]
     }
 
     /// The name of `block` without sigil or quotes, escapes decoded. A block without a label has
@@ -113,6 +113,7 @@ impl<'m> ControlFlow<'m> {
             }
         }
         let (mut blocks, mut labels, mut operands) = (Vec::new(), Vec::new(), Operands::default());
+        let mut starts = vec![0];
         while blocks.is_empty() || parser.kind() == Kind::Label {
             if parser.text() == "\"\":" {
                 return None;
@@ -128,7 +129,8 @@ impl<'m> ControlFlow<'m> {
             parser.instruction(&mut operands).ok()?;
             let successors = operands.list.drain(..).filter(|found| found.role == Role::Successor);
             labels.extend(successors.map(|successor| successor.span));
-            blocks.push(block.close(parser.consumed, labels.len()));
+            blocks.push(block.close(parser.consumed));
+            starts.push(labels.len() as u32);
         }
         if parser.token.end != body.end() {
             return None;
@@ -137,7 +139,7 @@ impl<'m> ControlFlow<'m> {
         for label in labels {
             targets.push(scope.get(&Name::after_sigil(module.slice(label)))?);
         }
-        Some(Self { definition, blocks, targets })
+        Some(Self { definition, blocks, starts, targets })
     }
 }
 

@@ -33,7 +33,12 @@ impl<'m> Function<'m> {
         let length = definition.body().range().len();
         let guess = (length / BYTES_PER_INSTRUCTION).min(1 << 16);
         let function = Self {
-            graph: ControlFlow { definition, blocks: Vec::new(), targets: Vec::new() },
+            graph: ControlFlow {
+                definition,
+                blocks: Vec::new(),
+                starts: vec![0],
+                targets: Vec::new(),
+            },
             signature: definition.signature()?,
             first_insts: vec![0],
             insts: Vec::with_capacity(guess),
@@ -130,7 +135,8 @@ impl<'m> Reader<'m> {
         let operands =
             self.function.instruction(Inst::new(self.function.insts.len() - 1)).operands();
         self.edge_count += operands.filter(|found| found.syntax.role == Role::Successor).count();
-        self.function.graph.blocks.push(block.close(last.end(), self.edge_count));
+        self.function.graph.blocks.push(block.close(last.end()));
+        self.function.graph.starts.push(self.edge_count as u32);
         self.function.first_insts.push(self.function.insts.len() as u32);
         Ok(())
     }
