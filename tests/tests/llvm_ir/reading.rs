@@ -84,6 +84,7 @@ fn errors_give_the_place_and_the_cause() {
         ("a: fence seq_cst\nb: ret void", "2:4: block `%a` does not end with a terminator"),
         ("ret void\nlast:", "3:1: block `%last` does not end with a terminator"),
         ("", "3:1: function `@f` has no blocks"),
+        ("uselistorder i8 %v, { 1, 0 }", "2:1: function `@f` has no blocks"),
         ("a: %a = add i8 1, 2 ret void", "2:4: `%a` names both a block and a value"),
         ("%v = call void @f() ret void", "2:1: `%v` names an instruction that has no result"),
         ("br i1 true, label %a\na: ret void", "3:1: expected `,`, found `a:`"),

@@ -101,6 +101,13 @@ fn what_is_unsafe_is_refused_by_name() {
 }
 
 #[test]
+fn a_comma_that_ends_a_phi_goes_with_it() {
+    let with_comma = EXAMPLE.replace("%4, %bb.1\n", "%4, %bb.1 ,\n");
+    assert_ne!(with_comma, EXAMPLE);
+    assert_eq!(transform(&with_comma).unwrap(), transform(EXAMPLE).unwrap());
+}
+
+#[test]
 fn damaged_files_never_panic_and_what_is_written_reads_back() {
     let words =
         ["PHI", "COPY", "JMP_1", "RET", "DBG_VALUE", "undef", "killed", "bb", "body", "exec"];

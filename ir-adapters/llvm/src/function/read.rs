@@ -91,11 +91,11 @@ impl<'m> Reader<'m> {
                 return Err(parser.unexpected("a name that no other parameter has"));
             }
         }
-        if self.parser.at(b'}') {
-            return Err(self.parser.error(ErrorKind::NoBlocks(self.function.name().into())));
-        }
         while !self.parser.at(b'}') && !self.parser.at_word("uselistorder") {
             self.block()?;
+        }
+        if self.function.graph.blocks.is_empty() {
+            return Err(self.parser.error(ErrorKind::NoBlocks(self.function.name().into())));
         }
         while self.parser.at_word("uselistorder") {
             self.parser.use_list_order()?;

@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Reads one or more items, and returns where the last of them ends.
+/// Reads one or more items, and returns where the list ends.
 fn comma_separated<'a>(
     line: &mut Cursor<'a>,
     mut item: impl FnMut(&mut Cursor<'a>) -> Result<(), Error>,
@@ -92,9 +92,13 @@ fn comma_separated<'a>(
         item(line)?;
         let end = line.at;
         line.skip_trivia()?;
-        // LLVM lets a comma end the list.
-        if !line.eat_token(",")? || line.is_done() || line.starts_with("::") {
+        let comma = line.at;
+        if !line.eat_token(",")? {
             return Ok(end);
+        }
+        // LLVM lets a comma end the list. It must go if the instruction does.
+        if line.is_done() || line.starts_with("::") {
+            return Ok(comma + 1);
         }
     }
 }
