@@ -109,7 +109,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
          as input are not counted. Every run, ours or a peer's, starts with the free heap handed back to \
          the system.\n\n\
          - *Growth* is the last time over the one before, each the median of three. In parentheses is \
-         the same with the heap left alone, when only the largest size pays for fresh pages.\n\
+         the same with the heap left alone, which depends on what the allocator happens to keep.\n\
          - *Memory* is our peak heap in bytes per block at the largest size, and its share of a budget of \
          {BUDGET_PER_BLOCK} bytes per block plus {BUDGET_PER_EDGE} per edge.\n\
          - A peer runs once at each size, on the usual 8 MiB stack, and may take {} s and {} GiB; so may \
