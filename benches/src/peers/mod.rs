@@ -153,10 +153,11 @@ fn chart<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
             value: row.one_pass.nanoseconds_per(side, row.items),
             is_ours: side == OURS,
         };
+        // Our time differs from one IR to the next, so each peer has a bar of ours beside it.
+        let pair = [bar(row.peer, PEER), bar("Meetpoint, on its IR", OURS)];
         match groups.iter_mut().find(|(name, _)| name == row.analysis) {
-            Some((_, bars)) => bars.push(bar(row.peer, PEER)),
-            None => groups
-                .push((row.analysis.to_owned(), vec![bar("Meetpoint", OURS), bar(row.peer, PEER)])),
+            Some((_, bars)) => bars.extend(pair),
+            None => groups.push((row.analysis.to_owned(), pair.into())),
         }
     }
     bar_chart("Nanoseconds per block, in one pass over the corpus (less is better)", &groups)
