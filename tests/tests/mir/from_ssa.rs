@@ -52,6 +52,8 @@ fn call_frames_are_declared_whatever_the_header_has() {
     };
     for (before, after) in [
         ("", "frameInfo: { adjustsStack: true }\n"),
+        ("nobody: a body: b\n", "nobody: a body: b\nframeInfo: { adjustsStack: true }\n"),
+        ("oldframeInfo:\n", "oldframeInfo:\nframeInfo: { adjustsStack: true }\n"),
         ("frameInfo:\n", "frameInfo:\n  adjustsStack: true\n"),
         ("frameInfo: { hasCalls: true }\n", "frameInfo: { adjustsStack: true, hasCalls: true }\n"),
         ("frameInfo:\n  adjustsStack:  false\n", "frameInfo:\n  adjustsStack:  true\n"),

@@ -28,7 +28,10 @@ impl<'f, 'a> Header<'f, 'a> {
     /// What follows the first `key:`, in block or flow style.
     fn value_of(&self, key: &str) -> Option<Cursor<'a>> {
         self.lines.iter().copied().find_map(|mut line| {
-            line.at += line.rest().find(key)? + key.len();
+            let rest = line.rest();
+            let starts_word =
+                |&at: &usize| !rest[..at].bytes().next_back().is_some_and(is_name_byte);
+            line.at += rest.match_indices(key).map(|(at, _)| at).find(starts_word)? + key.len();
             line.eat(":").then(|| line.skip_blanks())?;
             Some(line)
         })
@@ -66,7 +69,9 @@ impl<'f, 'a> Header<'f, 'a> {
             return edits.replace(span, "true");
         }
         let text = self.function.definition.text;
-        match (self.value_of("adjustsStack"), self.value_of("frameInfo"), self.value_of("body")) {
+        let start = self.function.definition.body.start();
+        let body_key = self.lines.iter().rfind(|line| line.at < start && line.starts_with("body"));
+        match (self.value_of("adjustsStack"), self.value_of("frameInfo"), body_key) {
             (Some(_), ..) | (None, None, None) => {}
             (None, Some(frame), _) if frame.starts_with("{") => {
                 edits.insert(frame.at + 1, " adjustsStack: true,");
@@ -80,8 +85,7 @@ impl<'f, 'a> Header<'f, 'a> {
                 let inner = inner.filter(|inner| inner.len() > outer.len()).unwrap_or(outer + "  ");
                 edits.insert(frame.end, &format!("{inner}adjustsStack: true"));
             }
-            (None, None, Some(body)) => {
-                let key = text[..body.at].rfind("body").unwrap_or(body.at);
+            (None, None, Some(&Cursor { at: key, .. })) => {
                 let line_break = line_break_before(text, key);
                 edits.insert(key, &format!("frameInfo: {{ adjustsStack: true }}{line_break}"));
             }
