@@ -14,7 +14,7 @@
 //! | Implement | To get |
 //! | --- | --- |
 //! | [`Cfg`] | [`DominatorTree`], [`PostDominatorTree`], [`DominanceFrontiers`], [`IteratedFrontiers`], [`CycleInfo`], [`ControlDependence`], [`RegionInfo`], [`EndlessCode`], [`FlatCfg`], and pictures in [`dot`] |
-//! | [`code::Code`] | [`code::DefUse`], [`code::Liveness`], [`code::verify`], [`LiveCode`], [`ssa::repair`] |
+//! | [`code::Code`] | [`code::DefUse`], [`code::Liveness`], [`code::verify`], [`code::LiveCode`], [`ssa::repair`] |
 //! | [`ssa::Variables`] | [`ssa::construct`]; [`ssa::Builder`] needs no trait |
 //! | [`poison::Semantics`] | [`poison::PoisonInfo`], [`poison::Motion`] |
 //!
@@ -49,9 +49,7 @@ mod sink;
 pub mod ssa;
 mod support;
 
-pub use control::{
-    ControlDependence, EndlessCode, InstRole, LiveCode, Region, RegionInfo, UnsoundPolicy,
-};
+pub use control::{ControlDependence, EndlessCode, Region, RegionInfo};
 pub use cycles::{Cycle, CycleInfo};
 pub use dominance::{
     DominanceFrontiers, DominatorTree, InfiniteLoops, IteratedFrontiers, PostDominatorTree,

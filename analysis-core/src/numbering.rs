@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::support::clear_for;
+use crate::support::{clear_for, refill_with};
 
 /// Marks an absent number in the crate's tables. Never part of the public API.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -24,6 +24,7 @@ pub trait Numbering: sealed::Table<Self::Id> + Clone + Default + fmt::Debug {
 
 pub(crate) mod sealed {
     /// A map from ids to numbers in which every id starts out as `NONE`.
+    #[expect(unnameable_types, reason = "that is what seals `Numbering`")]
     pub trait Table<Id> {
         /// Whether two different ids can share an entry.
         const ALIASES: bool;
@@ -89,8 +90,7 @@ impl<Id, K: DenseIndex<Id>> sealed::Table<Id> for Dense<Id, K> {
 
     #[inline]
     fn reset(&mut self, capacity: usize) {
-        clear_for(&mut self.numbers, capacity);
-        self.numbers.resize(capacity, NONE);
+        refill_with(&mut self.numbers, capacity, NONE);
     }
 }
 

@@ -7,14 +7,14 @@ use rayon::prelude::*;
 use crate::Status;
 use crate::arguments::Files;
 use crate::failure::{Failure, Stop};
-use crate::input::{Definition, Module, Source};
+use crate::input::{FunctionText, Module, Source};
 use crate::names;
 
 /// Runs `job` on the chosen functions of each file, in parallel, and hands each file's results to
 /// `finish` in file order. A file with any failure is reported instead.
 pub fn run<T: Send>(
     files: &Files,
-    job: impl Fn(&Source, Definition<'_>) -> Result<T, Failure> + Sync,
+    job: impl Fn(&Source, FunctionText<'_>) -> Result<T, Failure> + Sync,
     mut finish: impl FnMut(&Source, Vec<T>) -> Result<(), Stop>,
 ) -> Result<Status, Stop> {
     let mut status = Status::Success;

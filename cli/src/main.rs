@@ -1,5 +1,7 @@
 //! The `meetpoint` command. It parses arguments and prints; every analysis is the library's.
 
+#![expect(unnameable_types, reason = "a command exports nothing")]
+
 mod analyze;
 mod arguments;
 mod batch;

@@ -40,7 +40,7 @@ fn rewrite(source: &Source, transform: Transform) -> Result<String, Failure> {
     }
     match (Module::parse(source)?, transform) {
         (Module::Llvm(module), _) => {
-            let rewrites = in_parallel(module.definitions().collect(), |definition| {
+            let rewrites = in_parallel(module.functions().collect(), |definition| {
                 let function = definition.parse()?;
                 Ok(match transform {
                     Transform::ToSsa(method) => meetpoint_llvm::to_ssa(&function, method),
@@ -53,7 +53,7 @@ fn rewrite(source: &Source, transform: Transform) -> Result<String, Failure> {
             Ok(module.write(rewrites))
         }
         (Module::Mir(module), Transform::FromSsa) => {
-            let rewrites = in_parallel(module.definitions().collect(), |definition| {
+            let rewrites = in_parallel(module.functions().collect(), |definition| {
                 Ok(meetpoint_mir::from_ssa(&definition.parse()?)?)
             })?;
             Ok(module.write(rewrites))

@@ -8,6 +8,9 @@
 //! - [`check`] compares yours with them, and explains the first difference.
 //! - [`ssa`] and [`poison`] do the same for instructions and values.
 //!
+//! A seed gives the same graph or program on every machine, but a later release may generate
+//! another. For a regression test, keep the text that a failure prints.
+//!
 //! ```
 //! use meetpoint::DominatorTree;
 //! use meetpoint_reference::{check, definitions::Dominance, strategies};
@@ -21,6 +24,7 @@
 mod block_set;
 pub mod check;
 pub mod definitions;
+mod failure;
 mod graph;
 pub mod poison;
 mod shapes;
@@ -28,5 +32,6 @@ pub mod ssa;
 pub mod strategies;
 
 pub use block_set::BlockSet;
+pub use failure::Failure;
 pub use graph::{Graph, ParseGraphError};
 pub use shapes::Shape;

@@ -4,4 +4,5 @@ pub mod csmith;
 #[cfg(doctest)]
 mod manual;
 pub mod mutate;
+pub mod questions;
 pub mod tools;

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use meetpoint::ssa::{CopyPlace, Location, MoveSource, destruct};
+use meetpoint::ssa::{CopyPlace, CopySource, Location, destruct};
 
 use crate::ir::{Block, Function, Inst, Op};
 
@@ -30,9 +30,9 @@ pub fn leave_ssa(function: &mut Function) -> Result<(), Box<dyn Error>> {
             CopyPlace::End(_) => unreachable!("every block ends in a branch"),
             CopyPlace::Edge(edge) => (split(function, edge.from, edge.slot), 0),
         };
-        let insts = copies.moves.iter().map(|step| {
+        let insts = copies.steps.iter().map(|step| {
             // Constants are instructions here, so the only other input is an undefined one.
-            let from = if let MoveSource::Location(from) = step.from {
+            let from = if let CopySource::Location(from) = step.from {
                 Some(register(from))
             } else {
                 None

@@ -44,12 +44,12 @@ impl<'a> Compiler<'a> {
             // An assignment emits nothing: the variable just stands for another value from here on.
             [variable, "=", a] => {
                 let value = self.operand(a);
-                self.builder.define(self.current, variable, value);
+                self.builder.write(self.current, variable, value);
             }
             [variable, "=", a, operator, b] => {
                 let inputs = [self.operand(a), self.operand(b)];
                 let value = self.compute(operation(operator)?, &inputs);
-                self.builder.define(self.current, variable, value);
+                self.builder.write(self.current, variable, value);
             }
             ["print", a] => {
                 let input = self.operand(a);

@@ -7,9 +7,10 @@ use super::InstKind;
 use super::edges::Edges;
 use super::lists::Lists;
 use crate::numbering::NONE;
+use crate::support::clear_for;
 
 /// Blocks and instructions are numbered in layout order, and values as they first appear.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Body {
     pub(crate) edges: Edges,
     /// By block.
@@ -62,6 +63,16 @@ pub(crate) struct Site {
 pub(crate) enum Def {
     Parameter { block: u32, index: u32 },
     Result(Site),
+}
+
+/// Scratch space for [`Body::link`]. All but `sources` pair a value with a place.
+#[derive(Clone, Default)]
+pub(super) struct Unlinked {
+    /// The phi inputs that come from the block of their definition, by place among all operands.
+    pub(super) sources: Vec<usize>,
+    definitions: Vec<(u32, Def)>,
+    reads: Vec<(u32, Site)>,
+    inputs: Vec<(u32, Site)>,
 }
 
 impl Op {
@@ -135,11 +146,12 @@ impl Body {
         }
     }
 
-    /// Fills in `definitions` and `uses`. Each of `sources` is a phi input that comes from the
-    /// block of its definition, by its place among all operands.
-    pub(super) fn link(&mut self, value_count: usize, sources: &[usize]) {
-        let mut definitions = Vec::with_capacity(value_count);
-        let (mut reads, mut inputs) = (Vec::with_capacity(self.operands.items.len()), Vec::new());
+    /// Fills in `definitions` and `uses`, and where each of `unlinked.sources` comes from.
+    pub(super) fn link(&mut self, value_count: usize, unlinked: &mut Unlinked) {
+        let Unlinked { sources, definitions, reads, inputs } = unlinked;
+        clear_for(definitions, value_count);
+        clear_for(reads, self.operands.items.len());
+        inputs.clear();
         for block in self.parameters.keys() {
             let parameters = self.parameters[block].iter().zip(0..);
             definitions.extend(parameters.map(|(&v, index)| (v, Def::Parameter { block, index })));
@@ -153,9 +165,9 @@ impl Body {
                 inputs.push((op.value, site));
             }
         }
-        self.definitions = Lists::group(value_count, definitions.iter().copied());
-        self.uses = Lists::group(value_count, reads.iter().chain(&inputs).copied());
-        for &source in sources {
+        self.definitions.refill(value_count, definitions.iter().copied());
+        self.uses.refill(value_count, reads.iter().chain(&*inputs).copied());
+        for &source in &*sources {
             let def = self.definitions[self.operands.items[source].value].first();
             let from = def.map_or(NONE, |&def| self.defining_block(def));
             self.operands.items[source].role = Role::Incoming { from };

@@ -18,7 +18,7 @@ use core::fmt;
 
 use super::body::Site;
 use super::dominance::Dominance;
-use super::snapshot::Snapshot;
+use super::snapshot::{Scratch, Snapshot};
 use super::{Code, Definition, InstKind, Point, Use};
 use crate::{Cfg, Numbering};
 
@@ -44,6 +44,7 @@ use crate::{Cfg, Numbering};
 pub struct DefUse<B: Numbering, I: Numbering, V: Numbering> {
     pub(crate) code: Snapshot<B, I, V>,
     pub(crate) dominance: Dominance,
+    scratch: Scratch<B, I, V>,
 }
 
 /// The type of [`DefUse`] for the IR `C`.
@@ -54,13 +55,30 @@ impl<B: Numbering, I: Numbering, V: Numbering> DefUse<B, I, V> {
     /// Reads `code`.
     pub fn new<C>(code: &C) -> Self
     where
-        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V> + ?Sized,
-        B: Numbering<Id = C::Block>,
-        I: Numbering<Id = C::Inst>,
-        V: Numbering<Id = C::Value>,
+        C: Code<Block = B::Id, Inst = I::Id, Value = V::Id> + ?Sized,
+        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V>,
     {
-        let code = Snapshot::new(code);
-        Self { dominance: Dominance::new(&code.body.edges), code }
+        let mut def_use = Self {
+            code: Snapshot::default(),
+            dominance: Dominance::empty(),
+            scratch: Scratch::default(),
+        };
+        def_use.recompute(code);
+        def_use
+    }
+
+    /// Like [`new`](Self::new), in place. It allocates only to outgrow all earlier code.
+    pub fn recompute<C>(&mut self, code: &C)
+    where
+        C: Code<Block = B::Id, Inst = I::Id, Value = V::Id> + ?Sized,
+        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V>,
+    {
+        self.code.refill(code, &mut self.scratch);
+        self.dominance.refill(&self.code.body.edges);
+    }
+
+    pub(crate) fn into_parts(self) -> (Snapshot<B, I, V>, Dominance) {
+        (self.code, self.dominance)
     }
 
     /// Every value that is written or read, in order of first appearance.

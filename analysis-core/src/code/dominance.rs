@@ -16,8 +16,13 @@ pub(crate) struct Dominance {
 }
 
 impl Dominance {
-    pub(crate) fn new(edges: &Edges) -> Self {
-        let tree = DominatorTree::new(edges);
+    pub(super) fn empty() -> Self {
+        Self { tree: DominatorTree::empty(), first_edges: Vec::new() }
+    }
+
+    pub(super) fn refill(&mut self, edges: &Edges) {
+        let Self { tree, first_edges } = self;
+        tree.recompute(edges);
         let first_edge = |block: u32| {
             let mut entering = edges.incoming(block).iter().filter(|&&edge| {
                 let from = edges.source(edge);
@@ -28,7 +33,8 @@ impl Dominance {
                 _ => NONE,
             }
         };
-        Self { first_edges: edges.blocks().map(first_edge).collect(), tree }
+        first_edges.clear();
+        first_edges.extend(edges.blocks().map(first_edge));
     }
 
     pub(crate) fn is_reachable(&self, block: u32) -> bool {

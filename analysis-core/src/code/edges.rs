@@ -4,18 +4,17 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use fixedbitset::FixedBitSet;
-
 use super::lists::Lists;
 use crate::graph::EdgeList;
 use crate::id_map::IdMap;
+use crate::support::{clear_for, refill_with};
 use crate::{Cfg, Dense, DepthFirstOrder, Edge, Numbering, Sink};
 
 /// Edges are numbered by source, and then by slot.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Edges {
     entries: Vec<u32>,
-    is_entry: FixedBitSet,
+    is_entry: Vec<bool>,
     /// By block; an edge's number is its place among the items.
     targets: Lists<u32>,
     /// By edge.
@@ -26,24 +25,38 @@ pub(crate) struct Edges {
 
 impl Edges {
     pub(crate) fn new(entries: Vec<u32>, targets: Lists<u32>) -> Self {
-        let count = targets.keys().len();
-        let mut is_entry = FixedBitSet::with_capacity(count);
-        is_entry.extend(entries.iter().map(|&entry| entry as usize));
-        let mut sources = Vec::with_capacity(targets.items.len());
-        for block in targets.keys() {
-            sources.resize(targets.range(block).end as usize, block);
-        }
-        let incoming =
-            Lists::group(count, targets.items.iter().copied().zip(0..sources.len() as u32));
-        Self { entries, is_entry, targets, sources, incoming }
+        let mut edges = Self { entries, targets, ..Self::default() };
+        edges.index();
+        edges
     }
 
     /// Copies `cfg`, and numbers its blocks in layout order.
     pub(crate) fn read<G: Cfg + ?Sized>(cfg: &G) -> (IdMap<G::Numbering>, Self) {
-        let (mut ids, mut list) = (IdMap::default(), EdgeList::default());
+        let (mut ids, mut list, mut edges) = <(_, EdgeList, Self)>::default();
         list.read(cfg, &mut ids, &mut Sink::new());
-        let targets = Lists::group(ids.len(), list.edges.iter().map(|(from, to)| (from.0, to.0)));
-        (ids, Self::new(list.entries.iter().map(|entry| entry.0).collect(), targets))
+        edges.refill(&list);
+        (ids, edges)
+    }
+
+    /// Becomes the graph of `list`, keeping the allocations.
+    pub(crate) fn refill(&mut self, list: &EdgeList) {
+        clear_for(&mut self.entries, list.entries.len());
+        self.entries.extend(list.entries.iter().map(|entry| entry.0));
+        self.targets.refill(list.vertex_count, list.edges.iter().map(|(from, to)| (from.0, to.0)));
+        self.index();
+    }
+
+    /// Derives the other tables from `entries` and `targets`.
+    fn index(&mut self) {
+        let Self { entries, is_entry, targets, sources, incoming } = self;
+        let count = targets.key_count();
+        refill_with(is_entry, count, false);
+        entries.iter().for_each(|&entry| is_entry[entry as usize] = true);
+        clear_for(sources, targets.items.len());
+        for block in targets.keys() {
+            sources.resize(targets.range(block).end as usize, block);
+        }
+        incoming.refill(count, targets.items.iter().copied().zip(0..sources.len() as u32));
     }
 
     pub(crate) fn block_count(&self) -> usize {
@@ -110,15 +123,43 @@ impl Edges {
         Edge { from: blocks.id(from), slot: (edge - self.outgoing(from).start) as usize }
     }
 
-    /// Every block: the unreachable ones first, and then the others in reverse postorder.
-    pub(crate) fn reverse_postorder_of_all(&self) -> Vec<u32> {
-        let mut order = DepthFirstOrder::new(self);
+    /// Orders every block. In reverse postorder the unreachable ones come first.
+    pub(crate) fn order_all(&self, order: &mut DepthFirstOrder<Dense<u32>>) {
+        order.recompute(self);
         if order.preorder().len() < self.block_count() {
-            let unreachable = self.blocks().filter(|&block| !order.is_reachable(block));
-            let entries = self.entries.iter().copied().chain(unreachable).collect();
-            order.recompute(&Self { entries, ..self.clone() });
+            order.recompute(&EnteredAnywhere(self));
         }
-        order.reverse_postorder().collect()
+    }
+
+    /// Like `order_all`, into a new order.
+    pub(crate) fn order_of_all(&self) -> DepthFirstOrder<Dense<u32>> {
+        let mut order = DepthFirstOrder::empty();
+        self.order_all(&mut order);
+        order
+    }
+}
+
+/// The graph with every block as a further entry, after its own.
+struct EnteredAnywhere<'a>(&'a Edges);
+
+impl Cfg for EnteredAnywhere<'_> {
+    type Block = u32;
+    type Numbering = Dense<u32>;
+
+    fn entries(&self, out: &mut Sink<u32>) {
+        out.extend(self.0.entries.iter().copied().chain(self.0.blocks()));
+    }
+
+    fn successors(&self, block: u32, out: &mut Sink<u32>) {
+        out.extend(self.0.successors(block));
+    }
+
+    fn blocks(&self, out: &mut Sink<u32>) {
+        out.extend(self.0.blocks());
+    }
+
+    fn block_count_hint(&self) -> usize {
+        self.0.block_count()
     }
 }
 

@@ -2,9 +2,9 @@
 
 use alloc::format;
 use alloc::string::String;
-use core::fmt::Display;
+use core::fmt::{self, Debug, Display};
 
-/// A breach of SSA form, and its place.
+/// A breach of SSA form, and its place. [`describe`](Self::describe) words it in the IR's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Fault<B, I, V> {
@@ -85,3 +85,12 @@ impl<B: Copy, I, V: Copy> Fault<B, I, V> {
         }
     }
 }
+
+impl<B: Copy + Debug, I, V: Copy + Debug> Display for Fault<B, I, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = self.describe(|b| format!("block {b:?}"), |v| format!("value {v:?}"));
+        write!(f, "in block {:?}, {cause}", self.block)
+    }
+}
+
+impl<B: Copy + Debug, I: Debug, V: Copy + Debug> core::error::Error for Fault<B, I, V> {}

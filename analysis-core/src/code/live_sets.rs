@@ -1,17 +1,18 @@
 //! The backward data-flow problem of liveness, for values and for variables alike.
 
 use alloc::collections::BinaryHeap;
-use alloc::vec;
 use alloc::vec::Vec;
-
-use fixedbitset::FixedBitSet;
+use core::mem;
 
 use super::edges::Edges;
 use super::lists::Lists;
 use super::shared_sets::{Set, SharedSets};
 use crate::numbering::NONE;
+use crate::support::{clear_for, refill_with};
+use crate::{Dense, DepthFirstOrder};
 
 /// What each block reads and writes. Record one block's `read`s and `write`s together, in order.
+#[derive(Clone, Default)]
 pub(crate) struct Effects {
     last_writers: Vec<u32>,
     /// Pairs of a block and a value, as are the next two.
@@ -22,8 +23,17 @@ pub(crate) struct Effects {
 
 impl Effects {
     pub(crate) fn new(value_count: usize) -> Self {
-        let last_writers = vec![NONE; value_count];
-        Self { last_writers, exposed: Vec::new(), written: Vec::new(), read_at_end: Vec::new() }
+        let mut effects = Self::default();
+        effects.reset(value_count);
+        effects
+    }
+
+    /// Forgets all that was recorded, keeping the allocations.
+    pub(super) fn reset(&mut self, value_count: usize) {
+        refill_with(&mut self.last_writers, value_count, NONE);
+        self.exposed.clear();
+        self.written.clear();
+        self.read_at_end.clear();
     }
 
     #[inline]
@@ -35,7 +45,7 @@ impl Effects {
 
     #[inline]
     pub(crate) fn write(&mut self, block: u32, value: u32) {
-        if core::mem::replace(&mut self.last_writers[value as usize], block) != block {
+        if mem::replace(&mut self.last_writers[value as usize], block) != block {
             self.written.push((block, value));
         }
     }
@@ -51,51 +61,90 @@ impl Effects {
         Lists::group(self.last_writers.len(), self.written.iter().map(|&(block, v)| (v, block)))
     }
 
-    /// The values that can be live at the edge of a block. Most are not.
-    pub(crate) fn crossing(&self) -> FixedBitSet {
-        let mut crossing = FixedBitSet::with_capacity(self.last_writers.len());
-        for &(_, value) in self.exposed.iter().chain(&self.read_at_end) {
-            crossing.insert(value as usize);
-        }
-        crossing
+    /// The values that can be live at the edge of a block, with repeats. Most cannot.
+    pub(crate) fn crossing(&self) -> impl Iterator<Item = u32> {
+        self.exposed.iter().chain(&self.read_at_end).map(|&(_, value)| value)
     }
 
     pub(crate) fn solve(self, edges: &Edges) -> LiveSets {
-        let values: Vec<u32> = self.crossing().ones().map(|value| value as u32).collect();
-        let mut members = vec![NONE; self.last_writers.len()];
-        for (member, &value) in values.iter().enumerate() {
-            members[value as usize] = member as u32;
-        }
-        let mut sets = SharedSets::new(values.len());
-        let mut by_block = |pairs: &[(u32, u32)]| {
-            let pairs = pairs.iter().map(|&(block, value)| (block, members[value as usize]));
-            sets_by_block(&mut sets, edges, pairs.filter(|&(_, member)| member != NONE))
-        };
-        let (exposed, written) = (by_block(&self.exposed), by_block(&self.written));
-        let outs = by_block(&self.read_at_end);
-        let mut live = LiveSets { ins: exposed, outs, sets, values, members };
-        if !live.values.is_empty() {
-            live.propagate(edges, &written);
-        }
+        let mut live = LiveSets::default();
+        Solver::new().run(&self, edges, &mut live);
         live
     }
 }
 
-fn sets_by_block(
-    sets: &mut SharedSets,
-    edges: &Edges,
-    pairs: impl DoubleEndedIterator<Item = (u32, u32)> + Clone,
-) -> Vec<Set> {
-    let mut lists = Lists::group(edges.block_count(), pairs);
-    let set_of = |block| {
-        lists[block].sort_unstable();
-        sets.collect(&lists[block])
-    };
-    edges.blocks().map(set_of).collect()
+/// The solver's scratch space.
+#[derive(Clone)]
+pub(super) struct Solver {
+    /// By block, as are the next two.
+    members: Lists<u32>,
+    written: Vec<Set>,
+    /// Whether more has become live out of it since it was last passed through.
+    is_stale: Vec<bool>,
+    order: DepthFirstOrder<Dense<u32>>,
+    /// Blocks, each after its place in reverse postorder.
+    queue: BinaryHeap<(u32, u32)>,
+}
+
+impl Solver {
+    pub(super) fn new() -> Self {
+        let (members, written, is_stale, queue) = Default::default();
+        Self { members, written, is_stale, order: DepthFirstOrder::empty(), queue }
+    }
+
+    pub(super) fn run(&mut self, effects: &Effects, edges: &Edges, live: &mut LiveSets) {
+        live.reset(effects);
+        for (pairs, by_block) in [
+            (&effects.exposed, &mut live.ins),
+            (&effects.written, &mut self.written),
+            (&effects.read_at_end, &mut live.outs),
+        ] {
+            let pairs = pairs.iter().map(|&(block, value)| (block, live.members[value as usize]));
+            self.members.refill(edges.block_count(), pairs.filter(|&(_, member)| member != NONE));
+            clear_for(by_block, edges.block_count());
+            by_block.extend(edges.blocks().map(|block| {
+                self.members[block].sort_unstable();
+                live.sets.collect(&self.members[block])
+            }));
+        }
+        if !live.values.is_empty() {
+            self.propagate(edges, live);
+        }
+    }
+
+    /// One sweep in postorder settles all but the back edges. These are then followed from the
+    /// outermost cycle inwards, so that one wave carries all that an inner cycle has yet to learn.
+    /// Repeating whole sweeps would take one for each level of nesting.
+    fn propagate(&mut self, edges: &Edges, live: &mut LiveSets) {
+        let Self { written, is_stale, order, queue, .. } = self;
+        edges.order_all(order);
+        refill_with(is_stale, edges.block_count(), false);
+        for block in order.postorder() {
+            is_stale[block as usize] = false;
+            live.pass_through(block, written);
+            live.tell_predecessors(edges, block, |from| is_stale[from as usize] = true);
+        }
+        if !is_stale.contains(&true) {
+            return;
+        }
+        let ranked = |block| (order.reverse_postorder_index(block).unwrap_or(0) as u32, block);
+        for (header, rank) in order.reverse_postorder().zip(0..) {
+            let stale = edges.predecessors(header).filter(|&from| is_stale[from as usize]);
+            queue.extend(stale.map(ranked).filter(|latch| latch.0 >= rank));
+            while let Some((_, block)) = queue.pop() {
+                if mem::take(&mut is_stale[block as usize]) && live.pass_through(block, written) {
+                    live.tell_predecessors(edges, block, |from| {
+                        is_stale[from as usize] = true;
+                        queue.push(ranked(from));
+                    });
+                }
+            }
+        }
+    }
 }
 
 /// The values live into and out of each block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct LiveSets {
     pub(crate) ins: Vec<Set>,
     pub(crate) outs: Vec<Set>,
@@ -137,42 +186,16 @@ impl LiveSets {
         }
     }
 
-    /// One sweep in postorder settles all but the back edges. These are then followed from the
-    /// outermost cycle inwards, so that one wave carries all that an inner cycle has yet to learn.
-    /// Repeating whole sweeps would take one for each level of nesting.
-    fn propagate(&mut self, edges: &Edges, written: &[Set]) {
-        let order = edges.reverse_postorder_of_all();
-        let mut ranks = vec![0; order.len()];
-        for (rank, &block) in order.iter().enumerate() {
-            ranks[block as usize] = rank as u32;
+    /// Makes a member for each value that can cross an edge, and forgets every set.
+    fn reset(&mut self, effects: &Effects) {
+        refill_with(&mut self.members, effects.last_writers.len(), NONE);
+        effects.crossing().for_each(|value| self.members[value as usize] = 0);
+        self.values.clear();
+        for (member, value) in self.members.iter_mut().zip(0..).filter(|pair| *pair.0 != NONE) {
+            *member = self.values.len() as u32;
+            self.values.push(value);
         }
-        let mut stale = FixedBitSet::with_capacity(order.len());
-        for &block in order.iter().rev() {
-            stale.remove(block as usize);
-            self.pass_through(block, written);
-            self.tell_predecessors(edges, block, |from| stale.insert(from as usize));
-        }
-        if stale.is_clear() {
-            return;
-        }
-        let mut queue = BinaryHeap::new();
-        for &header in &order {
-            let latches = edges.predecessors(header).filter(|&from| stale[from as usize]);
-            let latches = latches.map(|from| ranks[from as usize]);
-            queue.extend(latches.filter(|&rank| rank >= ranks[header as usize]));
-            while let Some(rank) = queue.pop() {
-                let block = order[rank as usize];
-                if stale[block as usize] {
-                    stale.remove(block as usize);
-                    if self.pass_through(block, written) {
-                        self.tell_predecessors(edges, block, |from| {
-                            stale.insert(from as usize);
-                            queue.push(ranks[from as usize]);
-                        });
-                    }
-                }
-            }
-        }
+        self.sets.reset(self.values.len());
     }
 
     /// Carries what is live out of `block` to its top, and tells whether that was news.
@@ -181,14 +204,14 @@ impl LiveSets {
         let block = block as usize;
         let through = self.sets.difference(self.outs[block], written[block]);
         let live = self.sets.union(through, self.ins[block]);
-        core::mem::replace(&mut self.ins[block], live) != live
+        mem::replace(&mut self.ins[block], live) != live
     }
 
     #[inline]
     fn tell_predecessors(&mut self, edges: &Edges, block: u32, mut grew: impl FnMut(u32)) {
         for from in edges.predecessors(block) {
             let live = self.sets.union(self.outs[from as usize], self.ins[block as usize]);
-            if core::mem::replace(&mut self.outs[from as usize], live) != live {
+            if mem::replace(&mut self.outs[from as usize], live) != live {
                 grew(from);
             }
         }

@@ -28,9 +28,9 @@ use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
 
 use super::body::{Body, Site};
-use super::live_sets::{Effects, LiveSets};
+use super::live_sets::{Effects, LiveSets, Solver};
 use super::shared_sets::Set;
-use super::snapshot::Snapshot;
+use super::snapshot::{Scratch, Snapshot};
 use super::{Code, Point, Use};
 use crate::numbering::NONE;
 use crate::{Cfg, Edge, Numbering};
@@ -61,6 +61,9 @@ use crate::{Cfg, Edge, Numbering};
 pub struct Liveness<B: Numbering, I: Numbering, V: Numbering> {
     code: Snapshot<B, I, V>,
     sets: LiveSets,
+    scratch: Scratch<B, I, V>,
+    effects: Effects,
+    solver: Solver,
 }
 
 /// The type of [`Liveness`] for the IR `C`.
@@ -82,13 +85,24 @@ impl<B: Numbering, I: Numbering, V: Numbering> Liveness<B, I, V> {
     /// Computes liveness for `code`.
     pub fn new<C>(code: &C) -> Self
     where
-        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V> + ?Sized,
-        B: Numbering<Id = C::Block>,
-        I: Numbering<Id = C::Inst>,
-        V: Numbering<Id = C::Value>,
+        C: Code<Block = B::Id, Inst = I::Id, Value = V::Id> + ?Sized,
+        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V>,
     {
-        let code = Snapshot::new(code);
-        Self { sets: effects(&code.body).solve(&code.body.edges), code }
+        let (snapshot, sets, scratch, effects) = Default::default();
+        let mut liveness = Self { code: snapshot, sets, scratch, effects, solver: Solver::new() };
+        liveness.recompute(code);
+        liveness
+    }
+
+    /// Like [`new`](Self::new), in place. It allocates only to outgrow all earlier code.
+    pub fn recompute<C>(&mut self, code: &C)
+    where
+        C: Code<Block = B::Id, Inst = I::Id, Value = V::Id> + ?Sized,
+        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V>,
+    {
+        self.code.refill(code, &mut self.scratch);
+        record_effects(&self.code.body, &mut self.effects);
+        self.solver.run(&self.effects, &self.code.body.edges, &mut self.sets);
     }
 
     /// The values live at the top of `block`.
@@ -179,8 +193,8 @@ where
     }
 }
 
-fn effects(body: &Body) -> Effects {
-    let mut effects = Effects::new(body.value_count());
+fn record_effects(body: &Body, effects: &mut Effects) {
+    effects.reset(body.value_count());
     for block in body.edges.blocks() {
         for &parameter in &body.parameters[block] {
             effects.write(block, parameter);
@@ -198,7 +212,6 @@ fn effects(body: &Body) -> Effects {
             }
         }
     }
-    effects
 }
 
 /// The queries, in numbers.

@@ -9,6 +9,7 @@ pub(crate) mod dominance;
 pub(crate) mod edges;
 mod fault;
 pub(crate) mod lists;
+mod live_code;
 pub(crate) mod live_sets;
 mod liveness;
 mod places;
@@ -19,6 +20,7 @@ pub(crate) mod verify;
 
 pub use def_use::{DefUse, DefUseOf};
 pub use fault::{Fault, FaultKind};
+pub use live_code::{InstRole, LiveCode, LiveCodeOf, UnsoundPolicy};
 pub use liveness::{LivePath, Liveness, LivenessOf};
 pub use places::{Definition, Point, Use};
 pub use traits::{Code, InstKind, Operand, PhiInputs};

@@ -4,12 +4,13 @@
 //! two sets is comparing two numbers, and a set that differs from a known one in `k` members takes
 //! O(k log n) space, and about as long to make. Recursion is bounded by the 26 bits of a word's key.
 
-use alloc::vec;
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+
+use crate::support::{clear_for, refill_with};
 
 /// A set in some [`SharedSets`]. Equal handles mean equal sets, and the reverse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +41,7 @@ enum Operation {
     Difference,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct SharedSets {
     nodes: Vec<Node>,
     unique: HashTable<Set>,
@@ -49,16 +50,14 @@ pub(crate) struct SharedSets {
 }
 
 impl SharedSets {
-    /// Makes room for sets of numbers below `bound`.
-    pub(crate) fn new(bound: usize) -> Self {
+    /// Forgets every set, and makes room for sets of numbers below `bound`. Call this first.
+    pub(crate) fn reset(&mut self, bound: usize) {
+        clear_for(&mut self.nodes, 2 * bound + 1);
+        self.nodes.push(Node { key: 0, level: 0, payload: 0 });
+        self.unique.clear();
+        self.unique.reserve(2 * bound, |_| unreachable!("an empty table has nothing to rehash"));
         let nothing = ((Operation::Union, Set::EMPTY, Set::EMPTY), Set::EMPTY);
-        let mut nodes = Vec::with_capacity(2 * bound + 1);
-        nodes.push(Node { key: 0, level: 0, payload: 0 });
-        Self {
-            nodes,
-            unique: HashTable::with_capacity(2 * bound),
-            recent: vec![nothing; (bound / 4).next_power_of_two()],
-        }
+        refill_with(&mut self.recent, (bound / 4).next_power_of_two(), nothing);
     }
 
     #[inline]

@@ -1,16 +1,14 @@
 //! Reads a function through [`Code`] once, and translates between its ids and our numbers.
 
-use alloc::vec::Vec;
-
-use super::body::{Body, Def, Op, Role, Site};
-use super::edges::Edges;
-use super::lists::Lists;
+use super::body::{Body, Def, Op, Role, Site, Unlinked};
 use super::{Code, Definition, Operand, Point, Use};
-use crate::id_map::IdMap;
+use crate::graph::EdgeList;
+use crate::id_map::{Id, IdMap};
 use crate::numbering::NONE;
+use crate::support::clear_for;
 use crate::{Numbering, Sink};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Snapshot<B: Numbering, I: Numbering, V: Numbering> {
     pub(crate) blocks: IdMap<B>,
     pub(crate) insts: IdMap<I>,
@@ -18,54 +16,72 @@ pub(crate) struct Snapshot<B: Numbering, I: Numbering, V: Numbering> {
     pub(crate) body: Body,
 }
 
+/// What reading needs besides, for results that can be recomputed to keep.
+#[derive(Clone, Default)]
+pub(super) struct Scratch<B: Numbering, I: Numbering, V: Numbering> {
+    list: EdgeList,
+    blocks: Sink<Id<B>>,
+    insts: Sink<Id<I>>,
+    values: Sink<Id<V>>,
+    operands: Sink<Operand<Id<B>, Id<V>>>,
+    unlinked: Unlinked,
+}
+
 impl<B: Numbering, I: Numbering, V: Numbering> Snapshot<B, I, V> {
     pub(crate) fn new<C>(code: &C) -> Self
     where
-        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V> + ?Sized,
-        B: Numbering<Id = C::Block>,
-        I: Numbering<Id = C::Inst>,
-        V: Numbering<Id = C::Value>,
+        C: Code<Block = B::Id, Inst = I::Id, Value = V::Id> + ?Sized,
+        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V>,
     {
-        let (blocks, edges) = Edges::read(code);
-        // A low guess at the size of the code still saves most of the regrowing in small functions.
-        let (count, guess) = (blocks.len(), 8 * blocks.len().min(1 << 12));
-        let body = Body {
-            edges,
-            parameters: Lists::with_capacity(count),
-            kinds: Lists::with_capacity(count),
-            blocks: Vec::with_capacity(guess),
-            operands: Lists::with_capacity(2 * guess),
-            definitions: Lists::default(),
-            uses: Lists::default(),
-        };
-        let mut this = Self { blocks, insts: IdMap::default(), values: IdMap::default(), body };
-        this.insts.reset(guess);
-        this.values.reset(guess);
-        let (mut values, mut insts, mut operands) = (Sink::new(), Sink::new(), Sink::new());
-        let mut sources = Vec::new();
-        for number in this.body.edges.blocks() {
-            let block = this.blocks.id(number);
+        let mut snapshot = Self::default();
+        snapshot.refill(code, &mut Scratch::default());
+        snapshot
+    }
+
+    pub(super) fn refill<C>(&mut self, code: &C, scratch: &mut Scratch<B, I, V>)
+    where
+        C: Code<Block = B::Id, Inst = I::Id, Value = V::Id> + ?Sized,
+        C: Code<Numbering = B, InstNumbering = I, ValueNumbering = V>,
+    {
+        let Scratch { list, blocks, insts, values, operands, unlinked } = scratch;
+        list.read(code, &mut self.blocks, blocks);
+        self.restart(list);
+        unlinked.sources.clear();
+        for number in self.body.edges.blocks() {
+            let block = self.blocks.id(number);
             for value in values.collect(|out| code.parameters(block, out)) {
-                this.body.parameters.items.push(this.values.intern(value));
+                self.body.parameters.items.push(self.values.intern(value));
             }
-            this.body.parameters.close();
+            self.body.parameters.close();
             for inst in insts.collect(|out| code.instructions(block, out)) {
-                let is_new = this.insts.intern(inst) as usize == this.body.blocks.len();
+                let is_new = self.insts.intern(inst) as usize == self.body.blocks.len();
                 assert!(is_new, "`Code::instructions` wrote the same id twice");
-                this.body.blocks.push(number);
-                this.body.kinds.items.push(code.kind(inst));
+                self.body.blocks.push(number);
+                self.body.kinds.items.push(code.kind(inst));
                 for operand in operands.collect(|out| code.operands(inst, out)) {
                     if matches!(operand, Operand::Source(_)) {
-                        sources.push(this.body.operands.items.len());
+                        unlinked.sources.push(self.body.operands.items.len());
                     }
-                    this.push_operand(operand);
+                    self.push_operand(operand);
                 }
-                this.body.operands.close();
+                self.body.operands.close();
             }
-            this.body.kinds.close();
+            self.body.kinds.close();
         }
-        this.body.link(this.values.len(), &sources);
-        this
+        self.body.link(self.values.len(), unlinked);
+    }
+
+    /// Leaves the graph of `list`, with no code in it.
+    fn restart(&mut self, list: &EdgeList) {
+        // A low guess at the size of the code still saves most of the regrowing in small functions.
+        let (count, guess) = (list.vertex_count, 8 * list.vertex_count.min(1 << 12));
+        self.insts.reset(guess);
+        self.values.reset(guess);
+        self.body.edges.refill(list);
+        self.body.parameters.restart(count);
+        self.body.kinds.restart(count);
+        clear_for(&mut self.body.blocks, guess);
+        self.body.operands.restart(2 * guess);
     }
 
     #[inline]

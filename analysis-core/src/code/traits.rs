@@ -27,6 +27,8 @@ pub trait Code: Cfg {
     fn parameters(&self, block: Self::Block, out: &mut Sink<Self::Value>);
 
     /// Writes the instructions of `block` in order, phis and terminators included.
+    ///
+    /// An analysis may panic if one id comes twice in a function.
     fn instructions(&self, block: Self::Block, out: &mut Sink<Self::Inst>);
 
     /// Writes what `inst` reads and writes. Whatever their order here, reads come before writes.
@@ -44,8 +46,8 @@ pub trait Code: Cfg {
     }
 
     /// Whether two operands of `inst` that hold no value, or come from phi sources that read none,
-    /// are the same constant. `first` and
-    /// `second` index what [`operands`](Self::operands) writes.
+    /// are the same constant. `first` and `second` index what
+    /// [`operands`](Self::operands) writes.
     ///
     /// It is asked only about inputs that arrive by parallel edges. The default suits an IR in
     /// which such inputs cannot differ.

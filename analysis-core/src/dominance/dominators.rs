@@ -41,9 +41,13 @@ pub struct DominatorTree<N: Numbering> {
 impl<N: Numbering> DominatorTree<N> {
     /// Computes the dominator tree of `cfg`.
     pub fn new<G: Cfg<Block = N::Id, Numbering = N> + ?Sized>(cfg: &G) -> Self {
-        let mut dominators = Self { tree: Tree::default() };
+        let mut dominators = Self::empty();
         dominators.recompute(cfg);
         dominators
+    }
+
+    pub(crate) fn empty() -> Self {
+        Self { tree: Tree::default() }
     }
 
     /// Computes the tree of `cfg` in place. It allocates only to outgrow every earlier graph.

@@ -93,6 +93,18 @@ impl<B> Figure<B> {
 }
 
 /// Figures side by side in one DOT graph, which `Display` prints. Its size is linear in theirs.
+///
+/// ```
+/// use meetpoint::dot::{Drawing, Figure, Picture};
+///
+/// let chain = meetpoint::from_fn([0], |block, out| out.extend((block < 99).then_some(block + 1)));
+/// let mut drawing = Drawing::new();
+/// for picture in [Picture::Cycles, Picture::DominatorTree] {
+///     drawing.add(&chain, &Figure::new(picture).title("near 50").around(50, 1), |block| block);
+/// }
+/// let text = drawing.to_string();
+/// assert!(text.contains(r#"label="51""#) && !text.contains(r#"label="52""#));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Drawing {
     canvas: Canvas,

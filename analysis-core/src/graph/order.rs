@@ -39,7 +39,7 @@ impl<N: Numbering> DepthFirstOrder<N> {
         order
     }
 
-    pub(super) fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         Self {
             ids: IdMap::default(),
             postorder: Vec::new(),

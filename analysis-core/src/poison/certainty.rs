@@ -58,7 +58,7 @@ impl Certainty {
         // makes the common ancestor the root.
         let unlinked = Node { next: root, parent: root, jump: root, depth: 0 };
         let mut this = Self { nodes: vec![unlinked; root as usize + 1], stops };
-        for block in edges.reverse_postorder_of_all().into_iter().rev() {
+        for block in edges.order_of_all().postorder() {
             this.link(edges, block);
         }
         this

@@ -40,7 +40,7 @@ use crate::numbering::NONE;
 /// let info = PoisonInfo::new(&code, Model::Deferred);
 ///
 /// assert!(info.is_well_defined(4));
-/// let chain = info.why(3, Flaw::Poison).unwrap();
+/// let chain = info.chain_to_source(3, Flaw::Poison).unwrap();
 /// assert_eq!((chain.values, chain.source), (vec![3, 2], FlawSource::Inst(2)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -79,8 +79,8 @@ impl<I: Numbering, V: Numbering> PoisonInfo<I, V> {
         self.values.number(value).is_none_or(|value| flaws(value) & flaw.bit() != 0)
     }
 
-    /// How `value` may come to have `flaw`, or `None` if it cannot.
-    pub fn why(&self, value: V::Id, flaw: Flaw) -> Option<FlawChain<I::Id, V::Id>> {
+    /// Why `value` may have `flaw`, or `None` if it cannot.
+    pub fn chain_to_source(&self, value: V::Id, flaw: Flaw) -> Option<FlawChain<I::Id, V::Id>> {
         if !self.may_be(value, flaw) {
             return None;
         }

@@ -26,6 +26,8 @@ use core::fmt;
 use super::facts::Verdict;
 use super::planner::Planner;
 use super::{Model, PoisonInfo, Refusal, Semantics};
+use crate::code::dominance::Dominance;
+use crate::code::snapshot::Snapshot;
 use crate::code::{Code, DefUse};
 use crate::{Cfg, CycleInfo, Dense, Numbering};
 
@@ -51,7 +53,8 @@ use crate::{Cfg, CycleInfo, Dense, Numbering};
 #[derive(Clone)]
 pub struct Motion<B: Numbering, I: Numbering, V: Numbering> {
     info: PoisonInfo<I, V>,
-    def_use: DefUse<B, I, V>,
+    code: Snapshot<B, I, V>,
+    dominance: Dominance,
     cycles: CycleInfo<Dense<u32>>,
     model: Model,
 }
@@ -81,9 +84,9 @@ impl<B: Numbering, I: Numbering, V: Numbering> Motion<B, I, V> {
         I: Numbering<Id = C::Inst>,
         V: Numbering<Id = C::Value>,
     {
-        let def_use = DefUse::new(code);
-        let cycles = CycleInfo::new(&def_use.code.body.edges);
-        Self { info: PoisonInfo::new(code, model), def_use, cycles, model }
+        let info = PoisonInfo::new(code, model);
+        let (code, dominance) = DefUse::new(code).into_parts();
+        Self { info, cycles: CycleInfo::new(&code.body.edges), code, dominance, model }
     }
 
     /// Which values are well defined.
@@ -93,7 +96,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> Motion<B, I, V> {
 
     /// Whether `inst` may run where it did not: [`PoisonInfo::is_speculatable`], with a reason.
     pub fn may_speculate(&self, inst: I::Id) -> Answer<(), B, I, V> {
-        let (inst, code) = (self.inst(inst)?, &self.def_use.code);
+        let (inst, code) = (self.inst(inst)?, &self.code);
         // The two analyses number values differently.
         let verdict = self.info.facts.may_speculate(inst);
         verdict.map_err(|refusal| {
@@ -132,7 +135,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> Motion<B, I, V> {
     /// This is about the branch alone. Copying the code between the two places once for each
     /// outcome is up to the caller, and convergent code there forbids it.
     pub fn may_hoist_branch(&self, branch: I::Id, to: B::Id) -> Answer<Condition, B, I, V> {
-        let is_well_defined = |value| self.info.is_well_defined(self.def_use.code.values.id(value));
+        let is_well_defined = |value| self.info.is_well_defined(self.code.values.id(value));
         let (branch, to) = (self.inst(branch)?, self.block(to)?);
         self.named(self.planner().hoist_branch(branch, to, self.model, &is_well_defined))
     }
@@ -145,24 +148,24 @@ impl<B: Numbering, I: Numbering, V: Numbering> Motion<B, I, V> {
     /// hoisted. Nor need an invariant instruction be safe to hoist: ask [`Self::may_hoist`].
     pub fn invariants(&self, header: B::Id) -> Vec<I::Id> {
         let found = self.block(header).map(|header| self.planner().invariants(header));
-        found.unwrap_or_default().into_iter().map(|inst| self.def_use.code.insts.id(inst)).collect()
+        found.unwrap_or_default().into_iter().map(|inst| self.code.insts.id(inst)).collect()
     }
 
     fn planner(&self) -> Planner<'_> {
-        let DefUse { code, dominance } = &self.def_use;
-        Planner { body: &code.body, dominance, cycles: &self.cycles, facts: &self.info.facts }
+        let Self { info, code, dominance, cycles, .. } = self;
+        Planner { body: &code.body, dominance, cycles, facts: &info.facts }
     }
 
     fn inst(&self, inst: I::Id) -> Answer<u32, B, I, V> {
-        self.def_use.code.insts.number(inst).ok_or(Refusal::Unreachable)
+        self.code.insts.number(inst).ok_or(Refusal::Unreachable)
     }
 
     fn block(&self, block: B::Id) -> Answer<u32, B, I, V> {
-        self.def_use.code.blocks.number(block).ok_or(Refusal::Unreachable)
+        self.code.blocks.number(block).ok_or(Refusal::Unreachable)
     }
 
     fn named<T>(&self, verdict: Verdict<T>) -> Answer<T, B, I, V> {
-        let code = &self.def_use.code;
+        let code = &self.code;
         verdict.map_err(|refusal| {
             refusal.map(|b| code.blocks.id(b), |i| code.insts.id(i), |v| code.values.id(v))
         })

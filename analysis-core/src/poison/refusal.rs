@@ -1,18 +1,19 @@
 //! Why a move is refused.
 
-use core::fmt;
+use alloc::format;
+use alloc::string::String;
+use core::fmt::{self, Debug, Display};
 
 /// Why a motion query says no, in the IR's own ids for blocks, instructions and values.
 ///
-/// It prints as a sentence about the instruction that was asked about, once its ids can be
-/// printed; [`map`](Self::map) turns them into names.
+/// [`describe`](Self::describe) words it in the IR's names.
 ///
 /// ```
 /// use meetpoint::poison::Refusal;
 ///
 /// let refusal: Refusal<u32, u32, u32> = Refusal::OperandUnavailable { value: 7 };
-/// let named = refusal.map(|b| format!("bb{b}"), |i| format!("#{i}"), |v| format!("%{v}"));
-/// assert_eq!(named.to_string(), "its operand %7 is not yet defined there");
+/// let why = refusal.describe(|b| format!("bb{b}"), |i| format!("#{i}"), |v| format!("%{v}"));
+/// assert_eq!(why, "its operand %7 is not yet defined there");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -129,8 +130,8 @@ pub enum Dependence {
 }
 
 impl<B, I, V> Refusal<B, I, V> {
-    /// The same refusal with other ids, such as the names that the IR prints.
-    pub fn map<B2, I2, V2>(
+    /// The same refusal with other ids.
+    pub(super) fn map<B2, I2, V2>(
         self,
         mut block: impl FnMut(B) -> B2,
         mut inst: impl FnMut(I) -> I2,
@@ -159,48 +160,65 @@ impl<B, I, V> Refusal<B, I, V> {
     }
 }
 
-impl<B: fmt::Display, I: fmt::Display, V: fmt::Display> fmt::Display for Refusal<B, I, V> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unreachable => f.write_str("it or the target is not in reachable code"),
-            Self::Pinned { inst } => write!(f, "{inst} must stay where it is"),
-            Self::Hazard(hazard) => write!(f, "it {hazard}"),
-            Self::NotCertain(hazard) => {
-                write!(f, "it {hazard}, and nothing proves that the two places run together")
+impl<B: Copy, I: Copy, V: Copy> Refusal<B, I, V> {
+    /// The reason, as a phrase about the instruction that was asked about, in the IR's own names.
+    pub fn describe<N: Display, L: Display, M: Display>(
+        &self,
+        block_name: impl Fn(B) -> N,
+        inst_name: impl Fn(I) -> L,
+        value_name: impl Fn(V) -> M,
+    ) -> String {
+        match self.map(block_name, inst_name, value_name) {
+            Refusal::Unreachable => "it or the target is not in reachable code".into(),
+            Refusal::Pinned { inst } => format!("{inst} must stay where it is"),
+            Refusal::Hazard(hazard) => format!("it {hazard}"),
+            Refusal::NotCertain(hazard) => {
+                format!("it {hazard}, and nothing proves that the two places run together")
             }
-            Self::IntoCycle { header, hazard } => {
-                write!(f, "it {hazard}, and the cycle at {header} would repeat it")
+            Refusal::IntoCycle { header, hazard } => {
+                format!("it {hazard}, and the cycle at {header} would repeat it")
             }
-            Self::OutOfCycle { header, hazard } => {
-                write!(f, "it {hazard}, and would no longer repeat with the cycle at {header}")
+            Refusal::OutOfCycle { header, hazard } => {
+                format!("it {hazard}, and would no longer repeat with the cycle at {header}")
             }
-            Self::NotDominated { upper, lower } => {
-                write!(f, "{upper} does not strictly dominate {lower}")
+            Refusal::NotDominated { upper, lower } => {
+                format!("{upper} does not strictly dominate {lower}")
             }
-            Self::NoRoom { leader } => write!(f, "nothing may stand before {leader}"),
-            Self::NotSsa { value } => write!(f, "{value} does not have exactly one definition"),
-            Self::OperandUnavailable { value } => {
-                write!(f, "its operand {value} is not yet defined there")
+            Refusal::NoRoom { leader } => format!("nothing may stand before {leader}"),
+            Refusal::NotSsa { value } => format!("{value} does not have exactly one definition"),
+            Refusal::OperandUnavailable { value } => {
+                format!("its operand {value} is not yet defined there")
             }
-            Self::ResultNeeded { value, user } => {
-                write!(f, "its result {value} would be missing at {user}")
+            Refusal::ResultNeeded { value, user } => {
+                format!("its result {value} would be missing at {user}")
             }
-            Self::Conflict { with, dependence } => {
-                write!(f, "it must keep its order with {with}: {dependence}")
+            Refusal::Conflict { with, dependence } => {
+                format!("it must keep its order with {with}: {dependence}")
             }
-            Self::RegisterLive { reader } => {
-                write!(f, "it would overwrite a physical register that {reader} reads")
+            Refusal::RegisterLive { reader } => {
+                format!("it would overwrite a physical register that {reader} reads")
             }
-            Self::NotAdjacent => f.write_str("the second does not directly follow the first"),
-            Self::NotABranch => f.write_str("it is not a branch"),
+            Refusal::NotAdjacent => "the second does not directly follow the first".into(),
+            Refusal::NotABranch => "it is not a branch".into(),
         }
     }
 }
 
-impl<B, I, V> core::error::Error for Refusal<B, I, V> where Self: fmt::Debug + fmt::Display {}
+impl<B: Copy + Debug, I: Copy + Debug, V: Copy + Debug> Display for Refusal<B, I, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let inst_name = |inst| format!("instruction {inst:?}");
+        f.write_str(&self.describe(
+            |b| format!("block {b:?}"),
+            inst_name,
+            |v| format!("value {v:?}"),
+        ))
+    }
+}
+
+impl<B: Copy + Debug, I: Copy + Debug, V: Copy + Debug> core::error::Error for Refusal<B, I, V> {}
 
 /// Prints the predicate of a sentence, such as "may trap".
-impl fmt::Display for Hazard {
+impl Display for Hazard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::UndefinedBehavior => "may be undefined behaviour",
@@ -215,7 +233,7 @@ impl fmt::Display for Hazard {
     }
 }
 
-impl fmt::Display for Dependence {
+impl Display for Dependence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Value => "one defines a value that the other uses",

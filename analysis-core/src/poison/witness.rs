@@ -1,7 +1,9 @@
 //! Why a value may be poison or undef.
 
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
+use core::fmt::{self, Display};
 
 /// One of the two ways in which a value can fail to be well defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,46 +40,34 @@ pub struct FlawChain<I, V> {
     pub source: FlawSource<I>,
 }
 
-impl<I, V> FlawChain<I, V> {
-    /// The same chain with other ids, such as the names that the IR prints.
-    pub fn map<I2, V2>(
-        self,
-        inst: impl FnOnce(I) -> I2,
-        value: impl FnMut(V) -> V2,
-    ) -> FlawChain<I2, V2> {
-        let source = match self.source {
-            FlawSource::Inst(creator) => FlawSource::Inst(inst(creator)),
-            FlawSource::Argument => FlawSource::Argument,
-            FlawSource::NotSsa => FlawSource::NotSsa,
+impl<I: Copy, V: Copy> FlawChain<I, V> {
+    /// One line for each value, in the IR's own names, with no newline after the last.
+    pub fn describe<L: Display, M: Display>(
+        &self,
+        inst_name: impl Fn(I) -> L,
+        value_name: impl Fn(V) -> M,
+    ) -> String {
+        let flaw = self.flaw;
+        let line = |(index, &value): (usize, &V)| {
+            let cause = match (self.values.get(index + 1), self.source) {
+                (Some(&input), _) => format!("its input {} may be", value_name(input)),
+                (None, FlawSource::Inst(inst)) => format!("{} can create {flaw}", inst_name(inst)),
+                (None, FlawSource::Argument) => {
+                    "it is an argument that is not marked well defined".into()
+                }
+                (None, FlawSource::NotSsa) => "it does not have exactly one definition".into(),
+            };
+            format!("{} may be {flaw} because {cause}", value_name(value))
         };
-        FlawChain { flaw: self.flaw, values: self.values.into_iter().map(value).collect(), source }
+        self.values.iter().enumerate().map(line).collect::<Vec<_>>().join("\n")
     }
 }
 
-impl fmt::Display for Flaw {
+impl Display for Flaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Poison => "poison",
             Self::Undef => "undef",
         })
-    }
-}
-
-/// Prints one line for each value, with no newline after the last.
-impl<I: fmt::Display, V: fmt::Display> fmt::Display for FlawChain<I, V> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let flaw = self.flaw;
-        for (value, input) in self.values.iter().zip(self.values.iter().skip(1)) {
-            writeln!(f, "{value} may be {flaw} because its input {input} may be")?;
-        }
-        let Some(last) = self.values.last() else { return Ok(()) };
-        write!(f, "{last} may be {flaw} because ")?;
-        match &self.source {
-            FlawSource::Inst(inst) => write!(f, "{inst} can create {flaw}"),
-            FlawSource::Argument => {
-                f.write_str("it is an argument that is not marked well defined")
-            }
-            FlawSource::NotSsa => f.write_str("it does not have exactly one definition"),
-        }
     }
 }

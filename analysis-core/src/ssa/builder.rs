@@ -29,9 +29,9 @@ const ROOM: usize = 32;
 /// It is generic over the numberings of blocks, variables and values, and never touches the IR.
 /// Blocks and variables exist from their first mention.
 ///
-/// 1. Within a block, call [`define`](Self::define) and [`read`](Self::read) in program order.
+/// 1. Within a block, call [`write`](Self::write) and [`read`](Self::read) in program order.
 ///    Keep what `read` returns as the operand.
-/// 2. After a block's last `define`, report its edges with [`add_edge`](Self::add_edge).
+/// 2. After a block's last `write`, report its edges with [`add_edge`](Self::add_edge).
 /// 3. [`seal`](Self::seal) a block once no more edges will enter it. That is optional, but the
 ///    sooner it is done, the more reads come back as plain values.
 /// 4. [`finish`](Self::finish), add the phis, and [`resolve`](Built::resolve) each operand.
@@ -42,10 +42,10 @@ const ROOM: usize = 32;
 ///
 /// // 0: i = zero;  1: i = next(i), and again or on to 2
 /// let mut builder = Builder::<Dense<u32>, Hashed<char>, Hashed<&str>>::new(0);
-/// builder.define(0, 'i', Reaching::Value("zero"));
+/// builder.write(0, 'i', Reaching::Value("zero"));
 /// builder.add_edge(Edge { from: 0, slot: 0 }, 1);
 /// let operand = builder.read(1, 'i');
-/// builder.define(1, 'i', Reaching::Value("next"));
+/// builder.write(1, 'i', Reaching::Value("next"));
 /// builder.add_edge(Edge { from: 1, slot: 0 }, 1);
 /// builder.add_edge(Edge { from: 1, slot: 1 }, 2);
 /// let built = builder.finish();
@@ -114,14 +114,14 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
     /// # Panics
     ///
     /// If an edge out of `block` has been added, since a successor may have read the old value.
-    pub fn define(&mut self, block: B::Id, variable: X::Id, value: Reaching<V::Id, PendingPhi>) {
+    pub fn write(&mut self, block: B::Id, variable: X::Id, value: Reaching<V::Id, PendingPhi>) {
         let block = self.block(block);
         let node = match value {
             Reaching::Value(value) => Node::Value(self.values.intern(value)),
             Reaching::Phi(PendingPhi(phi)) => Node::Phi(phi),
             Reaching::Undefined => Node::Undefined,
         };
-        self.function.define(block, self.variables.intern(variable), node);
+        self.function.write(block, self.variables.intern(variable), node);
     }
 
     /// What `variable` holds at the current end of `block`.

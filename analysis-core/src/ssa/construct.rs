@@ -11,7 +11,7 @@ use crate::code::edges::Edges;
 use crate::code::lists::Lists;
 use crate::id_map::IdMap;
 use crate::numbering::NONE;
-use crate::{Numbering, Sink};
+use crate::{Cfg, Numbering, Sink};
 
 /// How to decide where phis go.
 ///
@@ -50,6 +50,9 @@ pub struct Construction<B, V: Numbering> {
     addresses: Vec<u32>,
 }
 
+/// The type of [`Construction`] for the IR `F`.
+pub type ConstructionOf<F> = Construction<<F as Cfg>::Block, <F as Variables>::ValueNumbering>;
+
 /// Plans the promotion of `function`'s variables to SSA values.
 ///
 /// A variable is promoted when its address is only read from, written to and unset. Promoting one
@@ -74,10 +77,7 @@ pub struct Construction<B, V: Numbering> {
 /// assert!(inputs.eq([(0, Reaching::Undefined), (1, Reaching::Value(Atom::Value(0)))]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn construct<F: Variables + ?Sized>(
-    function: &F,
-    method: Method,
-) -> Construction<F::Block, F::ValueNumbering> {
+pub fn construct<F: Variables + ?Sized>(function: &F, method: Method) -> ConstructionOf<F> {
     let (blocks, edges) = Edges::read(function);
     let (values, variable_count, accesses) = read_accesses(function, &blocks.ids);
     let (flow, value) = (Flow::new(edges), |value| values.id(value));

@@ -14,6 +14,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use fixedbitset::FixedBitSet;
+
 use super::Method;
 use super::problem::{Problem, Step};
 use super::web::{Node, Web};
@@ -36,7 +38,8 @@ fn place(problem: &Problem<'_>, method: Method, web: &mut Web) {
         }
     }
     let writers = effects.writers();
-    let crossing = effects.crossing();
+    let mut crossing = FixedBitSet::with_capacity(problem.variable_count);
+    crossing.extend(effects.crossing().map(|variable| variable as usize));
     let live = matches!(method, Method::Pruned | Method::Cytron).then(|| effects.solve(edges));
     let mut frontiers = IteratedFrontiers::forward(tree);
     for variable in writers.keys() {

@@ -86,7 +86,7 @@ impl Growing {
         graph.blocks[edge.from as usize].is_ended = true;
     }
 
-    pub(super) fn define(&mut self, block: u32, variable: u32, node: Node) {
+    pub(super) fn write(&mut self, block: u32, variable: u32, node: Node) {
         assert!(!self.graph.blocks[block as usize].is_ended, "a block was written after its edges");
         *self.graph.table.entry(variable, block) = Known::Is(node);
     }

@@ -28,11 +28,11 @@ mod variables;
 mod web;
 
 pub use builder::{Builder, Built, PendingPhi};
-pub use construct::{Construction, Method, construct};
+pub use construct::{Construction, ConstructionOf, Method, construct};
 #[cfg(feature = "std")]
 pub use destruct::{
-    Copies, CopyPlace, CopyPoint, CopyRules, DestructError, Destruction, Location, Move,
-    MoveSource, destruct,
+    Copies, CopyPlace, CopyPoint, CopyRules, CopySource, CopyStep, DestructError, Destruction,
+    DestructionOf, Location, destruct,
 };
 pub use phi::{Phi, Reaching, StandIn};
 pub use repair::{Repair, UseRewrite, repair};

@@ -64,7 +64,7 @@ fn remove_redundant(web: &mut Web) -> Vec<u32> {
     // A phi that no entry reaches only ever copies itself.
     let mut tops = vec![Node::Undefined; nodes.len()];
     let mut left = Vec::new();
-    for vertex in flow.reverse_postorder_of_all() {
+    for vertex in flow.order_of_all().reverse_postorder() {
         let node = nodes[vertex as usize];
         if tree.is_reachable(vertex) {
             let above = tree.immediate_dominator(vertex);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::{self, Range};
 
-use super::{Index, clear_for};
+use super::{Index, clear_for, refill_with};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Buckets<K, T> {
@@ -17,9 +17,16 @@ pub(crate) struct Buckets<K, T> {
 impl<K: Index, T: Copy> Buckets<K, T> {
     /// No lists yet, and room for `key_count` of them, to be added in order with `close`.
     pub(crate) fn with_capacity(key_count: usize) -> Self {
-        let mut starts = Vec::with_capacity(key_count + 1);
-        starts.push(0);
-        Self { starts, items: Vec::with_capacity(key_count), key: PhantomData }
+        let mut buckets = Self::default();
+        buckets.restart(key_count);
+        buckets
+    }
+
+    /// Like `with_capacity`, keeping the allocations.
+    pub(crate) fn restart(&mut self, key_count: usize) {
+        clear_for(&mut self.starts, key_count + 1);
+        self.starts.push(0);
+        clear_for(&mut self.items, key_count);
     }
 
     /// Makes the items pushed since the last call the next key's list.
@@ -34,8 +41,7 @@ impl<K: Index, T: Copy> Buckets<K, T> {
         key_count: usize,
         pairs: impl DoubleEndedIterator<Item = (K, T)> + Clone,
     ) {
-        clear_for(&mut self.starts, key_count + 1);
-        self.starts.resize(key_count + 1, 0);
+        refill_with(&mut self.starts, key_count + 1, 0);
         self.items.clear();
         let Some((_, filler)) = pairs.clone().next() else { return };
         let starts = self.starts.as_mut_slice();
@@ -45,8 +51,7 @@ impl<K: Index, T: Copy> Buckets<K, T> {
             total += *start;
             *start = total;
         }
-        clear_for(&mut self.items, total as usize);
-        self.items.resize(total as usize, filler);
+        refill_with(&mut self.items, total as usize, filler);
         let items = self.items.as_mut_slice();
         // Filling each list from its end leaves its cursor at its start.
         pairs.rev().for_each(|(key, item)| {

@@ -54,6 +54,13 @@ pub(crate) fn clear_for<T>(items: &mut Vec<T>, capacity: usize) {
     }
 }
 
+/// Replaces the contents of `items` with `len` copies of `item`, keeping the allocation.
+#[inline]
+pub(crate) fn refill_with<T: Clone>(items: &mut Vec<T>, len: usize, item: T) {
+    clear_for(items, len);
+    items.resize(len, item);
+}
+
 /// A vector indexed by `I`.
 #[derive(Debug)]
 pub(crate) struct Table<I, T> {

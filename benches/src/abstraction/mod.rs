@@ -54,9 +54,9 @@ fn with_subjects<T>(
     let (llvm_ir, mir) =
         (meetpoint_llvm::Module::parse(&llvm_ir)?, meetpoint_mir::Module::parse(&mir)?);
     let (high, high_usage) =
-        memory::measure(|| llvm_ir.definitions().map(|d| d.parse()).collect::<Result<Vec<_>, _>>());
+        memory::measure(|| llvm_ir.functions().map(|d| d.parse()).collect::<Result<Vec<_>, _>>());
     let (low, low_usage) =
-        memory::measure(|| mir.definitions().map(|d| d.parse()).collect::<Result<Vec<_>, _>>());
+        memory::measure(|| mir.functions().map(|d| d.parse()).collect::<Result<Vec<_>, _>>());
     let (high, low) = (high?, low?);
     let convert = |function| convert::cranelift(&convert::plain(function));
     let (cranelift, cranelift_usage) =

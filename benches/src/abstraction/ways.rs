@@ -85,7 +85,7 @@ macro_rules! ir {
 }
 
 ir!(meetpoint_llvm::Function<'_>, llvm, |f| f.control_flow(), |block| |slot: usize| {
-    f.control_flow().successors_of(block).get(slot).copied()
+    f.successors_of(block).get(slot).copied()
 });
 ir!(meetpoint_mir::Function<'_>, mir, |f| f, |block| |slot: usize| f
     .successors_of(block)

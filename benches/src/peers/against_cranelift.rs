@@ -7,6 +7,7 @@ use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::loop_analysis::LoopAnalysis;
 use cranelift_codegen::{dominator_tree, post_dominator_tree};
+use meetpoint::code::{Code, DefUse, Liveness};
 use meetpoint::{
     ControlDependence, CycleInfo, DominanceFrontiers, DominatorTree, FlatCfg, InfiniteLoops,
     IteratedFrontiers, PostDominatorTree, RegionInfo,
@@ -120,7 +121,7 @@ pub(super) fn rows(suite: &Suite, graphs: &[Graph], blocks: usize) -> Result<Vec
     Ok(vec![dominators, post_dominators, cycles, loops, queries])
 }
 
-pub(super) fn report_allocations(graphs: &[Graph], report: &mut Report) {
+pub(super) fn report_allocations(graphs: &[Graph], code: &[impl Code], report: &mut Report) {
     let functions: Vec<_> = graphs.iter().map(convert::cranelift).collect();
     let first = &Clif(&functions[0]);
     let (mut tree, mut post) = (DominatorTree::new(first), PostDominatorTree::new(first));
@@ -129,7 +130,12 @@ pub(super) fn report_allocations(graphs: &[Graph], report: &mut Report) {
     let (mut frontiers, mut iterated) =
         (DominanceFrontiers::new(&tree), IteratedFrontiers::forward(&tree));
     let (mut regions, mut control) = (RegionInfo::new(&tree, &post), ControlDependence::new(&post));
+    let (mut def_use, mut liveness) = (DefUse::new(&code[0]), Liveness::new(&code[0]));
     let mut pass = || {
+        for function in code {
+            def_use.recompute(function);
+            liveness.recompute(function);
+        }
         for view in functions.iter().map(Clif) {
             flat.recompute(&view);
             tree.recompute(&view);
@@ -145,8 +151,8 @@ pub(super) fn report_allocations(graphs: &[Graph], report: &mut Report) {
     let [first_pass, second_pass] = [(); 2].map(|()| memory::measure(&mut pass).1.allocations);
     report.heading("Recomputing in place");
     report.text(format!(
-        "Recomputing a `FlatCfg`, both trees, cycles, natural loops, frontiers, iterated frontiers, regions \
-         and control dependence for every function allocates {first_pass} times in all while the objects \
-         grow, and **{second_pass}** times in a second pass."
+        "Recomputing a `FlatCfg`, both trees, cycles, natural loops, frontiers, iterated frontiers, regions, \
+         control dependence, `DefUse` and liveness for every function allocates {first_pass} times in all \
+         while the objects grow, and **{second_pass}** times in a second pass."
     ));
 }

@@ -101,7 +101,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         .iter()
         .map(|text| meetpoint_llvm::Module::parse(text))
         .collect::<Result<Vec<_>, _>>()?;
-    let definitions = modules.iter().flat_map(|module| module.definitions());
+    let definitions = modules.iter().flat_map(|module| module.functions());
     let functions =
         definitions.map(|definition| definition.parse()).collect::<Result<Vec<_>, _>>()?;
     let graphs: Vec<_> = functions.iter().map(convert::plain).collect();
@@ -141,7 +141,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     report.text("Both sides read the same `Graph` and build a new result. `simple_fast` gives no constant-time queries.");
     report.table(&header, petgraph.iter().map(Row::cells));
     against_llvm::report_floor(suite, &functions, blocks, report);
-    against_cranelift::report_allocations(&graphs, report);
+    against_cranelift::report_allocations(&graphs, &functions, report);
     Ok(())
 }
 

@@ -29,7 +29,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
 }
 
 fn functions<'m>(module: &'m Module<'m>) -> Result<Vec<Function<'m>>> {
-    Ok(module.definitions().map(|definition| definition.parse()).collect::<Result<_, _>>()?)
+    Ok(module.functions().map(|definition| definition.parse()).collect::<Result<_, _>>()?)
 }
 
 /// Answers both queries for every result, as LLVM's side does.

@@ -90,7 +90,7 @@ pub fn with_builder(script: &Script) -> Function {
                 values[result as usize] = Reaching::Value(cursor.ins().bnot(input));
             }
             Event::Load { result, slot } => values[result as usize] = builder.read(current, slot),
-            Event::Store { slot, value } => builder.define(current, slot, values[value as usize]),
+            Event::Store { slot, value } => builder.write(current, slot, values[value as usize]),
             Event::Leave(from) => {
                 let targets = script.graph.successors(from);
                 branch(cursor.ins(), zero, targets);

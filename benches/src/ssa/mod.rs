@@ -49,7 +49,7 @@ fn programs(suite: &Suite) -> Result<(&'static str, Vec<Program>)> {
     };
     let text = fs::read_to_string(path)?;
     let module = meetpoint_llvm::Module::parse(&text)?;
-    let programs = module.definitions().map(|definition| {
+    let programs = module.functions().map(|definition| {
         let function = definition.parse()?;
         Ok(workloads::from_llvm_ir(&function, &convert::plain(&function)))
     });

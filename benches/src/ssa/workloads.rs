@@ -45,7 +45,7 @@ impl Writer {
                 graph.successors(block).iter().copied().map(Target::new).collect();
             let opcode = if targets.is_empty() { Opcode::Return } else { Opcode::Branch };
             let insts = writer.code.drain(..).chain([Inst::new(None, opcode, [])]).collect();
-            Block { parameters: Vec::new(), insts, targets }
+            Block::new(insts, targets)
         };
         Program::new(vec![0], graph.blocks().map(block).collect())
     }
@@ -164,7 +164,7 @@ impl Script {
                 Event::Enter(next) => block = next,
                 Event::Compute { result, .. } => values[result as usize] = Reaching::Value(result),
                 Event::Load { result, slot } => values[result as usize] = builder.read(block, slot),
-                Event::Store { slot, value } => builder.define(block, slot, values[value as usize]),
+                Event::Store { slot, value } => builder.write(block, slot, values[value as usize]),
                 Event::Leave(from) => {
                     for (slot, &target) in self.graph.successors(from).iter().enumerate() {
                         builder.add_edge(Edge { from, slot }, target);

@@ -14,7 +14,7 @@ use meetpoint::{
 use super::facts::*;
 use crate::arguments::{Analyze, Model, Show};
 use crate::failure::Failure;
-use crate::input::{Definition, Listing, Outline, Source, with_code, with_semantics};
+use crate::input::{FunctionText, Listing, Outline, Source, with_code, with_semantics};
 use crate::limits::{ANSWER_ITEMS, Budget};
 
 type Numbers = Dense<Block>;
@@ -23,7 +23,7 @@ pub fn gather<'a>(
     options: &Analyze,
     shown: &[Show],
     source: &'a Source,
-    function: Definition<'_>,
+    function: FunctionText<'_>,
     outline: &'a Outline<'a>,
 ) -> Result<Facts<'a>, Failure> {
     let has = |show| shown.contains(&show);

@@ -11,7 +11,7 @@ use std::io::{self, Write};
 
 use crate::arguments::{Analyze, Format, Show};
 use crate::failure::{Failure, Stop};
-use crate::input::{Definition, JSON_VERSION, Source};
+use crate::input::{FunctionText, JSON_VERSION, Source};
 use crate::limits::FUNCTION_OUTPUT_BYTES;
 use crate::output::Output;
 use crate::{Status, batch};
@@ -91,7 +91,7 @@ fn print_functions(
 fn render(
     options: &Analyze,
     source: &Source,
-    function: Definition<'_>,
+    function: FunctionText<'_>,
 ) -> Result<Vec<u8>, Failure> {
     let shown = if options.show.is_empty() { &SHOWN_BY_DEFAULT } else { options.show.as_slice() };
     let outline = function.outline()?;

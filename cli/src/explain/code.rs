@@ -52,10 +52,10 @@ pub fn poison<'a, L: Listing<View<'a>: Semantics>>(
             name(value)
         ));
     }
-    let explain = |flaw| match info.why(value, flaw) {
+    let explain = |flaw| match info.chain_to_source(value, flaw) {
         Some(chain) => format!(
             "{}.",
-            chain.map(|inst| lookup.quote(inst), name).to_string().replace('\n', ",\n  and ")
+            chain.describe(|inst| lookup.quote(inst), name).replace('\n', ",\n  and ")
         ),
         None => format!("{} is never {flaw}.", name(value)),
     };
@@ -91,7 +91,7 @@ pub fn motion<'a, L: Listing<View<'a>: Semantics>>(
             let block = lookup.block(block)?;
             let verdict = match motion.may_hoist_branch(inst, block) {
                 Ok(Condition::Sound) => Ok(", with no freeze"),
-                Ok(_) => Ok(", but only if its condition is frozen there"),
+                Ok(Condition::NeedsFreeze) => Ok(", but only if its condition is frozen there"),
                 Err(Refusal::NotABranch) => plain(motion.may_hoist(inst, block)),
                 Err(refusal) => Err(refusal),
             };
@@ -111,7 +111,7 @@ pub fn motion<'a, L: Listing<View<'a>: Semantics>>(
         Ok(proviso) => format!("{} may {action}{proviso}.", lookup.quote(inst)),
         Err(refusal) => {
             let value_name = |value| lookup.listing.name_of_value(value);
-            let why = refusal.map(
+            let why = refusal.describe(
                 |block| lookup.block_name(block),
                 |inst| lookup.quote(inst),
                 value_name,

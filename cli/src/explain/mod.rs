@@ -9,7 +9,7 @@ use std::io::Write;
 use crate::Status;
 use crate::arguments::{Explain, Question};
 use crate::failure::{Failure, Stop};
-use crate::input::{Definition, Module, Source, with_code, with_semantics};
+use crate::input::{FunctionText, Module, Source, with_code, with_semantics};
 use crate::names;
 use lookup::Lookup;
 
@@ -64,7 +64,7 @@ fn answer(options: &Explain, source: &Source) -> Result<String, Failure> {
 fn only_function<'a>(
     module: &'a Module<'_>,
     typed: Option<&str>,
-) -> Result<Definition<'a>, Failure> {
+) -> Result<FunctionText<'a>, Failure> {
     match (module.select(typed).as_slice(), typed) {
         (&[function], _) => Ok(function),
         ([], Some(typed)) => Err(names::unknown("function", typed, module.typeable_names())),

@@ -28,33 +28,7 @@ pub trait Listing {
     }
 }
 
-impl Listing for meetpoint_llvm::Function<'_> {
-    type Block = meetpoint_llvm::Block;
-    type Inst = meetpoint_llvm::Inst;
-    type Value = meetpoint_llvm::Value;
-    type View<'a>
-        = &'a Self
-    where
-        Self: 'a;
-
-    fn code(&self) -> &Self {
-        self
-    }
-    fn name_of_block(&self, block: Self::Block) -> String {
-        self.control_flow().block_name(block).into()
-    }
-    fn name_of_value(&self, value: Self::Value) -> String {
-        self.value_name(value)
-    }
-    fn span_of_block(&self, block: Self::Block) -> Span {
-        self.control_flow().block_span(block)
-    }
-    fn span_of_inst(&self, inst: Self::Inst) -> Span {
-        self.instruction(inst).span()
-    }
-}
-
-macro_rules! listing_by_accessors {
+macro_rules! listing_of_readers {
     ($($reader:ident),*) => {$(
         impl Listing for $reader::Function<'_> {
             type Block = $reader::Block;
@@ -69,18 +43,18 @@ macro_rules! listing_by_accessors {
                 self.block_name(block).into()
             }
             fn name_of_value(&self, value: Self::Value) -> String {
-                self.value_name(value).into()
+                self.value_name(value).to_string()
             }
             fn span_of_block(&self, block: Self::Block) -> Span {
                 self.block_span(block)
             }
             fn span_of_inst(&self, inst: Self::Inst) -> Span {
-                self.inst_span(inst)
+                self.instruction(inst).span()
             }
         }
     )*};
 }
-listing_by_accessors!(meetpoint_mir, meetpoint_sparse);
+listing_of_readers!(meetpoint_llvm, meetpoint_mir, meetpoint_sparse);
 
 impl Listing for clif::Function {
     type Block = cranelift_codegen::ir::Block;

@@ -9,7 +9,7 @@ mod source;
 
 pub use json::VERSION as JSON_VERSION;
 pub use listing::Listing;
-pub use module::{Body, Definition, Module};
+pub use module::{Body, FunctionText, Module};
 pub(crate) use module::{with_code, with_semantics};
 pub use outline::Outline;
 pub use source::Source;

@@ -17,10 +17,10 @@ pub enum Module<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Definition<'a> {
-    Llvm(meetpoint_llvm::Definition<'a>),
-    Mir(&'a meetpoint_mir::Definition<'a>),
-    Sparse(&'a meetpoint_sparse::Definition<'a>),
+pub enum FunctionText<'a> {
+    Llvm(meetpoint_llvm::FunctionText<'a>),
+    Mir(meetpoint_mir::FunctionText<'a>),
+    Sparse(meetpoint_sparse::FunctionText<'a>),
     Clif(&'a clif::Function),
     Json(&'a Outline<'static>),
 }
@@ -73,21 +73,21 @@ impl<'a> Module<'a> {
         })
     }
 
-    fn definitions(&self) -> Vec<Definition<'_>> {
+    fn functions(&self) -> Vec<FunctionText<'_>> {
         match self {
-            Self::Llvm(module) => module.definitions().map(Definition::Llvm).collect(),
-            Self::Mir(module) => module.definitions().map(Definition::Mir).collect(),
-            Self::Sparse(module) => module.definitions().map(Definition::Sparse).collect(),
+            Self::Llvm(module) => module.functions().map(FunctionText::Llvm).collect(),
+            Self::Mir(module) => module.functions().map(FunctionText::Mir).collect(),
+            Self::Sparse(module) => module.functions().map(FunctionText::Sparse).collect(),
             Self::Clif(functions) => {
-                functions.iter().filter(|f| f.is_defined()).map(Definition::Clif).collect()
+                functions.iter().filter(|f| f.is_defined()).map(FunctionText::Clif).collect()
             }
-            Self::Json(outlines) => outlines.iter().map(Definition::Json).collect(),
+            Self::Json(outlines) => outlines.iter().map(FunctionText::Json).collect(),
         }
     }
 
     /// The functions that `typed` names, or else that it names when demangled; all for `None`.
-    pub fn select(&self, typed: Option<&str>) -> Vec<Definition<'_>> {
-        let all = self.definitions();
+    pub fn select(&self, typed: Option<&str>) -> Vec<FunctionText<'_>> {
+        let all = self.functions();
         let Some(typed) = typed else { return all };
         let matching = |test: &dyn Fn(&str) -> bool| {
             Some(all.iter().copied().filter(|function| test(&function.name())).collect::<Vec<_>>())
@@ -108,11 +108,11 @@ impl<'a> Module<'a> {
 
     /// The name by which a person would ask for each function.
     pub fn typeable_names(&self) -> Vec<String> {
-        let name = |function: Definition<'_>| {
+        let name = |function: FunctionText<'_>| {
             let name = function.name();
             names::demangled(&name).into_iter().next().unwrap_or(name.into_owned())
         };
-        self.definitions().into_iter().map(name).collect()
+        self.functions().into_iter().map(name).collect()
     }
 }
 
@@ -130,11 +130,11 @@ macro_rules! outline {
     }};
 }
 
-impl<'a> Definition<'a> {
+impl<'a> FunctionText<'a> {
     pub fn name(self) -> Cow<'a, str> {
         match self {
             Self::Llvm(function) => function.name(),
-            Self::Mir(function) => function.name().into(),
+            Self::Mir(function) => function.name(),
             Self::Sparse(function) => function.name().into(),
             Self::Clif(function) => function.name.as_str().into(),
             Self::Json(outline) => Cow::Borrowed(&outline.name),

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use meetpoint_text::lone_carriage_return;
+
 use crate::arguments::Ir;
 use crate::failure::Failure;
 use crate::limits::FILE_BYTES;
@@ -31,9 +33,8 @@ impl Source {
             return Err(fail("this is LLVM bitcode; run `llvm-dis` to turn it into text"));
         }
         let (mut text, is_lossy) = decode(bytes);
-        if !text.contains('\n') {
-            // With carriage returns alone, the first comment would swallow the rest of the file.
-            text = text.replace('\r', "\n");
+        if lone_carriage_return(&text).is_some() {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         let ir = by_ending(path).or_else(|| by_content(&text)).or(fallback).ok_or_else(|| {
             fail("cannot tell which IR this is")

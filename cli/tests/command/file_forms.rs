@@ -28,6 +28,7 @@ fn every_form_of_every_sample_reads_alike() {
         forms.push(("UTF-16, little end first", units().flat_map(u16::to_le_bytes).collect()));
         forms.push(("UTF-16, big end first", units().flat_map(u16::to_be_bytes).collect()));
         forms.push(("carriage returns alone", text.replace('\n', "\r").into_bytes()));
+        forms.push(("those, and a last line feed", (text.replace('\n', "\r") + "\n").into_bytes()));
         let shouted = folder.path().join(Path::new(&sample.to_uppercase()).file_name().unwrap());
         for (name, bytes) in forms {
             std::fs::write(&shouted, &bytes).unwrap();

@@ -9,24 +9,23 @@ use crate::syntax::{Kind, Parser};
 
 /// A run of attributes, with groups such as `#0` resolved. Each query reads their text afresh.
 #[derive(Clone, Copy)]
-pub struct Attributes<'m> {
+pub(crate) struct Attributes<'m> {
     module: &'m Module<'m>,
     span: Span,
 }
 
 /// One attribute or keyword.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Attribute<'m> {
+pub(crate) struct Attribute<'m> {
     /// The keyword, or the key of a string attribute with its quotes.
-    pub name: &'m str,
+    pub(crate) name: &'m str,
     /// What stands in its parentheses, after its `=`, or after `align`.
-    pub argument: Option<&'m str>,
+    pub(crate) argument: Option<&'m str>,
 }
 
 impl Attribute<'_> {
     /// The argument, if it is a number.
-    pub fn number(self) -> Option<u64> {
+    pub(crate) fn number(self) -> Option<u64> {
         self.argument?.trim().parse().ok()
     }
 }
@@ -37,7 +36,7 @@ impl<'m> Attributes<'m> {
     }
 
     /// The attributes in the order written. A group that the module lacks adds none.
-    pub fn iter(self) -> impl Iterator<Item = Attribute<'m>> {
+    pub(crate) fn iter(self) -> impl Iterator<Item = Attribute<'m>> {
         let mut outer = self.module.parser(self.span);
         let mut group: Option<Parser<'m>> = None;
         std::iter::from_fn(move || {
@@ -55,12 +54,12 @@ impl<'m> Attributes<'m> {
     }
 
     /// The first attribute with this name.
-    pub fn get(self, name: &str) -> Option<Attribute<'m>> {
+    pub(crate) fn get(self, name: &str) -> Option<Attribute<'m>> {
         self.iter().find(|attribute| attribute.name == name)
     }
 
     /// Whether there is an attribute with this name.
-    pub fn has(self, name: &str) -> bool {
+    pub(crate) fn has(self, name: &str) -> bool {
         self.get(name).is_some()
     }
 }

@@ -7,12 +7,12 @@ use meetpoint_text::Span;
 
 use crate::name::{Name, Scope};
 use crate::syntax::{Kind, Landmark, Lexer, Operands, Parser, Role, next_landmark};
-use crate::{Block, Definition};
+use crate::{Block, FunctionText};
 
 /// The blocks and edges of a function.
 #[derive(Clone, Debug)]
 pub struct ControlFlow<'m> {
-    pub(crate) definition: Definition<'m>,
+    pub(crate) definition: FunctionText<'m>,
     pub(crate) blocks: Vec<BlockData>,
     /// Where each block's successors start in `targets`, and last its length. Kept apart from
     /// `blocks`, so that a search touches few cache lines.
@@ -103,7 +103,7 @@ impl<'m> ControlFlow<'m> {
     ///
     /// Gives up at any fault, and at a later block without a label, whose number depends on the
     /// instructions before it. The full reader then has the last word.
-    pub(crate) fn skim(definition: Definition<'m>) -> Option<Self> {
+    pub(crate) fn skim(definition: FunctionText<'m>) -> Option<Self> {
         let (module, body) = (definition.module, definition.body());
         let mut scope = Scope::for_text_of(body.range().len());
         let mut parser = module.parser(body);

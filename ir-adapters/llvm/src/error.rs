@@ -22,6 +22,7 @@ pub enum ErrorKind {
     TextTooLong,
     /// The grammar calls for something else here.
     #[error("expected {expected}, found {found}")]
+    #[non_exhaustive]
     Expected {
         /// What could have stood here.
         expected: &'static str,
@@ -57,6 +58,7 @@ pub enum ErrorKind {
     NamedVoid(String),
     /// A function cannot be rewritten safely.
     #[error("cannot rewrite `@{function}`: {reason}")]
+    #[non_exhaustive]
     Refused {
         /// The function's name.
         function: String,

@@ -1,6 +1,6 @@
 //! Reads and writes textual LLVM IR for Meetpoint, with no LLVM installed.
 //!
-//! [`Module::parse`] only finds where things are. Each [`Definition`] is then read on its own, on
+//! [`Module::parse`] only finds where things are. Each [`FunctionText`] is then read on its own, on
 //! any thread: as a [`ControlFlow`], which passes over everything but labels and terminators, or
 //! as a whole [`Function`]. [`to_ssa`], [`from_ssa`] and [`eliminate_dead_code`] each turn a function
 //! into a [`Rewrite`], and [`Module::write`] joins those into the new text.
@@ -19,7 +19,7 @@
 //!        ret i32 %x
 //!      }",
 //! )?;
-//! let abs = module.definitions().next().unwrap();
+//! let abs = module.functions().next().unwrap();
 //! let graph = abs.control_flow()?;
 //! let targets = graph.successors_of(graph.entry());
 //! assert!(targets.iter().map(|&block| graph.block_name(block)).eq(["flip", "keep"]));
@@ -32,6 +32,8 @@ mod error;
 mod flags;
 mod function;
 mod ids;
+#[cfg(test)]
+mod model_tests;
 mod module;
 mod name;
 mod opcode;
@@ -41,14 +43,18 @@ mod syntax;
 mod types;
 mod write;
 
-pub use attributes::{Attribute, Attributes};
+use attributes::{Attribute, Attributes};
 pub use control_flow::ControlFlow;
 pub use error::{Error, ErrorKind};
 pub use flags::{Flag, Flags};
-pub use function::{Function, Instruction, Origin};
+use function::Origin;
+pub use function::{Function, Instruction};
 pub use ids::{Block, Inst, Value};
-pub use module::{Definition, Global, GlobalKind, Module, Parameter, Signature};
+pub use meetpoint_text::{Position, Span};
+pub use module::{FunctionText, Module};
+use module::{Global, GlobalKind, Signature};
 pub use opcode::Opcode;
 pub use operand::{Operand, OperandKind};
-pub use types::{Type, TypeKind};
+pub use types::Type;
+use types::TypeKind;
 pub use write::{Rewrite, eliminate_dead_code, from_ssa, to_ssa, to_ssa_with};

@@ -6,7 +6,7 @@ use meetpoint_text::Span;
 
 use crate::error::Parsed;
 use crate::syntax::{Kind, OperandSyntax, Parser, Role};
-use crate::{Attributes, Block, Flags, Global, Module, Opcode, Type, TypeKind, Value};
+use crate::{Block, Flags, Global, Module, Opcode, Type, TypeKind, Value};
 
 /// An operand of an instruction, or a part of a constant.
 #[derive(Clone, Copy)]
@@ -66,13 +66,13 @@ impl<'m> Operand<'m> {
     }
 
     /// The global that it names, if the module has it.
-    pub fn global(self) -> Option<Global<'m>> {
+    pub(crate) fn global(self) -> Option<Global<'m>> {
         (self.kind() == OperandKind::Global).then(|| self.module.global(self.text()))?
     }
 
     /// The number as it is written, not reduced to its type: `i8 255` gives 255 and `i8 -1` gives
     /// -1. `true` is 1; `false` and `zeroinitializer` are 0.
-    pub fn integer(self) -> Option<i128> {
+    pub(crate) fn integer(self) -> Option<i128> {
         match self.text() {
             "true" => Some(1),
             "false" | "zeroinitializer" => Some(0),
@@ -95,18 +95,7 @@ impl<'m> Operand<'m> {
         self.module.slice(self.span())
     }
 
-    /// The attributes that a call gives this argument.
-    pub fn attributes(self) -> Attributes<'m> {
-        let OperandSyntax { role, ty, span, .. } = self.syntax;
-        let start = if role == Role::Argument { ty.end() } else { span.start() };
-        Attributes::new(self.module, Span::new(start, span.start()))
-    }
-
-    /// The tag of the operand bundle that it stands in, without quotes.
-    pub fn bundle(self) -> Option<&'m str> {
-        self.bundle_tag().map(|tag| self.module.slice(tag).trim_matches('"'))
-    }
-
+    /// The tag of the operand bundle that it stands in.
     pub(crate) fn bundle_tag(self) -> Option<Span> {
         let Role::Bundle(tag) = self.syntax.role else { return None };
         Some(self.module.parser(Span::new(tag as usize, self.span().start())).token.span())
@@ -114,7 +103,7 @@ impl<'m> Operand<'m> {
 
     /// The opcode and flags of a constant expression that mirrors an instruction. An `inrange`
     /// counts as [`Flag::Unknown`](crate::Flag::Unknown).
-    pub fn expression(self) -> Option<(Opcode, Flags)> {
+    pub(crate) fn expression(self) -> Option<(Opcode, Flags)> {
         let parser = self.module.parser(self.span());
         let opcode = Opcode::from_keyword(parser.text())?;
         Some((opcode, parser.ahead().expression_keywords().ok()?))
@@ -124,7 +113,7 @@ impl<'m> Operand<'m> {
     /// [`expression`](Self::expression). `None` for anything else.
     ///
     /// Constants nest without limit, so bound any walk into them.
-    pub fn parts(self) -> Option<Vec<Self>> {
+    pub(crate) fn parts(self) -> Option<Vec<Self>> {
         let opcode = self.expression().map(|(opcode, _)| opcode);
         if self.kind() != OperandKind::Aggregate && opcode.is_none() {
             return None;

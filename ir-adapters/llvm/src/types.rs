@@ -20,8 +20,7 @@ pub struct Type<'m> {
 /// Types nest without limit, and a faulty module can define one in terms of itself, so bound any
 /// walk into them.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum TypeKind<'m> {
+pub(crate) enum TypeKind<'m> {
     /// `void`
     Void,
     /// An integer of so many bits.
@@ -84,7 +83,7 @@ impl<'m> Type<'m> {
     }
 
     /// Its outermost level, looking through a name.
-    pub fn kind(self) -> TypeKind<'m> {
+    pub(crate) fn kind(self) -> TypeKind<'m> {
         let parser = self.module.parser(self.span);
         let is_name = parser.kind() == Kind::Local && parser.token.end == self.span.end();
         let span = is_name.then(|| self.module.expand(self.text())).flatten().unwrap_or(self.span);

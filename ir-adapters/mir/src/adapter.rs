@@ -40,7 +40,7 @@ impl Code for Function<'_> {
     fn parameters(&self, _: Block, _: &mut Sink<Value>) {}
 
     fn instructions(&self, block: Block, out: &mut Sink<Inst>) {
-        out.extend(self.instructions_of(block));
+        out.extend(self.insts(block));
     }
 
     fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {

@@ -10,8 +10,12 @@ pub type Error = Located<ErrorKind>;
 #[non_exhaustive]
 pub enum ErrorKind {
     /// Something else stands where the grammar wants this.
-    #[error("expected {0}")]
-    Expected(&'static str),
+    #[error("expected {expected}")]
+    #[non_exhaustive]
+    Expected {
+        /// What could have stood here.
+        expected: &'static str,
+    },
     /// A quote, bracket, comment or bundle is opened and never closed.
     #[error("this {0} is never closed")]
     Unclosed(&'static str),

@@ -6,7 +6,10 @@ use std::ops::Range;
 use meetpoint_text::Span;
 
 use crate::target::Target;
-use crate::{Block, Definition, Inst, InstFlags, MemoryOperand, Operand, RegisterOperand, Value};
+use crate::{
+    Block, FunctionText, Inst, InstFlags, Instruction, MemoryOperand, Operand, RegisterOperand,
+    Value,
+};
 
 /// A machine function with at least one block, borrowing from the text it was read from.
 ///
@@ -14,7 +17,7 @@ use crate::{Block, Definition, Inst, InstFlags, MemoryOperand, Operand, Register
 /// range, which only one from another function can be.
 #[derive(Clone, Debug)]
 pub struct Function<'a> {
-    pub(crate) definition: Definition<'a>,
+    pub(crate) definition: FunctionText<'a>,
     pub(crate) target: Option<&'static Target>,
     pub(crate) blocks: Vec<BlockData<'a>>,
     pub(crate) successors: Vec<Block>,
@@ -33,7 +36,7 @@ pub(crate) fn run(start: usize, end: usize) -> Run {
     start as u32..end as u32
 }
 
-fn slice<'t, T>(table: &'t [T], run: &Run) -> &'t [T] {
+pub(crate) fn slice<'t, T>(table: &'t [T], run: &Run) -> &'t [T] {
     &table[run.start as usize..run.end as usize]
 }
 
@@ -67,7 +70,7 @@ pub(crate) struct ValueData<'a> {
 
 impl<'a> Function<'a> {
     /// A function that the reader has yet to fill.
-    pub(crate) fn empty(definition: Definition<'a>) -> Self {
+    pub(crate) fn empty(definition: FunctionText<'a>) -> Self {
         Self {
             definition,
             target: None,
@@ -82,7 +85,7 @@ impl<'a> Function<'a> {
     }
 
     /// The function's name, without quotes.
-    pub fn name(&self) -> &str {
+    pub fn name(&self) -> Cow<'a, str> {
         self.definition.name()
     }
 
@@ -122,47 +125,33 @@ impl<'a> Function<'a> {
         slice(&self.successors, &self.blocks[block.index()].successors)
     }
 
-    /// The block's instructions in order, those inside bundles included.
+    /// A view of `inst`.
     #[inline]
+    pub fn instruction(&self, inst: Inst) -> Instruction<'_> {
+        Instruction::new(self, inst)
+    }
+
+    /// Every instruction in file order, those inside bundles included.
+    pub fn all_instructions(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Instruction<'_>> + ExactSizeIterator + Clone {
+        (0..self.insts.len()).map(|index| self.instruction(Inst::new(index)))
+    }
+
+    /// The instructions of `block` in order.
     pub fn instructions_of(
+        &self,
+        block: Block,
+    ) -> impl DoubleEndedIterator<Item = Instruction<'_>> + ExactSizeIterator + Clone {
+        self.insts(block).map(|inst| self.instruction(inst))
+    }
+
+    #[inline]
+    pub(crate) fn insts(
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Inst> + ExactSizeIterator + Clone + use<> {
         self.blocks[block.index()].insts.clone().map(|index| Inst::new(index as usize))
-    }
-
-    /// The instruction's opcode: `ADD64rr`, `G_FREEZE`.
-    #[inline]
-    pub fn opcode(&self, inst: Inst) -> &'a str {
-        self.insts[inst.index()].opcode
-    }
-
-    /// The keywords before the instruction's opcode.
-    #[inline]
-    pub fn inst_flags(&self, inst: Inst) -> InstFlags {
-        self.insts[inst.index()].flags
-    }
-
-    /// The instruction's text.
-    pub fn inst_span(&self, inst: Inst) -> Span {
-        self.insts[inst.index()].span
-    }
-
-    /// The instruction's operands in LLVM's order, so those before the `=` come first.
-    #[inline]
-    pub fn inst_operands(&self, inst: Inst) -> &[Operand<'a>] {
-        slice(&self.operands, &self.insts[inst.index()].operands)
-    }
-
-    /// The accesses listed after the instruction's `::`. An instruction that lists none may still
-    /// touch memory.
-    pub fn memory_operands(&self, inst: Inst) -> &[MemoryOperand<'a>] {
-        slice(&self.memory_operands, &self.insts[inst.index()].memory_operands)
-    }
-
-    /// The first instruction of the bundle that `inst` is in, which is the one before the `{`.
-    pub fn bundle(&self, inst: Inst) -> Option<Inst> {
-        self.insts[inst.index()].bundle
     }
 
     /// The virtual registers, whether or not an instruction names them.
@@ -187,13 +176,13 @@ impl<'a> Function<'a> {
 
     /// Whether `inst` is a `PHI` or a `G_PHI`.
     pub(crate) fn is_phi(&self, inst: Inst) -> bool {
-        matches!(self.opcode(inst), "PHI" | "G_PHI")
+        matches!(self.instruction(inst).opcode(), "PHI" | "G_PHI")
     }
 
     /// Whether `inst` only informs the debugger.
     pub(crate) fn is_debug(&self, inst: Inst) -> bool {
         matches!(
-            self.opcode(inst),
+            self.instruction(inst).opcode(),
             "DBG_VALUE" | "DBG_VALUE_LIST" | "DBG_INSTR_REF" | "DBG_PHI" | "DBG_LABEL"
         )
     }
@@ -201,16 +190,16 @@ impl<'a> Function<'a> {
     pub(crate) fn register_operands(
         &self,
         inst: Inst,
-    ) -> impl Iterator<Item = &RegisterOperand<'a>> {
-        self.inst_operands(inst).iter().filter_map(Operand::as_register)
+    ) -> impl Iterator<Item = &RegisterOperand<'_>> {
+        self.instruction(inst).operands().iter().filter_map(Operand::as_register)
     }
 
     /// A phi's inputs with their predecessors. The reader has checked that they come in pairs.
     pub(crate) fn phi_inputs(
         &self,
         phi: Inst,
-    ) -> impl Iterator<Item = (&RegisterOperand<'a>, Block)> {
-        let pairs = self.inst_operands(phi)[1..].chunks_exact(2);
+    ) -> impl Iterator<Item = (&RegisterOperand<'_>, Block)> {
+        let pairs = self.instruction(phi).operands()[1..].chunks_exact(2);
         pairs.filter_map(|pair| pair[0].as_register().zip(pair[1].as_block()))
     }
 }

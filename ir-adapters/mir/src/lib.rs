@@ -1,6 +1,6 @@
 //! Reads and writes LLVM's machine IR (`.mir`) for Meetpoint, with no LLVM installed.
 //!
-//! [`Module::parse`] finds the functions of a file, and [`Definition::parse`] reads one of them.
+//! [`Module::parse`] finds the functions of a file, and [`FunctionText::parse`] reads one of them.
 //! A [`Function`] implements [`meetpoint::Cfg`], and [`meetpoint::code::Code`] over its virtual
 //! registers. [`from_ssa`] writes it back without its phis.
 //!
@@ -20,7 +20,7 @@
 //!     RET 0
 //! ...",
 //! )?;
-//! let function = module.definitions().next().unwrap().parse()?;
+//! let function = module.functions().next().unwrap().parse()?;
 //! let looping = function.layout().nth(1).unwrap();
 //! let successors = function.successors_of(looping).iter();
 //! assert!(successors.map(|&block| function.block_name(block)).eq(["bb.1", "bb.2"]));
@@ -33,6 +33,7 @@ mod flags;
 mod from_ssa;
 mod function;
 mod ids;
+mod instruction;
 mod module;
 mod operand;
 mod read;
@@ -45,6 +46,8 @@ pub use flags::{InstFlags, MemoryFlags, RegisterFlags};
 pub use from_ssa::from_ssa;
 pub use function::Function;
 pub use ids::{Block, Inst, Value};
-pub use module::{Definition, Module};
+pub use instruction::Instruction;
+pub use meetpoint_text::{Position, Span};
+pub use module::{FunctionText, Module};
 pub use operand::{MemoryOperand, Operand, OperandKind, Register, RegisterOperand};
 pub use rewrite::Rewrite;

@@ -11,7 +11,7 @@ use crate::{Error, Function, read};
 pub struct Module<'a> {
     pub(crate) text: &'a str,
     pub(crate) triple: Option<&'a str>,
-    pub(crate) definitions: Vec<Definition<'a>>,
+    pub(crate) definitions: Vec<FunctionText<'a>>,
 }
 
 impl<'a> Module<'a> {
@@ -20,7 +20,7 @@ impl<'a> Module<'a> {
     /// # Errors
     ///
     /// If the YAML around the bodies is malformed or cut off. A fault inside a body is found by
-    /// [`Definition::parse`].
+    /// [`FunctionText::parse`].
     pub fn parse(text: &'a str) -> Result<Self, Error> {
         read::module(text)
     }
@@ -36,22 +36,21 @@ impl<'a> Module<'a> {
     }
 
     /// The functions that have a block, in file order. They can be read in parallel.
-    pub fn definitions(
+    pub fn functions(
         &self,
-    ) -> impl DoubleEndedIterator<Item = &Definition<'a>> + ExactSizeIterator {
-        self.definitions.iter()
+    ) -> impl DoubleEndedIterator<Item = FunctionText<'a>> + ExactSizeIterator + Clone {
+        self.definitions.iter().copied()
     }
 }
 
 /// A function whose body has been found but not read.
-#[derive(Clone)]
-pub struct Definition<'a> {
+#[derive(Clone, Copy)]
+pub struct FunctionText<'a> {
     /// The whole file.
     pub(crate) text: &'a str,
     pub(crate) triple: Option<&'a str>,
-    /// The embedded LLVM IR, still indented. It is empty if there is none.
-    pub(crate) llvm_ir: &'a str,
-    pub(crate) name: Cow<'a, str>,
+    /// The value of `name:`, as it is written.
+    pub(crate) name: &'a str,
     pub(crate) span: Span,
     /// The value of `registers:`.
     pub(crate) registers: Span,
@@ -63,20 +62,15 @@ pub struct Definition<'a> {
     pub(crate) may_be_cut_off: bool,
 }
 
-impl<'a> Definition<'a> {
+impl<'a> FunctionText<'a> {
     /// The function's name, without quotes. It is empty for blocks pasted without a header.
-    pub fn name(&self) -> &str {
-        &self.name
+    pub fn name(self) -> Cow<'a, str> {
+        read::scalar(self.name).unwrap_or_default()
     }
 
     /// The function's YAML document.
-    pub fn span(&self) -> Span {
+    pub fn span(self) -> Span {
         self.span
-    }
-
-    /// The LLVM IR at the top of the function's file, still indented. It is empty if there is none.
-    pub fn llvm_ir(&self) -> &'a str {
-        self.llvm_ir
     }
 
     /// Reads the function, in time linear in its length.
@@ -85,15 +79,15 @@ impl<'a> Definition<'a> {
     ///
     /// If the body is malformed, names a block that it lacks, or has a block whose successors
     /// cannot be told.
-    pub fn parse(&self) -> Result<Function<'a>, Error> {
-        read::function(self)
+    pub fn parse(self) -> Result<Function<'a>, Error> {
+        read::function(&self)
     }
 }
 
-impl std::fmt::Debug for Definition<'_> {
+impl std::fmt::Debug for FunctionText<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Definition")
-            .field("name", &self.name)
+        f.debug_struct("FunctionText")
+            .field("name", &self.name())
             .field("span", &self.span)
             .finish_non_exhaustive()
     }

@@ -11,7 +11,7 @@ impl Cfg for Function<'_> {
 
     #[inline]
     fn entries(&self, out: &mut Sink<Block>) {
-        out.push(self.entry);
+        out.push(self.entry());
     }
 
     #[inline]
@@ -37,13 +37,13 @@ impl Code for Function<'_> {
     type ValueNumbering = Dense<Value>;
 
     fn parameters(&self, block: Block, out: &mut Sink<Value>) {
-        if block == self.entry {
+        if block == self.entry() {
             out.extend(&self.tables.arguments);
         }
     }
 
     fn instructions(&self, block: Block, out: &mut Sink<Inst>) {
-        out.extend(self.instructions_of(block));
+        out.extend(self.insts(block));
     }
 
     fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {
@@ -51,7 +51,7 @@ impl Code for Function<'_> {
     }
 
     fn kind(&self, inst: Inst) -> InstKind {
-        match (self.opcode(inst), self.operands_of(inst)) {
+        match (self.instruction(inst).opcode(), self.operands_of(inst)) {
             ("phi", [_result]) => InstKind::DeadPhi,
             ("phi", _) => InstKind::Phi,
             ("phisrc", _) => InstKind::PhiSource,

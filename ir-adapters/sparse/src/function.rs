@@ -6,7 +6,7 @@ use meetpoint::code::Operand;
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Definition, Inst, Value};
+use crate::{Block, FunctionText, Inst, Instruction, Value};
 
 /// A function with at least one block, borrowing from the dump it was read from.
 ///
@@ -14,8 +14,7 @@ use crate::{Block, Definition, Inst, Value};
 /// range, which only one from another function can be.
 #[derive(Clone, Debug)]
 pub struct Function<'a> {
-    pub(crate) definition: Definition<'a>,
-    pub(crate) entry: Block,
+    pub(crate) definition: FunctionText<'a>,
     pub(crate) tables: Tables<'a>,
 }
 
@@ -60,9 +59,9 @@ impl<'a> Function<'a> {
         self.definition.span()
     }
 
-    /// The block that holds `<entry-point>`, or else the first.
+    /// The first block.
     pub fn entry(&self) -> Block {
-        self.entry
+        Block::new(0)
     }
 
     /// How many blocks there are.
@@ -91,29 +90,34 @@ impl<'a> Function<'a> {
         &self.tables.successors[self.tables.blocks[block.index()].successors.clone()]
     }
 
-    /// The block's instructions in order. `<entry-point>`, `dead` notes and lines that start with
-    /// `#` are not instructions.
+    /// A view of `inst`.
     #[inline]
+    pub fn instruction(&self, inst: Inst) -> Instruction<'_> {
+        Instruction::new(self, inst)
+    }
+
+    /// Every instruction in file order. `<entry-point>`, `dead` notes and lines that start with `#`
+    /// are not instructions.
+    pub fn all_instructions(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Instruction<'_>> + ExactSizeIterator + Clone {
+        (0..self.tables.insts.len()).map(|index| self.instruction(Inst::new(index)))
+    }
+
+    /// The instructions of `block` in order.
     pub fn instructions_of(
+        &self,
+        block: Block,
+    ) -> impl DoubleEndedIterator<Item = Instruction<'_>> + ExactSizeIterator + Clone {
+        self.insts(block).map(|inst| self.instruction(inst))
+    }
+
+    #[inline]
+    pub(crate) fn insts(
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Inst> + ExactSizeIterator + Clone + use<> {
         self.tables.blocks[block.index()].insts.clone().map(Inst::new)
-    }
-
-    /// The instruction's opcode without its width: `add` for `add.32`.
-    pub fn opcode(&self, inst: Inst) -> &'a str {
-        self.tables.insts[inst.index()].opcode
-    }
-
-    /// The instruction's text, which for an `asm` takes several lines.
-    pub fn inst_span(&self, inst: Inst) -> Span {
-        self.tables.insts[inst.index()].span
-    }
-
-    /// The values that Sparse itself, under `-vdead`, says are last read by `inst`.
-    pub fn death_notes(&self, inst: Inst) -> &[Value] {
-        &self.tables.death_notes[self.tables.insts[inst.index()].death_notes.clone()]
     }
 
     /// The pseudo-registers that the function mentions.

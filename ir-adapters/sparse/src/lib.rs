@@ -1,7 +1,7 @@
 //! Reads the IR dumps of Sparse, the Linux kernel's checker, for Meetpoint.
 //!
 //! [`Module::parse`] finds the functions in what `sparse -fdump-ir` or `sparse -ventry` printed,
-//! and [`Definition::parse`] reads one of them. A [`Function`] implements [`meetpoint::Cfg`], and
+//! and [`FunctionText::parse`] reads one of them. A [`Function`] implements [`meetpoint::Cfg`], and
 //! [`meetpoint::code::Code`] over its pseudo-registers.
 //!
 //! ```
@@ -21,7 +21,7 @@
 //! .L3:
 //!     ret",
 //! )?;
-//! let function = module.definitions().next().unwrap().parse()?;
+//! let function = module.functions().next().unwrap().parse()?;
 //! let looping = function.successors_of(function.entry())[0];
 //! let successors = function.successors_of(looping).iter();
 //! assert!(successors.map(|&block| function.block_name(block)).eq(["L3", "L1"]));
@@ -32,10 +32,13 @@ mod adapter;
 mod error;
 mod function;
 mod ids;
+mod instruction;
 mod module;
 mod read;
 
 pub use error::{Error, ErrorKind};
 pub use function::Function;
 pub use ids::{Block, Inst, Value};
-pub use module::{Definition, Module};
+pub use instruction::Instruction;
+pub use meetpoint_text::{Position, Span};
+pub use module::{FunctionText, Module};

@@ -10,7 +10,7 @@ use crate::{Error, Function, read};
 #[derive(Clone, Debug)]
 pub struct Module<'a> {
     text: &'a str,
-    definitions: Vec<Definition<'a>>,
+    definitions: Vec<FunctionText<'a>>,
 }
 
 impl<'a> Module<'a> {
@@ -18,7 +18,7 @@ impl<'a> Module<'a> {
     ///
     /// # Errors
     ///
-    /// If `text` is not a dump at all. A fault inside a function is found by [`Definition::parse`].
+    /// If `text` is not a dump at all. A fault inside a function is found by [`FunctionText::parse`].
     pub fn parse(text: &'a str) -> Result<Self, Error> {
         Ok(Self { text, definitions: read::definitions(text)? })
     }
@@ -29,30 +29,30 @@ impl<'a> Module<'a> {
     }
 
     /// The functions in file order, each as often as it was dumped. They can be read in parallel.
-    pub fn definitions(
+    pub fn functions(
         &self,
-    ) -> impl DoubleEndedIterator<Item = &Definition<'a>> + ExactSizeIterator {
-        self.definitions.iter()
+    ) -> impl DoubleEndedIterator<Item = FunctionText<'a>> + ExactSizeIterator + Clone {
+        self.definitions.iter().copied()
     }
 }
 
 /// A function that has been found but not read.
 #[derive(Clone, Copy)]
-pub struct Definition<'a> {
+pub struct FunctionText<'a> {
     /// The whole dump.
     pub(crate) text: &'a str,
     pub(crate) name: &'a str,
     pub(crate) span: Span,
 }
 
-impl<'a> Definition<'a> {
+impl<'a> FunctionText<'a> {
     /// The function's name. It is empty for blocks pasted without one.
-    pub fn name(&self) -> &'a str {
+    pub fn name(self) -> &'a str {
         self.name
     }
 
     /// The text from the function's name to the next function's.
-    pub fn span(&self) -> Span {
+    pub fn span(self) -> Span {
         self.span
     }
 
@@ -61,13 +61,13 @@ impl<'a> Definition<'a> {
     /// # Errors
     ///
     /// If an instruction is malformed, a label is unknown or repeated, or a block is cut off.
-    pub fn parse(&self) -> Result<Function<'a>, Error> {
-        read::function(*self).map_err(|error| read::abandonment(self).unwrap_or(error))
+    pub fn parse(self) -> Result<Function<'a>, Error> {
+        read::function(self).map_err(|error| read::abandonment(&self).unwrap_or(error))
     }
 }
 
-impl fmt::Debug for Definition<'_> {
+impl fmt::Debug for FunctionText<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Definition({:?})", self.name)
+        write!(f, "FunctionText({:?})", self.name)
     }
 }

@@ -7,6 +7,7 @@ use crate::Span;
 /// They may be added in any order. Insertions at one offset keep the order they were added in, and
 /// come before a replacement that starts there. An edit that starts inside a replaced span is
 /// dropped, so removing an instruction also discards the edits to its operands.
+#[doc(hidden)] // For the writers of this workspace, and no promise to others.
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     /// Each edit's span in the original, and the span of its new text in `pool`.

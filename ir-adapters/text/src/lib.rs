@@ -1,11 +1,13 @@
-//! What Meetpoint's text readers and writers share: [`Span`]s of source text, errors that are
-//! [`Located`] in it, and [`Edits`] that leave the rest of a file as it was.
+//! What Meetpoint's text readers share: [`Span`]s of source text, and errors that are [`Located`]
+//! in it. Each reader exports these too, so there is no need to depend on this crate.
 
 mod edits;
 mod ids;
+mod line_ends;
 mod located;
 mod span;
 
 pub use edits::Edits;
+pub use line_ends::lone_carriage_return;
 pub use located::{Located, Position};
 pub use span::{MAX_TEXT_BYTES, Span};

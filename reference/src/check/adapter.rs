@@ -1,27 +1,10 @@
 //! Checks that an implementation of the graph traits keeps its promises.
 
-use std::fmt::{self, Debug};
+use std::fmt::Debug;
 
 use meetpoint::{Cfg, FlatCfg, Predecessors, Sink};
 
-use crate::Graph;
-
-/// A promise of [`Cfg`] or [`Predecessors`] that an adapter breaks.
-///
-/// It prints the same through `Debug`, so that `unwrap` gives a readable failure.
-#[derive(Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{fault}\n     graph: {graph}\n    blocks: {names}")]
-pub struct AdapterFault {
-    fault: String,
-    graph: String,
-    names: String,
-}
-
-impl Debug for AdapterFault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+use crate::{Failure, Graph};
 
 /// Checks an adapter on one function, in quadratic time.
 ///
@@ -31,12 +14,12 @@ impl Debug for AdapterFault {
 /// - The adapter only appends to a sink.
 ///
 /// The analyses put up with a block missing from `blocks`, but it is nearly always a mistake.
-pub fn adapter<G: Cfg<Block: Debug> + ?Sized>(cfg: &G) -> Result<(), AdapterFault> {
+pub fn adapter<G: Cfg<Block: Debug> + ?Sized>(cfg: &G) -> Result<(), Failure> {
     Snapshot::of(cfg).check(|_| Ok(()))
 }
 
 /// Checks all that [`adapter`] does, and that predecessors agree with successors.
-pub fn adapter_with_predecessors<G>(cfg: &G) -> Result<(), AdapterFault>
+pub fn adapter_with_predecessors<G>(cfg: &G) -> Result<(), Failure>
 where
     G: Predecessors<Block: Debug> + ?Sized,
 {
@@ -56,14 +39,14 @@ impl<'a, G: Cfg<Block: Debug> + ?Sized> Snapshot<'a, G> {
         Self { cfg, graph, ids }
     }
 
-    fn check(&self, more: fn(&Self) -> Result<(), String>) -> Result<(), AdapterFault> {
+    fn check(&self, more: fn(&Self) -> Result<(), String>) -> Result<(), Failure> {
         let checks =
             [Self::layout_is_whole, Self::answers_are_stable, Self::numbering_is_sound, more];
         checks.iter().try_for_each(|check| check(self)).map_err(|fault| {
             let names =
                 self.ids.iter().enumerate().map(|(number, id)| format!("{number} = {id:?}"));
             let names = names.collect::<Vec<_>>().join(", ");
-            AdapterFault { fault, graph: self.graph.to_string(), names }
+            Failure::new(format!("{fault}\n     graph: {}\n    blocks: {names}", self.graph))
         })
     }
 

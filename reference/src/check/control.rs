@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use meetpoint::Edge;
 
 use super::frontiers::explain_member;
-use super::{Mismatch, Question, arrows};
+use super::{Failure, Question, arrows};
 use crate::definitions::paths::Flow;
 use crate::definitions::{self, ControlDependence, Dominance, Regions};
 use crate::{BlockSet, Graph};
@@ -18,7 +18,7 @@ use crate::{BlockSet, Graph};
 pub fn control_dependence<I: IntoIterator<Item = Edge<usize>>>(
     post: &Dominance<'_>,
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let (graph, truth) = (post.graph(), ControlDependence::new(post));
     graph.blocks().try_for_each(|block| {
         let why = |from, to| match post.dominates(block, to) {
@@ -35,7 +35,7 @@ pub fn control_dependence<I: IntoIterator<Item = Edge<usize>>>(
 pub fn always_run_together(
     post: &Dominance<'_>,
     mut yours: impl FnMut(usize, usize) -> bool,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let truth = ControlDependence::new(post);
     post.pairs().try_for_each(|(a, b)| {
         let expected = truth.always_run_together(a, b);
@@ -54,7 +54,7 @@ pub fn always_run_together(
 pub fn regions<I: IntoIterator<Item = usize>>(
     post: &Dominance<'_>,
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let truth = Regions::new(post);
     post.graph().blocks().try_for_each(|entry| {
         let here = || truth.all().iter().filter(|region| region.entry == entry);
@@ -82,28 +82,28 @@ fn explain_no_region(post: &Dominance<'_>, entry: usize, exit: usize) -> String 
     }
 }
 
-/// Checks whether each block has no path to an exit. `extra_exits` count as exits too.
-pub fn never_exiting_blocks(
+/// Checks whether each block has no path to an exit. `added_exits` count as exits too.
+pub fn endless_blocks(
     graph: &Graph,
-    extra_exits: &[usize],
+    added_exits: &[usize],
     mut yours: impl FnMut(usize) -> bool,
-) -> Result<(), Mismatch> {
-    let stuck = definitions::never_exiting_blocks(graph, extra_exits);
+) -> Result<(), Failure> {
+    let stuck = definitions::endless_blocks(graph, added_exits);
     graph.blocks().try_for_each(|block| {
-        let why = || explain_exit(graph, extra_exits, block);
+        let why = || explain_exit(graph, added_exits, block);
         let question = Question::about(graph, &"whether no run exits from", block);
         question.compare(stuck.contains(block), yours(block), why)
     })
 }
 
 /// Checks the edges on which a run leaves each block and commits to never exiting.
-pub fn never_exiting_edges<I: IntoIterator<Item = Edge<usize>>>(
+pub fn committing_edges<I: IntoIterator<Item = Edge<usize>>>(
     graph: &Graph,
-    extra_exits: &[usize],
+    added_exits: &[usize],
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
-    let edges = definitions::never_exiting_edges(graph, extra_exits);
-    let explain = |block| explain_exit(graph, extra_exits, block);
+) -> Result<(), Failure> {
+    let edges = definitions::committing_edges(graph, added_exits);
+    let explain = |block| explain_exit(graph, added_exits, block);
     graph.blocks().try_for_each(|block| {
         let expected = edges.iter().copied().filter(|edge| edge.from == block);
         let why = |from, to| format!("{}, and {}", explain(from), explain(to));
@@ -116,10 +116,10 @@ pub fn never_exiting_edges<I: IntoIterator<Item = Edge<usize>>>(
 /// are none for most.
 pub fn endless_loops<I: IntoIterator<Item = usize>>(
     graph: &Graph,
-    extra_exits: &[usize],
+    added_exits: &[usize],
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
-    let (loops, none) = (definitions::endless_loops(graph, extra_exits), BlockSet::new());
+) -> Result<(), Failure> {
+    let (loops, none) = (definitions::endless_loops(graph, added_exits), BlockSet::new());
     graph.blocks().try_for_each(|block| {
         let expected = loops.iter().find(|blocks| blocks.contains(block)).unwrap_or(&none);
         let why = |_| format!("the components with no exit and no edge out are {loops:?}");
@@ -128,9 +128,9 @@ pub fn endless_loops<I: IntoIterator<Item = usize>>(
     })
 }
 
-fn explain_exit(graph: &Graph, extra_exits: &[usize], block: usize) -> String {
+fn explain_exit(graph: &Graph, added_exits: &[usize], block: usize) -> String {
     let mut exits = definitions::exits(graph);
-    exits.extend(extra_exits.iter().copied());
+    exits.extend(added_exits.iter().copied());
     match Flow::Backward(graph).path(&exits, block, |_| true) {
         Some(mut path) => {
             path.reverse();
@@ -146,7 +146,7 @@ fn compare_edges(
     expected: impl IntoIterator<Item = Edge<usize>>,
     found: impl IntoIterator<Item = Edge<usize>>,
     why: impl FnOnce(usize, usize) -> String,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let (expected, found) = (BTreeSet::from_iter(expected), BTreeSet::from_iter(found));
     let Some(&odd) = expected.symmetric_difference(&found).next() else { return Ok(()) };
     let why = match question.graph.edges().find(|&(edge, _)| edge == odd) {

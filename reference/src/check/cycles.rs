@@ -1,6 +1,6 @@
 //! Checks of cycles and natural loops.
 
-use super::{Mismatch, Question, first_difference, no_such_block, unreachable};
+use super::{Failure, Question, first_difference, no_such_block, unreachable};
 use crate::definitions::{Cycle, Cycles, reachable};
 use crate::{BlockSet, Graph};
 
@@ -8,7 +8,7 @@ use crate::{BlockSet, Graph};
 ///
 /// In an irreducible graph the forest depends on the search, which here takes a block's last
 /// successor first. If yours takes the first, check against a graph with the successors reversed.
-pub fn cycles(graph: &Graph, yours: impl FnMut(usize) -> Option<Cycle>) -> Result<(), Mismatch> {
+pub fn cycles(graph: &Graph, yours: impl FnMut(usize) -> Option<Cycle>) -> Result<(), Failure> {
     let rule = "a cycle is a largest set of blocks with paths to each other, once the headers of \
                 the cycles around it are deleted, and its header is the block that the search \
                 meets first";
@@ -19,7 +19,7 @@ pub fn cycles(graph: &Graph, yours: impl FnMut(usize) -> Option<Cycle>) -> Resul
 pub fn natural_loops(
     graph: &Graph,
     yours: impl FnMut(usize) -> Option<Cycle>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let rule = "a loop holds the blocks that its header dominates and that have a path back to it \
                 through such blocks";
     forest(graph, &Cycles::natural_loops(graph), ("the innermost natural loop of", rule), yours)
@@ -30,7 +30,7 @@ fn forest(
     truth: &Cycles,
     (topic, rule): (&str, &str),
     mut yours: impl FnMut(usize) -> Option<Cycle>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     graph.blocks().try_for_each(|block| {
         let (expected, found) = (truth.innermost(block), yours(block));
         let found = found.as_ref();
@@ -68,7 +68,7 @@ pub fn latches<I: IntoIterator<Item = usize>>(
     graph: &Graph,
     truth: &Cycles,
     yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     boundary(graph, truth, ("the latches of the cycle at", Cycle::latches), yours)
 }
 
@@ -77,7 +77,7 @@ pub fn exiting_blocks<I: IntoIterator<Item = usize>>(
     graph: &Graph,
     truth: &Cycles,
     yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     boundary(graph, truth, ("the exiting blocks of the cycle at", Cycle::exiting_blocks), yours)
 }
 
@@ -86,7 +86,7 @@ pub fn exit_blocks<I: IntoIterator<Item = usize>>(
     graph: &Graph,
     truth: &Cycles,
     yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     boundary(graph, truth, ("the exit blocks of the cycle at", Cycle::exit_blocks), yours)
 }
 
@@ -95,7 +95,7 @@ fn boundary<I: IntoIterator<Item = usize>>(
     truth: &Cycles,
     (topic, expected): (&str, fn(&Cycle, &Graph) -> BlockSet),
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     truth.all().iter().try_for_each(|cycle| {
         let why = |block| {
             let (from, to) = (graph.predecessors(block), graph.successors(block));
@@ -114,7 +114,7 @@ pub fn preheaders(
     graph: &Graph,
     truth: &Cycles,
     mut yours: impl FnMut(usize) -> Option<usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     truth.all().iter().try_for_each(|cycle| {
         let why = || {
             let rule = "a preheader has one edge, and that edge is the only way into";

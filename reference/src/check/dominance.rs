@@ -2,7 +2,7 @@
 
 use meetpoint::Edge;
 
-use super::{Mismatch, Question, arrows, no_such_block, unreachable};
+use super::{Failure, Question, arrows, no_such_block, unreachable};
 use crate::definitions::Dominance;
 use crate::definitions::paths::Flow;
 
@@ -12,7 +12,7 @@ use crate::definitions::paths::Flow;
 pub fn immediate_dominators(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(usize) -> Option<usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let topic = format!("the immediate {}dominator of", truth.prefix());
     truth.graph().blocks().try_for_each(|block| {
         let (expected, found) = (truth.immediate_dominator(block), yours(block));
@@ -27,7 +27,7 @@ pub fn immediate_dominators(
 pub fn dominates(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(usize, usize) -> bool,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     truth.pairs().try_for_each(|(a, b)| {
         let topic = format_args!("whether {a} {}dominates", truth.prefix());
         truth
@@ -40,7 +40,7 @@ pub fn dominates(
 pub fn nearest_common_dominators(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(usize, usize) -> Option<usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     truth.pairs().try_for_each(|(a, b)| {
         let topic = format_args!("the nearest common {}dominator of {a} and", truth.prefix());
         let (expected, found) = (truth.nearest_common_dominator(a, b), yours(a, b));
@@ -53,7 +53,7 @@ pub fn nearest_common_dominators(
 pub fn children<I: IntoIterator<Item = usize>>(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     truth.graph().blocks().try_for_each(|block| {
         let why = |child| match truth.immediate_dominator(child) {
             Some(parent) => format!("the parent of {child} is {parent}"),
@@ -68,7 +68,7 @@ pub fn children<I: IntoIterator<Item = usize>>(
 pub fn depths(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(usize) -> Option<usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     truth.graph().blocks().try_for_each(|block| {
         let why = || format!("its {}dominators are {:?}", truth.prefix(), truth.dominators(block));
         truth.question(&"the depth of", block).compare(truth.depth(block), yours(block), why)
@@ -76,10 +76,10 @@ pub fn depths(
 }
 
 /// Checks `yours(edge, block)`, whether every path to a block takes an edge, for every such pair.
-pub fn edge_dominance(
+pub fn edge_dominates(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(Edge<usize>, usize) -> bool,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     truth.graph().edges().try_for_each(|(edge, to)| {
         let dominated = truth.dominated_by_edge(edge);
         let Edge { from, slot } = edge;

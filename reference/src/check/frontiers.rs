@@ -1,6 +1,6 @@
 //! Checks of frontiers and iterated frontiers, in either direction.
 
-use super::{Mismatch, Question};
+use super::{Failure, Question};
 use crate::BlockSet;
 use crate::definitions::Dominance;
 
@@ -9,7 +9,7 @@ use crate::definitions::Dominance;
 pub fn frontiers<I: IntoIterator<Item = usize>>(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let topic = format!("the {}dominance frontier of", truth.prefix());
     truth.graph().blocks().try_for_each(|block| {
         let why = |member| explain_member(truth, block, member);
@@ -22,7 +22,7 @@ pub fn frontiers<I: IntoIterator<Item = usize>>(
 pub fn iterated_frontiers<I: IntoIterator<Item = usize>>(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(&BlockSet) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let everywhere = truth.graph().blocks().collect();
     subsets(truth.graph().block_count()).iter().try_for_each(|writes| {
         let topic = format_args!("the iterated {}dominance frontier of {writes:?}", truth.prefix());
@@ -36,7 +36,7 @@ pub fn iterated_frontiers<I: IntoIterator<Item = usize>>(
 pub fn pruned_iterated_frontiers<I: IntoIterator<Item = usize>>(
     truth: &Dominance<'_>,
     mut yours: impl FnMut(&BlockSet, &BlockSet) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let sets = subsets(truth.graph().block_count());
     let shuffled = (0..sets.len()).map(|index| &sets[(index * 7 + 3) % sets.len()]);
     sets.iter().zip(shuffled).try_for_each(|(writes, reads)| {
@@ -54,7 +54,7 @@ fn compare_iterated(
     topic: &dyn std::fmt::Display,
     [writes, live_in]: [&BlockSet; 2],
     found: impl IntoIterator<Item = usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let unpruned = truth.iterated_frontier(writes);
     let why = |member| match writes
         .iter()

@@ -1,6 +1,6 @@
 //! Checks of your adapter, and of your analyses against the [`definitions`](crate::definitions).
 //!
-//! Each check asks a closure for your answer about every block, and returns the first [`Mismatch`].
+//! Each check asks a closure for your answer about every block, and returns the first [`Failure`].
 //! Blocks are the numbers of a [`Graph`]: build your IR from a generated graph, or take a graph
 //! from your IR with [`Graph::from_cfg`]. Where an answer is a set, its order and repeats do not
 //! matter.
@@ -30,52 +30,21 @@ mod searches;
 
 use std::fmt::{self, Debug};
 
-pub use adapter::{AdapterFault, adapter, adapter_with_predecessors};
+pub use adapter::{adapter, adapter_with_predecessors};
 pub use control::{
-    always_run_together, control_dependence, endless_loops, never_exiting_blocks,
-    never_exiting_edges, regions,
+    always_run_together, committing_edges, control_dependence, endless_blocks, endless_loops,
+    regions,
 };
 pub use cycles::{cycles, exit_blocks, exiting_blocks, latches, natural_loops, preheaders};
 pub use dominance::{
-    children, depths, dominates, edge_dominance, immediate_dominators, nearest_common_dominators,
+    children, depths, dominates, edge_dominates, immediate_dominators, nearest_common_dominators,
 };
 pub use frontiers::{frontiers, iterated_frontiers, pruned_iterated_frontiers};
 pub use searches::{
     postorder, preorder, reverse_postorder, statistics, strongly_connected_components,
 };
 
-use crate::{BlockSet, Graph};
-
-/// An answer that differs from the definition's.
-///
-/// It prints the graph, the question, both answers and the reason, through `Debug` as well, so that
-/// `unwrap` gives a readable failure.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Mismatch {
-    block: Option<usize>,
-    report: String,
-}
-
-impl Mismatch {
-    /// The block that the question was about, if it was about one.
-    pub fn block(&self) -> Option<usize> {
-        self.block
-    }
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.report)
-    }
-}
-
-impl Debug for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.report)
-    }
-}
-
-impl std::error::Error for Mismatch {}
+use crate::{BlockSet, Failure, Graph};
 
 /// One thing that a user's closure was asked.
 struct Question<'a> {
@@ -95,7 +64,7 @@ impl<'a> Question<'a> {
         expected: T,
         found: T,
         why: impl FnOnce() -> String,
-    ) -> Result<(), Mismatch> {
+    ) -> Result<(), Failure> {
         if expected == found { Ok(()) } else { Err(self.mismatch(&expected, &found, &why())) }
     }
 
@@ -105,7 +74,7 @@ impl<'a> Question<'a> {
         expected: &BlockSet,
         found: impl IntoIterator<Item = usize>,
         why: impl FnOnce(usize) -> String,
-    ) -> Result<(), Mismatch> {
+    ) -> Result<(), Failure> {
         let listed: Vec<usize> = found.into_iter().collect();
         if let Some(&stray) = listed.iter().find(|&&block| block >= self.graph.block_count()) {
             return Err(self.mismatch(expected, &listed, &no_such_block(stray)));
@@ -117,14 +86,14 @@ impl<'a> Question<'a> {
         }
     }
 
-    fn mismatch(&self, expected: &dyn Debug, found: &dyn Debug, why: &str) -> Mismatch {
+    fn mismatch(&self, expected: &dyn Debug, found: &dyn Debug, why: &str) -> Failure {
         let Self { graph, block, topic } = *self;
         let place = block.map_or(String::new(), |block| format!(" block {block}"));
         let report = format!(
             "wrong answer for {topic}{place}\n     graph: {graph}\n  expected: {expected:?}\n     \
              found: {found:?}\n   because: {why}"
         );
-        Mismatch { block, report }
+        Failure { block, report }
     }
 }
 

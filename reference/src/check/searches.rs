@@ -1,18 +1,18 @@
 //! Checks of orders, strongly connected components and statistics.
 
-use super::{Mismatch, Question, arrows};
+use super::{Failure, Question, arrows};
 use crate::Graph;
 use crate::definitions::paths::Flow;
 use crate::definitions::{self, Statistic};
 
 /// Checks each block's place in [preorder](definitions::preorder), from 0, or `None` if it is
 /// unreachable.
-pub fn preorder(graph: &Graph, yours: impl FnMut(usize) -> Option<usize>) -> Result<(), Mismatch> {
+pub fn preorder(graph: &Graph, yours: impl FnMut(usize) -> Option<usize>) -> Result<(), Failure> {
     order(graph, "preorder", &definitions::preorder(graph), yours)
 }
 
 /// The same for [postorder](definitions::postorder).
-pub fn postorder(graph: &Graph, yours: impl FnMut(usize) -> Option<usize>) -> Result<(), Mismatch> {
+pub fn postorder(graph: &Graph, yours: impl FnMut(usize) -> Option<usize>) -> Result<(), Failure> {
     order(graph, "postorder", &definitions::postorder(graph), yours)
 }
 
@@ -20,7 +20,7 @@ pub fn postorder(graph: &Graph, yours: impl FnMut(usize) -> Option<usize>) -> Re
 pub fn reverse_postorder(
     graph: &Graph,
     yours: impl FnMut(usize) -> Option<usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     order(graph, "reverse postorder", &definitions::reverse_postorder(graph), yours)
 }
 
@@ -29,7 +29,7 @@ fn order(
     name: &str,
     blocks: &[usize],
     mut yours: impl FnMut(usize) -> Option<usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let topic = format!("the place in {name} of");
     graph.blocks().try_for_each(|block| {
         let why = || format!("taking the last successor first gives the {name} {blocks:?}");
@@ -42,7 +42,7 @@ fn order(
 pub fn strongly_connected_components<I: IntoIterator<Item = usize>>(
     graph: &Graph,
     mut yours: impl FnMut(usize) -> I,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     let route = |from: usize, to| match Flow::Forward(graph).path(&[from].into(), to, |_| true) {
         Some(path) => format!("there is the path {}", arrows(&path)),
         None => format!("no path leads from {from} to {to}"),
@@ -60,7 +60,7 @@ pub fn strongly_connected_components<I: IntoIterator<Item = usize>>(
 pub fn statistics(
     graph: &Graph,
     mut yours: impl FnMut(Statistic) -> Option<usize>,
-) -> Result<(), Mismatch> {
+) -> Result<(), Failure> {
     Statistic::all(graph).try_for_each(|statistic| {
         let Some(found) = yours(statistic) else { return Ok(()) };
         let why = || "unreachable blocks count, and so does each of several parallel edges".into();

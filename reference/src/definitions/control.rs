@@ -43,7 +43,7 @@ impl<'a> ControlDependence<'a> {
     }
 
     /// The blocks that `edge` decides.
-    pub fn decided_by(&self, edge: Edge<usize>) -> BlockSet {
+    pub fn decided_by_edge(&self, edge: Edge<usize>) -> BlockSet {
         self.post.blocks().filter(|block| self.decides(edge, block))
     }
 
@@ -54,7 +54,7 @@ impl<'a> ControlDependence<'a> {
     }
 
     /// The blocks that decide `block`, those that decide them, and so on.
-    pub fn closure(&self, block: usize) -> BlockSet {
+    pub fn iterated_deciding_blocks(&self, block: usize) -> BlockSet {
         let mut found = self.deciding_blocks(block);
         loop {
             let mut more = found.clone();

@@ -111,7 +111,7 @@ impl Cycles {
     }
 
     /// How many cycles hold `block`.
-    pub fn depth(&self, block: usize) -> usize {
+    pub fn block_depth(&self, block: usize) -> usize {
         self.0.iter().filter(|cycle| cycle.blocks.contains(block)).count()
     }
 

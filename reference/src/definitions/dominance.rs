@@ -39,8 +39,8 @@ impl<'g> Dominance<'g> {
     }
 
     /// Post-dominance, along the paths to the [`exit_roots`].
-    pub fn post(graph: &'g Graph, policy: InfiniteLoops, extra_exits: &[usize]) -> Self {
-        Self::along(Flow::Backward(graph), exit_roots(graph, policy, extra_exits))
+    pub fn post(graph: &'g Graph, policy: InfiniteLoops, added_exits: &[usize]) -> Self {
+        Self::along(Flow::Backward(graph), exit_roots(graph, policy, added_exits))
     }
 
     fn along(flow: Flow<'g>, roots: BlockSet) -> Self {

@@ -6,17 +6,17 @@ use super::paths::{Flow, components_within};
 use super::{exits, preorder};
 use crate::{BlockSet, Graph};
 
-/// The blocks, reachable or not, with no path to one of the [`exits`] or `extra_exits`.
-pub fn never_exiting_blocks(graph: &Graph, extra_exits: &[usize]) -> BlockSet {
+/// The blocks, reachable or not, with no path to one of the [`exits`] or `added_exits`.
+pub fn endless_blocks(graph: &Graph, added_exits: &[usize]) -> BlockSet {
     let exits = exits(graph);
-    let all_exits = exits.iter().chain(extra_exits.iter().copied());
+    let all_exits = exits.iter().chain(added_exits.iter().copied());
     let exiting = Flow::Backward(graph).reach(all_exits, |_| true);
     graph.blocks().filter(|&block| !exiting.contains(block)).collect()
 }
 
 /// The edges from a block that can exit to one that cannot, ordered by source and slot.
-pub fn never_exiting_edges(graph: &Graph, extra_exits: &[usize]) -> Vec<Edge<usize>> {
-    let stuck = never_exiting_blocks(graph, extra_exits);
+pub fn committing_edges(graph: &Graph, added_exits: &[usize]) -> Vec<Edge<usize>> {
+    let stuck = endless_blocks(graph, added_exits);
     let edges =
         graph.edges().filter(|&(edge, to)| !stuck.contains(edge.from) && stuck.contains(to));
     edges.map(|(edge, _)| edge).collect()
@@ -24,29 +24,29 @@ pub fn never_exiting_edges(graph: &Graph, extra_exits: &[usize]) -> Vec<Edge<usi
 
 /// The strongly connected components that no edge leaves and that hold no exit, ordered by their
 /// smallest block.
-pub fn endless_loops(graph: &Graph, extra_exits: &[usize]) -> Vec<BlockSet> {
+pub fn endless_loops(graph: &Graph, added_exits: &[usize]) -> Vec<BlockSet> {
     let is_closed = |component: &BlockSet| {
         component.iter().all(|from| graph.successors(from).iter().all(|&to| component.contains(to)))
     };
-    components_within(graph, never_exiting_blocks(graph, extra_exits)).filter(is_closed).collect()
+    components_within(graph, endless_blocks(graph, added_exits)).filter(is_closed).collect()
 }
 
-/// The blocks with an edge to the virtual exit: the [`exits`], `extra_exits`, and those that
+/// The blocks with an edge to the virtual exit: the [`exits`], `added_exits`, and those that
 /// `policy` picks in endless loops.
-pub fn exit_roots(graph: &Graph, policy: InfiniteLoops, extra_exits: &[usize]) -> BlockSet {
+pub fn exit_roots(graph: &Graph, policy: InfiniteLoops, added_exits: &[usize]) -> BlockSet {
     let mut roots = match policy {
-        InfiniteLoops::Backedges => latches_of_endless_loops(graph, extra_exits),
-        InfiniteLoops::Llvm => furthest_blocks(graph, extra_exits),
+        InfiniteLoops::Backedges => latches_of_endless_loops(graph, added_exits),
+        InfiniteLoops::Llvm => furthest_blocks(graph, added_exits),
         InfiniteLoops::Ignore => BlockSet::new(),
         _ => panic!("this version of meetpoint-reference does not define the policy {policy:?}"),
     };
-    roots.extend(exits(graph).iter().chain(extra_exits.iter().copied()));
+    roots.extend(exits(graph).iter().chain(added_exits.iter().copied()));
     roots
 }
 
-fn latches_of_endless_loops(graph: &Graph, extra_exits: &[usize]) -> BlockSet {
+fn latches_of_endless_loops(graph: &Graph, added_exits: &[usize]) -> BlockSet {
     let mut latches = BlockSet::new();
-    for blocks in endless_loops(graph, extra_exits) {
+    for blocks in endless_loops(graph, added_exits) {
         let met_first = preorder(graph).into_iter().find(|&block| blocks.contains(block));
         let header = met_first.or(blocks.first()).expect("a component is not empty");
         latches.extend(blocks.iter().filter(|&block| graph.successors(block).contains(&header)));
@@ -56,8 +56,8 @@ fn latches_of_endless_loops(graph: &Graph, extra_exits: &[usize]) -> BlockSet {
 
 /// LLVM's choice. While a block has no path to a root, the first such block in layout order starts
 /// a search, and the last block met becomes a root. A root with a path to another is then dropped.
-fn furthest_blocks(graph: &Graph, extra_exits: &[usize]) -> BlockSet {
-    let (mut roots, mut stuck) = (BlockSet::new(), never_exiting_blocks(graph, extra_exits));
+fn furthest_blocks(graph: &Graph, added_exits: &[usize]) -> BlockSet {
+    let (mut roots, mut stuck) = (BlockSet::new(), endless_blocks(graph, added_exits));
     while let Some(start) = stuck.first() {
         let root = last_met_in_layout_order(graph, start);
         let served = Flow::Backward(graph).reach([root], |_| true);

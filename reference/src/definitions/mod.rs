@@ -16,7 +16,7 @@ mod statistics;
 pub use control::ControlDependence;
 pub use cycles::{Cycle, Cycles, is_reducible};
 pub use dominance::Dominance;
-pub use endless::{endless_loops, exit_roots, never_exiting_blocks, never_exiting_edges};
+pub use endless::{committing_edges, endless_blocks, endless_loops, exit_roots};
 pub use orders::{postorder, preorder, reverse_postorder};
 pub use paths::{exits, reachable, strongly_connected_components};
 pub use regions::{Region, Regions};

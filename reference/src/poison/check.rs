@@ -5,7 +5,7 @@ use meetpoint::poison::{Flaw, Model};
 use super::machine::{Claim, Datum, Machine, Outcomes};
 use super::program::ARGUMENTS;
 use super::{Move, Program};
-use crate::BlockSet;
+use crate::{BlockSet, Failure};
 
 /// Every run of a [`Program`] on every input, from [`Program::explore`].
 ///
@@ -17,11 +17,6 @@ pub struct Runs<'p> {
     model: Model,
     by_input: Vec<([Datum; ARGUMENTS], Outcomes)>,
 }
-
-/// A claim or a move that some run shows to be wrong. It prints the program and the input.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Counterexample(String);
 
 impl Program {
     /// Runs the program on every input, with every choice. Each argument takes every number, and
@@ -48,25 +43,21 @@ impl Runs<'_> {
     }
 
     /// Checks that none of `values` has `flaw` in any run that is free of undefined behaviour.
-    pub fn check_never(&self, flaw: Flaw, values: &[usize]) -> Result<(), Counterexample> {
+    pub fn check_never(&self, flaw: Flaw, values: &[usize]) -> Result<(), Failure> {
         self.check_claim(Claim::Never(flaw, values), &format!("is {flaw}"))
     }
 
     /// Checks that none of `values` changes while a run free of undefined behaviour stays within
     /// `blocks`.
-    pub fn check_invariant(
-        &self,
-        blocks: &BlockSet,
-        values: &[usize],
-    ) -> Result<(), Counterexample> {
+    pub fn check_invariant(&self, blocks: &BlockSet, values: &[usize]) -> Result<(), Failure> {
         self.check_claim(Claim::Invariant(blocks, values), "changes")
     }
 
     /// Checks that `change` leaves a valid program, and only narrows what it can do.
-    pub fn check_move(&self, change: Move) -> Result<(), Counterexample> {
+    pub fn check_move(&self, change: Move) -> Result<(), Failure> {
         let old = self.program;
         let Some(new) = old.after(change) else {
-            return Err(Counterexample(format!("{change:?} breaks SSA form in\n{old}")));
+            return Err(Failure::new(format!("{change:?} breaks SSA form in\n{old}")));
         };
         let mut machine = Machine::new(&new, self.model, Claim::Nothing);
         for (input, allowed) in self.by_input.iter().filter(|run| !run.1.has_undefined_behavior) {
@@ -82,7 +73,7 @@ impl Runs<'_> {
         Ok(())
     }
 
-    fn check_claim(&self, claim: Claim<'_>, verb: &str) -> Result<(), Counterexample> {
+    fn check_claim(&self, claim: Claim<'_>, verb: &str) -> Result<(), Failure> {
         let mut machine = Machine::new(self.program, self.model, claim);
         self.by_input.iter().try_for_each(|(input, _)| {
             let refuted = machine.run(*input).defined.iter().find_map(|outcome| outcome.refuted);
@@ -90,12 +81,12 @@ impl Runs<'_> {
         })
     }
 
-    fn refute(&self, what: String, input: &[Datum; ARGUMENTS]) -> Counterexample {
+    fn refute(&self, what: String, input: &[Datum; ARGUMENTS]) -> Failure {
         let [first, second] = input.map(|datum| match datum {
             Datum::POISON => "poison".to_owned(),
             _ => format!("{:?}", datum.numbers().collect::<Vec<_>>()),
         });
         let Self { program, model, .. } = self;
-        Counterexample(format!("{what} for v0 = {first}, v1 = {second} ({model:?}) in\n{program}"))
+        Failure::new(format!("{what} for v0 = {first}, v1 = {second} ({model:?}) in\n{program}"))
     }
 }

@@ -23,7 +23,7 @@ mod moves;
 mod program;
 mod text;
 
-pub use check::{Counterexample, Runs};
+pub use check::Runs;
 pub use generate::programs;
 pub use moves::Move;
 pub use program::Program;

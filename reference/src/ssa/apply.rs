@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use meetpoint::code::LiveCodeOf;
 use meetpoint::ssa::{
-    Construction, CopyPlace, Destruction, Location, Move, MoveSource, Phi, Reaching, Repair,
+    ConstructionOf, CopyPlace, CopySource, CopyStep, DestructionOf, Location, Phi, Reaching, Repair,
 };
-use meetpoint::{Dense, LiveCode};
 
 use super::{Atom, Block, Inst, Opcode, Program, Target};
 
 /// The form that new phis take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Joins {
     /// Phi instructions.
     Phis,
@@ -21,7 +22,7 @@ pub enum Joins {
 impl Program {
     /// The program without the slots that `plan` promotes.
     #[must_use]
-    pub fn promoted(&self, plan: &Construction<usize, Dense<Atom>>, joins: Joins) -> Self {
+    pub fn promoted(&self, plan: &ConstructionOf<Self>, joins: Joins) -> Self {
         let is_promoted = |address| plan.variable_at(address).is_some();
         self.promoted_by(plan.phis(), joins, is_promoted, |value| plan.replacement(value.into()))
     }
@@ -71,14 +72,14 @@ impl Program {
 
     /// The program with copies in place of its phis and block parameters.
     #[must_use]
-    pub fn destructed(&self, plan: &Destruction<usize, usize, Dense<u32>>) -> Self {
+    pub fn destructed(&self, plan: &DestructionOf<Self>) -> Self {
         let first = self.value_count();
         self.edited(|blocks| {
             blocks.iter_mut().for_each(|block| block.rename(|value| plan.rename(value)));
             // By instruction, the copies before it.
             let mut inserts = BTreeMap::<usize, Vec<Inst>>::new();
             for copies in plan.copies() {
-                let code = copies.moves.iter().map(|&step| self.copy(step, first));
+                let code = copies.steps.iter().map(|&step| self.copy(step, first));
                 match copies.place {
                     CopyPlace::Start(block) => {
                         inserts.entry(self.inst(block, 0)).or_default().extend(code);
@@ -91,7 +92,7 @@ impl Program {
                         assert!(!onward.is_fixed, "{edge:?} cannot be split");
                         let targets = vec![Target::new(std::mem::replace(onward, middle).block)];
                         let insts = code.chain([Inst::new(None, Opcode::Jump, [])]).collect();
-                        blocks.push(Block { parameters: Vec::new(), insts, targets });
+                        blocks.push(Block::new(insts, targets));
                     }
                 }
             }
@@ -108,7 +109,7 @@ impl Program {
 
     /// The program without what `live` calls dead.
     #[must_use]
-    pub fn swept(&self, live: &LiveCode<Dense<usize>, Dense<usize>, Dense<u32>>) -> Self {
+    pub fn swept(&self, live: &LiveCodeOf<Self>) -> Self {
         // An entry keeps its parameters, which are the function's, so dead ones need dummies.
         let argument = |target: usize, (atom, parameter): (&Atom, &u32)| {
             let dummy = self.entries().contains(&target).then_some(Atom::Undefined);
@@ -165,15 +166,15 @@ impl Program {
     }
 
     /// Temporaries are numbered from `first`.
-    fn copy(&self, step: Move<usize, u32>, first: u32) -> Inst {
+    fn copy(&self, step: CopyStep<usize, u32>, first: u32) -> Inst {
         let register = |location| match location {
             Location::Value(value) => value,
             Location::Temporary(index) => first + index as u32,
         };
         let input = match step.from {
-            MoveSource::Location(from) => Atom::Value(register(from)),
-            MoveSource::Part { of, .. } => Atom::Low(register(of)),
-            MoveSource::Literal { inst, operand } => self.operand(inst, operand),
+            CopySource::Location(from) => Atom::Value(register(from)),
+            CopySource::Part { of, .. } => Atom::Low(register(of)),
+            CopySource::Literal { inst, operand } => self.operand(inst, operand),
         };
         Inst::new(Some(register(step.to)), Opcode::Copy, [input])
     }

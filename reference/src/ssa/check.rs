@@ -1,27 +1,14 @@
 //! Checks of your own analyses and passes against the [`definitions`] and the interpreter.
 
-use std::fmt;
-
 use meetpoint::code::Point;
 use meetpoint::ssa::Method;
 
 use super::{Program, Trace, definitions};
-use crate::BlockSet;
+use crate::{BlockSet, Failure};
 
 /// How many runs a comparison of behaviour makes, and how many blocks each goes through.
 const RUNS: u64 = 6;
 const FUEL: usize = 40;
-
-/// What a check found, with the programs. It prints the same through `Debug`, for `unwrap`.
-#[derive(Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Failure(String);
-
-impl fmt::Debug for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
 
 /// Checks your answer to whether each value is live at each point.
 ///
@@ -59,7 +46,9 @@ fn everywhere(
     for point in definitions::points(program) {
         if let Some(value) = (0..count).find(|&v| yours(v, point) != definition(v, point)) {
             let not = if definition(value, point) { "" } else { " not" };
-            return Err(Failure(format!("v{value} is{not} {property} at {point:?} in\n{program}")));
+            return Err(Failure::new(format!(
+                "v{value} is{not} {property} at {point:?} in\n{program}"
+            )));
         }
     }
     Ok(())
@@ -81,7 +70,7 @@ pub fn phi_placement(
     if expected == found {
         return Ok(());
     }
-    Err(Failure(format!(
+    Err(Failure::new(format!(
         "{method:?} gives s{slot} phis in {expected:?}, not {found:?}, in\n{program}"
     )))
 }
@@ -94,7 +83,7 @@ pub fn phi_placement(
 pub fn ssa_form(program: &Program) -> Result<(), Failure> {
     match &definitions::faults(program)[..] {
         [] => Ok(()),
-        faults => Err(Failure(format!("not in SSA form: {faults:?} in\n{program}"))),
+        faults => Err(Failure::new(format!("not in SSA form: {faults:?} in\n{program}"))),
     }
 }
 
@@ -138,7 +127,7 @@ fn compare(
         let enough = [2, second.blocks().len() + 1].map(|factor| factor * FUEL);
         if !enough.iter().any(|&fuel| agree(&one, &second.run(seed, fuel))) {
             let other = second.run(seed, FUEL);
-            return Err(Failure(format!(
+            return Err(Failure::new(format!(
                 "with seed {seed},\n{first}gives {one:?}, but\n{second}gives {other:?}"
             )));
         }

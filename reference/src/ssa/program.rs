@@ -36,6 +36,7 @@ pub struct Program {
 
 /// A basic block.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Block {
     /// The values defined at its top.
     pub parameters: Vec<u32>,
@@ -47,6 +48,7 @@ pub struct Block {
 
 /// An edge out of a block.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Target {
     /// Where it leads.
     pub block: usize,
@@ -58,6 +60,7 @@ pub struct Target {
 
 /// An instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Inst {
     /// The value that it writes.
     pub result: Option<u32>,
@@ -213,6 +216,11 @@ impl Program {
 }
 
 impl Block {
+    /// A block without parameters.
+    pub fn new(insts: Vec<Inst>, targets: Vec<Target>) -> Self {
+        Self { parameters: Vec::new(), insts, targets }
+    }
+
     /// The edges that the instruction at `index` takes: none, unless it is the terminator.
     pub(super) fn targets_of(&self, index: usize) -> &[Target] {
         if index + 1 == self.insts.len() { &self.targets } else { &[] }

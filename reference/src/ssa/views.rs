@@ -1,8 +1,8 @@
 //! The tiny IR as the core sees it.
 
-use meetpoint::code::{Code, InstKind, Operand, PhiInputs};
+use meetpoint::code::{Code, InstKind, InstRole, Operand, PhiInputs};
 use meetpoint::ssa::{Access, CopyPoint, CopyRules, Variables};
-use meetpoint::{Cfg, Dense, DenseIndex, Edge, InstRole, Sink};
+use meetpoint::{Cfg, Dense, DenseIndex, Edge, Sink};
 
 use super::{Atom, Opcode, Program};
 

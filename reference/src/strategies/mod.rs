@@ -22,7 +22,7 @@ use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
 use crate::Graph;
-use crate::definitions::{is_reducible, never_exiting_blocks, reachable};
+use crate::definitions::{endless_blocks, is_reducible, reachable};
 pub(crate) use generate::Dice;
 pub use shrink::GraphTree;
 
@@ -93,7 +93,7 @@ pub fn with_dead_blocks(most_blocks: usize) -> Graphs {
 pub fn with_endless_loops(most_blocks: usize) -> Graphs {
     let is_of_kind = |graph: &Graph| {
         let reachable = reachable(graph);
-        never_exiting_blocks(graph, &[]).iter().any(|block| reachable.contains(block))
+        endless_blocks(graph, &[]).iter().any(|block| reachable.contains(block))
     };
     Graphs { fewest_blocks: 1, most_blocks, generate: generate::with_endless_loops, is_of_kind }
 }

@@ -41,8 +41,8 @@ impl Control {
 
 /// The answers are the same under every policy, so the definitions are worked out once.
 pub fn compare_endless_code(controls: &[Control], graph: &Graph, exits: &[usize], cycles: &Cycles) {
-    let blocks = definitions::never_exiting_blocks(graph, exits);
-    let edges = definitions::never_exiting_edges(graph, exits);
+    let blocks = definitions::endless_blocks(graph, exits);
+    let edges = definitions::committing_edges(graph, exits);
     let mut loops = definitions::endless_loops(graph, exits);
     let header = |blocks: &BlockSet| {
         let cycle = cycles.all().iter().find(|cycle| cycle.blocks == *blocks);
@@ -79,15 +79,19 @@ fn compare_dependence_queries(control: &ControlDependence<N>, graph: &Graph, pos
     let truth = definitions::ControlDependence::new(post);
     let mut decided = vec![BlockSet::new(); graph.block_count()];
     for (edge, _) in graph.edges() {
-        assert_eq!(set(control.decided_by_edge(edge)), truth.decided_by(edge), "{edge:?}");
+        assert_eq!(set(control.decided_by_edge(edge)), truth.decided_by_edge(edge), "{edge:?}");
         assert!(control.decided_by_edge(edge).is_sorted_by(|&a, &b| post.dominates(b, a)));
-        decided[edge.from].extend(truth.decided_by(edge).iter());
+        decided[edge.from].extend(truth.decided_by_edge(edge).iter());
     }
     for block in graph.blocks() {
         assert_eq!(set(control.decided_by_block(block)), decided[block], "{block}");
     }
     for block in graph.blocks().step_by(1 + graph.block_count() / 20) {
-        assert_eq!(set(control.iterated_deciding_blocks(block)), truth.closure(block), "{block}");
+        assert_eq!(
+            set(control.iterated_deciding_blocks(block)),
+            truth.iterated_deciding_blocks(block),
+            "{block}"
+        );
     }
     for (a, b) in pairs(graph) {
         assert_eq!(control.always_run_together(a, b), truth.always_run_together(a, b), "{a}, {b}");

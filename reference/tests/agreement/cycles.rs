@@ -57,7 +57,7 @@ fn compare_forest(info: &CycleInfo<N>, graph: &Graph, truth: &Cycles) {
 fn compare_block_queries(info: &CycleInfo<N>, graph: &Graph, truth: &Cycles) {
     assert!(set(info.iter().map(|cycle| cycle.index())).iter().eq(0..truth.all().len()));
     assert!(info.top_level().eq(info.iter().filter(|&cycle| info.parent(cycle).is_none())));
-    assert!(graph.blocks().all(|block| info.block_depth(block) == truth.depth(block)));
+    assert!(graph.blocks().all(|block| info.block_depth(block) == truth.block_depth(block)));
     let newer = graph.block_count();
     assert_eq!((info.innermost(newer), info.block_depth(newer)), (None, 0));
     for (a, b) in pairs(graph) {
@@ -89,7 +89,7 @@ fn compare_cycle_queries(
         info.children(cycle).eq(info.iter().filter(|&other| info.parent(other) == Some(cycle)))
     );
     assert!(info.parent(cycle).is_none_or(|parent| parent.index() < cycle.index()));
-    assert_eq!(info.depth(cycle), truth.depth(header));
+    assert_eq!(info.depth(cycle), truth.block_depth(header));
     assert_eq!(info.is_reducible(cycle), expected.is_reducible());
 
     assert_eq!(set(info.latches(cycle)), expected.latches(graph));

@@ -65,7 +65,7 @@ fn three_blocks_with_parallel_edges_and_any_two_entries() {
 }
 
 #[test]
-fn three_blocks_with_any_extra_exits() {
+fn three_blocks_with_any_added_exits() {
     let with_exits = |(graph, _): (Graph, _)| {
         (1..8).map(move |bits| (graph.clone(), (0..3).filter(|b| bits >> b & 1 == 1).collect()))
     };

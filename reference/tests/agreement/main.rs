@@ -73,7 +73,7 @@ struct Culprit<'a>(&'a Graph, &'a [usize]);
 impl Drop for Culprit<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!("graph: {}\nextra exits: {:?}", self.0, self.1);
+            eprintln!("graph: {}\nadded exits: {:?}", self.0, self.1);
         }
     }
 }

@@ -79,7 +79,7 @@ impl Trees {
         if scope == Scope::Queries {
             compare_tree_queries!(tree, graph, truth;
                 is_reachable, dominates, strictly_dominates, nearest_common_dominator);
-            compare_edge_dominance(tree, graph, truth);
+            compare_edge_dominates(tree, graph, truth);
             compare_witnesses(graph, truth, |a, b| tree.path_avoiding(a, b), |path| path.to_vec());
         }
     }
@@ -94,7 +94,7 @@ impl Trees {
     ) {
         let (tree, policy) = (&self.post_dominators[policy], POLICIES[policy]);
         assert!(tree.roots().eq(truth.roots().iter()), "{policy:?}: {:?}", truth.roots());
-        let stuck = definitions::never_exiting_blocks(graph, exits);
+        let stuck = definitions::endless_blocks(graph, exits);
         for block in graph.blocks() {
             let expected = truth.immediate_dominator(block);
             assert_eq!(tree.immediate_post_dominator(block), expected, "{block} under {policy:?}");
@@ -132,7 +132,7 @@ fn compare_walk(
     assert_eq!((open.pop(), preorder.next()), (None, None));
 }
 
-fn compare_edge_dominance(tree: &DominatorTree<N>, graph: &Graph, truth: &Dominance<'_>) {
+fn compare_edge_dominates(tree: &DominatorTree<N>, graph: &Graph, truth: &Dominance<'_>) {
     for (edge, to) in graph.edges() {
         let found = graph.blocks().filter(|&block| tree.edge_dominates(edge.from, to, block));
         assert_eq!(set(found), truth.dominated_by_edge(edge), "{edge:?}");

@@ -1,11 +1,11 @@
 //! Each checker accepts right answers, and rejects a mistake that compilers have made.
 
 use meetpoint::{CycleInfo, DominanceFrontiers, DominatorTree, InfiniteLoops};
-use meetpoint_reference::check::{self, Mismatch};
 use meetpoint_reference::definitions::{
     self, ControlDependence, Cycle, Cycles, Dominance, Regions, Statistic,
 };
 use meetpoint_reference::{BlockSet, Graph, strategies};
+use meetpoint_reference::{Failure, check};
 
 use crate::{graph, smallest_failure};
 
@@ -19,7 +19,7 @@ fn with_dead_counted(graph: &Graph) -> Graph {
 /// Random graphs must expose the bug, and shrink to the size of `smallest`. Returns the report on
 /// it.
 #[track_caller]
-fn exposed(smallest: &str, buggy: impl Fn(&Graph) -> Result<(), Mismatch>) -> String {
+fn exposed(smallest: &str, buggy: impl Fn(&Graph) -> Result<(), Failure>) -> String {
     let (shrunk, smallest) = (smallest_failure(strategies::arbitrary(20), &buggy), graph(smallest));
     let size = |graph: &Graph| (graph.block_count(), graph.edge_count());
     assert_eq!(size(&shrunk), size(&smallest), "{shrunk}");
@@ -89,7 +89,7 @@ fn post(graph: &Graph) -> Dominance<'_> {
     Dominance::post(graph, InfiniteLoops::Backedges, &[])
 }
 
-type Outcomes = Vec<(&'static str, Result<(), Mismatch>)>;
+type Outcomes = Vec<(&'static str, Result<(), Failure>)>;
 
 /// Runs each check of a tree, with `given` supplying the answers.
 fn tree_checks(truth: &Dominance<'_>, given: &Dominance<'_>, edges: &Graph) -> Outcomes {
@@ -107,7 +107,7 @@ fn tree_checks(truth: &Dominance<'_>, given: &Dominance<'_>, edges: &Graph) -> O
         ("common", check::nearest_common_dominators(truth, common)),
         ("children", check::children(truth, |b| list(given.children(b)))),
         ("depths", check::depths(truth, |b| given.depth(b))),
-        ("edges", check::edge_dominance(truth, by_edge)),
+        ("edges", check::edge_dominates(truth, by_edge)),
         ("frontiers", check::frontiers(truth, |b| list(given.frontier(b)))),
         ("iterated", check::iterated_frontiers(truth, |set| list(given.iterated_frontier(set)))),
         ("pruned", check::pruned_iterated_frontiers(truth, pruned)),
@@ -148,15 +148,15 @@ fn control_checks(graph: &Graph, given: &Graph) -> Outcomes {
     let (truth, given_post) = (post(graph), post(given));
     let (control, regions) = (ControlDependence::new(&given_post), Regions::new(&given_post));
     let exits = |entry| regions.all().iter().filter(move |r| r.entry == entry).map(|r| r.exit);
-    let stuck = definitions::never_exiting_blocks(given, &[]);
-    let edges = definitions::never_exiting_edges(given, &[]);
+    let stuck = definitions::endless_blocks(given, &[]);
+    let edges = definitions::committing_edges(given, &[]);
     let edges = |block| edges.iter().copied().filter(move |edge| edge.from == block);
     vec![
         ("control", check::control_dependence(&truth, |b| control.deciding_edges(b))),
         ("together", check::always_run_together(&truth, |a, b| control.always_run_together(a, b))),
         ("regions", check::regions(&truth, exits)),
-        ("stuck", check::never_exiting_blocks(graph, &[], |b| stuck.contains(b))),
-        ("commits", check::never_exiting_edges(graph, &[], edges)),
+        ("stuck", check::endless_blocks(graph, &[], |b| stuck.contains(b))),
+        ("commits", check::committing_edges(graph, &[], edges)),
         (
             "endless",
             check::endless_loops(graph, &[], members(definitions::endless_loops(given, &[]))),
@@ -192,7 +192,7 @@ fn every_checker_accepts_the_truth_and_rejects_a_skipped_edge() {
     assert_eq!(accepting.into_iter().flatten().collect::<Vec<_>>(), [""; 0]);
 }
 
-fn reason(outcome: Result<(), Mismatch>) -> String {
+fn reason(outcome: Result<(), Failure>) -> String {
     outcome.unwrap_err().to_string().split_once("because: ").unwrap().1.to_owned()
 }
 
@@ -203,7 +203,7 @@ fn reasons_give_evidence() {
     let outcome = check::immediate_dominators(&post(&spin), |b| ignoring.immediate_dominator(b));
     assert_eq!(outcome.clone().unwrap_err().block(), Some(0));
     assert_eq!(reason(outcome), "the path 0 -> 2 -> the virtual exit avoids 1");
-    assert_eq!(reason(check::never_exiting_blocks(&spin, &[], |_| true)), "the path 0 -> 1 exits");
+    assert_eq!(reason(check::endless_blocks(&spin, &[], |_| true)), "the path 0 -> 1 exits");
     let outcome = check::regions(&post(&spin), |entry| (entry == 0).then_some(1));
     assert_eq!(reason(outcome), "the path 0 -> 2 -> the virtual exit avoids 1");
 

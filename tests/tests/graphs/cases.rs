@@ -78,7 +78,7 @@ fn llvm_confirms_the_record() {
 fn assert_both_readings(case: &str, returning: &str, spin_slot: usize) {
     let text = read_case(case);
     let module = meetpoint_llvm::Module::parse(&text).unwrap();
-    let cfg = module.definitions().next().unwrap().control_flow().unwrap();
+    let cfg = module.functions().next().unwrap().control_flow().unwrap();
     let named = |name| cfg.layout().find(|&block| cfg.block_name(block) == name).unwrap();
     let [top, spin, end] = ["top", "spin", returning].map(named);
     let [into_spin, into_end] = [spin_slot, 1 - spin_slot].map(|slot| Edge { from: top, slot });

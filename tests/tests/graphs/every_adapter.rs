@@ -60,18 +60,18 @@ fn llvm_ir_mir_and_sparse() {
     for graph in functions().map(|graph| render::after_new_entry(&graph)) {
         let text = render::llvm_ir("f", &graph);
         let module = meetpoint_llvm::Module::parse(&text).unwrap();
-        let definition = module.definitions().next().unwrap();
+        let definition = module.functions().next().unwrap();
         assert_same(&definition.control_flow().unwrap(), &graph);
         assert_same(&definition.parse().unwrap(), &graph);
 
         let text = render::mir("f", &graph);
         let module = meetpoint_mir::Module::parse(&text).unwrap();
-        let function = module.definitions().next().unwrap().parse().unwrap();
+        let function = module.functions().next().unwrap().parse().unwrap();
         assert_same(&function, &render::without_parallel_edges(&graph));
 
         let text = render::sparse(&graph);
         let module = meetpoint_sparse::Module::parse(&text).unwrap();
-        assert_same(&module.definitions().next().unwrap().parse().unwrap(), &graph);
+        assert_same(&module.functions().next().unwrap().parse().unwrap(), &graph);
     }
 }
 

@@ -29,13 +29,13 @@ fn module(graphs: &[Graph], function: fn(&str, &Graph) -> String) -> String {
 
 pub fn our_facts_of_ir(text: &str) -> Vec<Facts> {
     let module = meetpoint_llvm::Module::parse(text).unwrap();
-    let graphs = module.definitions().map(|definition| definition.control_flow().unwrap());
+    let graphs = module.functions().map(|definition| definition.control_flow().unwrap());
     graphs.map(|graph| Facts::of(&graph, |block| graph.block_name(block).into_owned())).collect()
 }
 
 fn our_facts_of_mir(text: &str) -> Vec<Facts> {
     let module = meetpoint_mir::Module::parse(text).unwrap();
-    let functions = module.definitions().map(|definition| definition.parse().unwrap());
+    let functions = module.functions().map(|definition| definition.parse().unwrap());
     functions.map(|mir| Facts::of(&mir, |block| mir.block_name(block).to_owned())).collect()
 }
 

@@ -22,7 +22,7 @@ fn optimize(pass: &str, text: &str) -> String {
 
 fn count(text: &str, is_counted: impl Fn(Opcode) -> bool) -> usize {
     let module = Module::parse(text).unwrap();
-    let functions = module.definitions().map(|definition| definition.parse().unwrap());
+    let functions = module.functions().map(|definition| definition.parse().unwrap());
     functions.map(|f| f.all_instructions().filter(|inst| is_counted(inst.opcode())).count()).sum()
 }
 
@@ -31,7 +31,7 @@ fn check_writers(name: &str, text: &str) {
     outlines(text).unwrap_or_else(|error| panic!("{name}:{error}"));
     assert!(is_in_ssa_form(text), "{name}");
     let module = Module::parse(text).unwrap();
-    let functions: Vec<_> = module.definitions().map(|it| it.parse().unwrap()).collect();
+    let functions: Vec<_> = module.functions().map(|it| it.parse().unwrap()).collect();
     let mut seen = vec![text.to_owned()];
     for writer in WRITERS {
         let rewrites = functions.iter().filter_map(|function| match writer.rewrite(function) {
@@ -146,7 +146,7 @@ fn compare_verifiers(step: usize) {
     let (mut planted, mut verdicts) = (0, [0, 0]);
     for text in &texts {
         let module = Module::parse(text).unwrap();
-        for definition in module.definitions() {
+        for definition in module.functions() {
             plant(&definition.parse().unwrap(), |changes| {
                 planted += 1;
                 if planted % step == 0 {

@@ -1,7 +1,8 @@
 //! Damaged text makes nothing panic, and no writer turns sound code into broken code.
 
-use meetpoint_llvm::{Function, Module, Operand};
+use meetpoint_llvm::Module;
 use meetpoint_tests::mutate::fuzz;
+use meetpoint_tests::questions::ask_about_semantics;
 
 use crate::{SYNTAX, WRITERS, is_in_ssa_form, outline, samples, writing};
 
@@ -22,11 +23,12 @@ fn damaged_text_is_refused_or_handled() {
 fn check(text: &str) -> bool {
     let Ok(module) = Module::parse(text) else { return false };
     let mut functions = Vec::new();
-    for definition in module.definitions() {
+    for definition in module.functions() {
         let quick = definition.control_flow();
         let Ok(function) = definition.parse() else { return false };
         assert_eq!(outline(&quick.unwrap()), outline(function.control_flow()));
-        look_at_everything(&function);
+        ask_about_semantics(&function);
+        function.values().for_each(|value| _ = function.value_name(value));
         functions.push(function);
     }
     for writer in WRITERS {
@@ -38,17 +40,4 @@ fn check(text: &str) -> bool {
         }
     }
     true
-}
-
-fn look_at_everything(function: &Function<'_>) {
-    let look_at = |operand: Operand<'_>| {
-        _ = (operand.ty().map(|ty| ty.kind()), operand.parts(), operand.bundle());
-        _ = operand.attributes().iter().count();
-        _ = operand.global().map(|it| (it.signature(), it.value_type(), it.alignment()));
-    };
-    for inst in function.all_instructions() {
-        inst.operands().for_each(look_at);
-        _ = (inst.attributes().iter().count(), inst.attachments().count(), inst.predicate());
-        _ = (inst.ty().map(|ty| ty.kind()), inst.result().map(|value| function.value_name(value)));
-    }
 }

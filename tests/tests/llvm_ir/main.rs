@@ -38,7 +38,7 @@ impl Writer {
 
     fn apply(self, text: &str) -> Result<String, Error> {
         let module = Module::parse(text)?;
-        let rewrites = module.definitions().map(|definition| self.rewrite(&definition.parse()?));
+        let rewrites = module.functions().map(|definition| self.rewrite(&definition.parse()?));
         Ok(module.write(rewrites.collect::<Result<Vec<_>, _>>()?))
     }
 }
@@ -57,7 +57,7 @@ fn outline(graph: &ControlFlow<'_>) -> String {
 fn outlines(text: &str) -> Result<Vec<String>, Error> {
     let module = Module::parse(text)?;
     let mut all = Vec::new();
-    for definition in module.definitions() {
+    for definition in module.functions() {
         let (quick, function) = (definition.control_flow()?, definition.parse()?);
         let full = function.control_flow();
         assert_eq!(outline(&quick), outline(full));
@@ -69,7 +69,7 @@ fn outlines(text: &str) -> Result<Vec<String>, Error> {
 
 fn is_in_ssa_form(text: &str) -> bool {
     Module::parse(text).is_ok_and(|module| {
-        module.definitions().all(|it| it.parse().is_ok_and(|function| verify(&function).is_empty()))
+        module.functions().all(|it| it.parse().is_ok_and(|function| verify(&function).is_empty()))
     })
 }
 

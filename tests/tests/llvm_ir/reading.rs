@@ -29,7 +29,7 @@ fn the_samples_are_in_ssa_form() {
 
 fn value_names(text: &str) -> Vec<String> {
     let module = Module::parse(text).unwrap();
-    let functions = module.definitions().map(|definition| definition.parse().unwrap());
+    let functions = module.functions().map(|definition| definition.parse().unwrap());
     functions.map(|f| f.values().map(|v| f.value_name(v)).collect::<Vec<_>>().join(" ")).collect()
 }
 
@@ -151,7 +151,7 @@ fn depth_and_length_need_no_stack() {
     let work = move || {
         let last = WRITERS[1..].iter().fold(text, |text, writer| writer.apply(&text).unwrap());
         let module = Module::parse(&last).unwrap();
-        module.definitions().next().unwrap().control_flow().unwrap().block_count()
+        module.functions().next().unwrap().control_flow().unwrap().block_count()
     };
     let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap();
     assert_eq!(thread.join().unwrap(), COUNT + 2);

@@ -70,7 +70,7 @@ fn the_caller_chooses_the_slots() {
         br i1 %stop, label %again, label %again
       }";
     let module = Module::parse(text).unwrap();
-    let function = module.definitions().next().unwrap().parse().unwrap();
+    let function = module.functions().next().unwrap().parse().unwrap();
     let rewrite = to_ssa_with(&function, Method::Cytron, |it| it.ty().unwrap().text() == "i16");
     let written = module.write([rewrite.unwrap()]);
     assert!(written.contains("%first = alloca") && !written.contains("%fresh"), "{written}");
@@ -81,7 +81,7 @@ fn the_caller_chooses_the_slots() {
 #[test]
 fn dead_code_elimination_refuses_to_ignore_endless_loops() {
     let module = Module::parse("define void @f() { ret void }").unwrap();
-    let function = module.definitions().next().unwrap().parse().unwrap();
+    let function = module.functions().next().unwrap().parse().unwrap();
     let error = eliminate_dead_code(&function, InfiniteLoops::Ignore).unwrap_err();
     assert!(error.to_string().contains("unsound"), "{error}");
 }

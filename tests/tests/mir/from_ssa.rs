@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use meetpoint::code::Liveness;
 use meetpoint_mir::{Error, ErrorKind, Module, from_ssa};
+use meetpoint_tests::questions::ask_about_semantics;
 use meetpoint_tests::{csmith, mutate, tools};
 
 use crate::reading::OPERANDS;
@@ -14,7 +14,7 @@ const COPIES: &str = include_str!("phis.copies.mir");
 
 fn transform(text: &str) -> Result<String, Error> {
     let module = Module::parse(text)?;
-    let rewrites = module.definitions().rev().map(|definition| from_ssa(&definition.parse()?));
+    let rewrites = module.functions().rev().map(|definition| from_ssa(&definition.parse()?));
     Ok(module.write(rewrites.collect::<Result<Vec<_>, _>>()?))
 }
 
@@ -115,9 +115,7 @@ fn damaged_files_never_panic_and_what_is_written_reads_back() {
         ["PHI", "COPY", "JMP_1", "RET", "DBG_VALUE", "undef", "killed", "bb", "body", "exec"];
     let samples: Vec<_> = PHIS.split("---\n").chain([EXAMPLE, OPERANDS]).collect();
     mutate::fuzz(&samples, &words, 10_000, |text| {
-        for function in read(text).iter().flatten() {
-            Liveness::new(function);
-        }
+        read(text).iter().flatten().for_each(ask_about_semantics);
         match transform(text) {
             Ok(out) => {
                 assert_eq!((graphs(&out), count(&out, &["PHI", "G_PHI"])), (graphs(text), 0))

@@ -12,7 +12,7 @@ use meetpoint_tests::tools;
 const EXAMPLE: &str = include_str!("../../../examples/swap.mir");
 
 fn read(text: &str) -> Result<Vec<Function<'_>>, Error> {
-    Module::parse(text)?.definitions().map(|definition| definition.parse()).collect()
+    Module::parse(text)?.functions().map(|definition| definition.parse()).collect()
 }
 
 fn llc(options: &[&str], input: &str) -> String {
@@ -23,7 +23,7 @@ fn llc(options: &[&str], input: &str) -> String {
 fn graphs(text: &str) -> Vec<(String, Vec<Vec<usize>>)> {
     let graph = |function: &Function<'_>| {
         let targets = |block| function.successors_of(block).iter().map(|to| to.index()).collect();
-        (function.name().to_owned(), function.layout().map(targets).collect())
+        (function.name().into(), function.layout().map(targets).collect())
     };
     read(text).unwrap_or_else(|error| panic!("{error}")).iter().map(graph).collect()
 }
@@ -33,9 +33,9 @@ fn effects(text: &str) -> String {
     let (mut out, mut operands) = (String::new(), Sink::new());
     for function in read(text).unwrap_or_else(|error| panic!("{error}")) {
         let name = |value| function.value_name(value);
-        for inst in function.layout().flat_map(|block| function.instructions_of(block)) {
-            out += function.opcode(inst);
-            for operand in operands.collect(|out| function.operands(inst, out)) {
+        for inst in function.all_instructions() {
+            out += inst.opcode();
+            for operand in operands.collect(|out| function.operands(inst.id(), out)) {
                 out += &match operand {
                     Operand::Use(value) => format!(" {}", name(value)),
                     Operand::Def(value) => format!(" ={}", name(value)),

@@ -1,7 +1,7 @@
 //! Texts with known answers, and damaged ones.
 
 use meetpoint_mir::{
-    Definition, Function, InstFlags, MemoryFlags, Module, OperandKind, Register, RegisterFlags,
+    Function, FunctionText, InstFlags, MemoryFlags, Module, OperandKind, Register, RegisterFlags,
 };
 use meetpoint_tests::mutate;
 
@@ -40,17 +40,16 @@ JMP_1
 #[test]
 fn the_model_shows_flags_operands_memory_and_bundles() {
     let function = &read(OPERANDS).unwrap()[0];
-    let insts: Vec<_> = function.layout().flat_map(|b| function.instructions_of(b)).collect();
-    let kind = |inst: usize, index: usize| function.inst_operands(insts[inst])[index].kind;
-    let register = |inst: usize, index: usize| {
-        *function.inst_operands(insts[inst])[index].as_register().unwrap()
-    };
+    let insts: Vec<_> = function.all_instructions().collect();
+    let kind = |inst: usize, index: usize| insts[inst].operands()[index].kind;
+    let register =
+        |inst: usize, index: usize| *insts[inst].operands()[index].as_register().unwrap();
     assert_eq!(function.name(), "it's größe");
-    assert_eq!(function.inst_flags(insts[0]), InstFlags::NUW | InstFlags::NSW | InstFlags::UNKNOWN);
-    assert!(OPERANDS[function.inst_span(insts[0]).range()].ends_with("%1(<4 x s32>)"));
+    assert_eq!(insts[0].flags(), InstFlags::NUW | InstFlags::NSW | InstFlags::UNKNOWN);
+    assert!(OPERANDS[insts[0].span().range()].ends_with("%1(<4 x s32>)"));
 
     assert_eq!(register(1, 1).flags, RegisterFlags::DEF | RegisterFlags::DEAD);
-    assert_eq!(function.inst_operands(insts[1]).len(), 4);
+    assert_eq!(insts[1].operands().len(), 4);
     assert_eq!(register(2, 0).subregister, Some("sub_32bit"));
     assert_eq!(kind(2, 1), OperandKind::Other("%stack.0.x"));
     assert_eq!([register(2, 3).register, register(2, 5).register], [Register::None; 2]);
@@ -61,11 +60,11 @@ fn the_model_shows_flags_operands_memory_and_bundles() {
     assert_eq!(register(8, 0).register, Register::Physical("eax"));
     assert_eq!(kind(9, 1), OperandKind::RegisterMask("csr_64"));
 
-    let accesses = function.memory_operands(insts[2]).iter().map(|access| access.flags);
+    let accesses = insts[2].memory_operands().iter().map(|access| access.flags);
     let load = MemoryFlags::VOLATILE | MemoryFlags::LOAD | MemoryFlags::ATOMIC;
     assert!(accesses.eq([load, MemoryFlags::STORE]));
-    let heads = insts[7..].iter().map(|&inst| function.bundle(inst));
-    assert!(heads.eq([None, Some(insts[8]), Some(insts[8]), Some(insts[8])]));
+    let heads = insts[7..].iter().map(|&inst| inst.bundle());
+    assert!(heads.eq([None].into_iter().chain([Some(insts[8].id()); 3])));
 
     let values = function.values().take(5);
     assert!(
@@ -151,12 +150,12 @@ fn a_function_can_be_pasted_alone() {
 #[test]
 fn functions_are_listed_without_reading_their_bodies() {
     fn can_be_shared<T: Send + Sync>() {}
-    can_be_shared::<(Module<'_>, Definition<'_>, Function<'_>)>();
+    can_be_shared::<(Module<'_>, FunctionText<'_>, Function<'_>)>();
     let text =
         "name: \"\\u00e9\\x01\"\nbody: |\n  ?\n---\nname: empty\n---\nname: g\nbody: |\n  bb.0:";
     let module = Module::parse(text).unwrap();
-    let found = module.definitions().map(|found| (found.name(), found.parse().is_ok()));
-    assert!(found.eq([("é\u{1}", false), ("g", true)]));
+    let found = module.functions().map(|found| (found.name(), found.parse().is_ok()));
+    assert!(found.eq([("é\u{1}".into(), false), ("g".into(), true)]));
 }
 
 #[test]
@@ -167,6 +166,7 @@ fn faults_are_refused_with_their_place() {
             "define void @f()",
             "1:1: expected a key of a machine function, such as `name:` or `body:`",
         ),
+        ("# A test.\rbb.0:\r  RET 0\r", "1:10: expected a line feed after this carriage return"),
         ("name: f\nname: g", "2:1: expected `---` before a new `name:`"),
         ("--- |\n  define void", "2:14: the file is cut off here"),
         ("name: f\nalignment: 1", "2:13: the file is cut off here"),

@@ -37,8 +37,7 @@ fn upstream_nothing_is_speculatable_that_llvm_does_not_call_so() {
         };
         let text = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).into_owned();
         let module = Module::parse(&text).unwrap();
-        for (definition, theirs) in module.definitions().zip(facts["functions"].as_array().unwrap())
-        {
+        for (definition, theirs) in module.functions().zip(facts["functions"].as_array().unwrap()) {
             let function = definition.parse().unwrap();
             let motion = Motion::new(&function, Model::Deferred);
             let info = motion.poison_info();

@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use meetpoint::CycleInfo;
 use meetpoint::poison::{Flaw, Model, Motion};
-use meetpoint_reference::poison::{Counterexample, Move, Program};
+use meetpoint_reference::Failure;
+use meetpoint_reference::poison::{Move, Program};
 
 use crate::{MODELS, variant, verdict};
 
 /// How many claims of each kind were confirmed.
 type Tally = BTreeMap<String, usize>;
 
-fn confirm(code: &Program, model: Model, tally: &mut Tally) -> Result<(), Counterexample> {
+fn confirm(code: &Program, model: Model, tally: &mut Tally) -> Result<(), Failure> {
     let (motion, runs) = (Motion::new(code, model), code.explore(model));
     // Claims about a program that is always undefined behaviour are checked, but prove little.
     let weight = usize::from(runs.is_ever_defined());

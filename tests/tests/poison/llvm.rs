@@ -16,7 +16,7 @@ pub fn letters(may_be: impl Fn(Flaw) -> bool, is_speculatable: bool) -> String {
 }
 
 fn assert_named_verdicts(text: &str) {
-    for definition in Module::parse(text).unwrap().definitions() {
+    for definition in Module::parse(text).unwrap().functions() {
         let function = definition.parse().unwrap();
         let info = PoisonInfo::new(&function, Model::Deferred);
         for inst in function.all_instructions() {
@@ -62,11 +62,11 @@ fn inst(function: &Function<'_>, start: &str) -> Inst {
 
 fn block(function: &Function<'_>, name: &str) -> Block {
     let blocks = function.all_instructions().map(|inst| inst.block());
-    blocks.into_iter().find(|&block| function.control_flow().block_name(block) == name).expect(name)
+    blocks.into_iter().find(|&block| function.block_name(block) == name).expect(name)
 }
 
 fn with_function(text: &str, check: impl FnOnce(&Function<'_>)) {
-    check(&Module::parse(text).unwrap().definitions().next().unwrap().parse().unwrap());
+    check(&Module::parse(text).unwrap().functions().next().unwrap().parse().unwrap());
 }
 
 #[test]

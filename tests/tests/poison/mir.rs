@@ -6,12 +6,11 @@ use meetpoint_mir::{Block, Function, Inst, Module};
 use crate::llvm::letters;
 
 fn read(text: &str) -> Function<'_> {
-    Module::parse(text).unwrap().definitions().next().unwrap().parse().unwrap()
+    Module::parse(text).unwrap().functions().next().unwrap().parse().unwrap()
 }
 
 fn parts(function: &Function<'_>) -> (Vec<Block>, Vec<Inst>) {
-    let insts = function.layout().flat_map(|block| function.instructions_of(block));
-    (function.layout().collect(), insts.collect())
+    (function.layout().collect(), function.all_instructions().map(|inst| inst.id()).collect())
 }
 
 /// The names are verdicts, as in the tests of LLVM IR.
@@ -49,7 +48,7 @@ body: |
     );
     let info = PoisonInfo::new(&function, Model::Deferred);
     for inst in parts(&function).1 {
-        let Some(result) = function.inst_operands(inst)[0].as_register() else { continue };
+        let Some(result) = function.instruction(inst).operands()[0].as_register() else { continue };
         let value = result.value().unwrap();
         let found = letters(|flaw| info.may_be(value, flaw), info.is_speculatable(inst));
         let name = function.value_name(value);

@@ -19,9 +19,9 @@ fn verdicts<C: Semantics>(
 ) -> Vec<String> {
     let motion = Motion::new(code, model);
     // Which of several conflicts is found first may differ, since a call is many instructions.
-    let plain = |refusal: Refusal<_, _, _>| match refusal.map(drop, drop, drop) {
+    let plain = |refusal: Refusal<_, _, _>| match refusal {
         Refusal::Conflict { .. } => "Conflict".to_owned(),
-        refusal => format!("{refusal:?}"),
+        _ => refusal.describe(|_| "a block", |_| "an instruction", |_| "a value"),
     };
     let describe = |&(inst, value): &(C::Inst, C::Value)| {
         let is_well_defined = motion.poison_info().is_well_defined(value);
@@ -48,9 +48,9 @@ fn assert_same_verdicts(ir: &str, triple: &str) -> usize {
     let translated = tools::run("llc-22", &options, ir);
     let high = meetpoint_llvm::Module::parse(ir).unwrap();
     let low = meetpoint_mir::Module::parse(&translated).unwrap();
-    assert_eq!(high.definitions().len(), low.definitions().len());
+    assert_eq!(high.functions().len(), low.functions().len());
     let mut compared = 0;
-    for (high, low) in high.definitions().zip(low.definitions()) {
+    for (high, low) in high.functions().zip(low.functions()) {
         let (high, low) = (high.parse().unwrap(), low.parse().unwrap());
         let results: Vec<_> =
             high.all_instructions().filter_map(|i| Some((i.id(), i.result()?))).collect();
@@ -61,17 +61,17 @@ fn assert_same_verdicts(ir: &str, triple: &str) -> usize {
         let mut blocks: Vec<_> = high.all_instructions().map(|inst| inst.block()).collect();
         blocks.dedup();
 
-        let insts = || low.layout().flat_map(|block| low.instructions_of(block));
-        let low_branches: Vec<_> = insts().filter(|&inst| low.opcode(inst) == "G_BRCOND").collect();
+        let low_branches = low.all_instructions().filter(|inst| inst.opcode() == "G_BRCOND");
+        let low_branches: Vec<_> = low_branches.map(|inst| inst.id()).collect();
         // Each result becomes one generic instruction, in the same order.
-        let mut rest = insts();
+        let mut rest = low.all_instructions();
         let counterpart = |&(inst, _): &(meetpoint_llvm::Inst, _)| {
             let opcode = match high.instruction(inst).opcode() {
                 Opcode::GetElementPtr => "G_PTR_ADD".to_owned(),
                 opcode => format!("G_{}", opcode.keyword().to_uppercase()),
             };
-            let inst = rest.find(|&inst| low.opcode(inst) == opcode).expect(&opcode);
-            (inst, low.inst_operands(inst)[0].as_register().unwrap().value().unwrap())
+            let inst = rest.find(|inst| inst.opcode() == opcode).expect(&opcode);
+            (inst.id(), inst.operands()[0].as_register().unwrap().value().unwrap())
         };
         let low_results: Vec<_> = results.iter().map(counterpart).collect();
 

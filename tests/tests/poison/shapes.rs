@@ -28,7 +28,8 @@ fn flaws_pass_through_block_parameters() {
     code.push(1, Behavior::TERMINATOR, pass([sum, next, constant].map(Some)));
 
     let info = PoisonInfo::new(&code, Model::Deferred);
-    let why = |value, flaw| info.why(value, flaw).map(|chain| (chain.values, chain.source));
+    let why =
+        |value, flaw| info.chain_to_source(value, flaw).map(|chain| (chain.values, chain.source));
     assert!(info.is_well_defined(counter) && info.well_defined_results().eq([zero, next]));
     assert_eq!(why(risky, Flaw::Poison), Some((vec![risky, sum], FlawSource::Inst(sum))));
     assert_eq!(why(risky, Flaw::Undef), None);
@@ -49,7 +50,7 @@ fn a_variable_with_several_definitions_or_none_may_be_anything() {
     let motion = Motion::new(&code, Model::Deferred);
     for value in [variable, reader, stray, 1000] {
         assert_eq!(
-            motion.poison_info().why(value, Flaw::Undef).unwrap().source,
+            motion.poison_info().chain_to_source(value, Flaw::Undef).unwrap().source,
             FlawSource::NotSsa
         );
     }
@@ -122,7 +123,7 @@ fn a_ring_of_phis_has_no_depth_limit() {
 
     code.rows[2].behavior = Behavior::CREATES_UNDEF;
     let info = PoisonInfo::new(&code, Model::Deferred);
-    assert_eq!(info.why(1, Flaw::Undef).unwrap().values.len(), COUNT);
+    assert_eq!(info.chain_to_source(1, Flaw::Undef).unwrap().values.len(), COUNT);
     assert!(!info.may_be(1, Flaw::Poison));
 }
 

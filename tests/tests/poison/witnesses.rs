@@ -31,8 +31,8 @@ proptest::proptest! {
 
 fn check_chain(code: &Program, value: usize, flaw: Flaw) {
     let info = PoisonInfo::new(code, Model::Deferred);
-    assert_eq!(info.why(value, flaw).is_some(), info.may_be(value, flaw));
-    let Some(chain) = info.why(value, flaw) else { return };
+    assert_eq!(info.chain_to_source(value, flaw).is_some(), info.may_be(value, flaw));
+    let Some(chain) = info.chain_to_source(value, flaw) else { return };
     assert_eq!((chain.flaw, chain.values[0]), (flaw, value));
     assert!(chain.values.iter().all(|&link| info.may_be(link, flaw)));
     for pair in chain.values.windows(2) {
@@ -259,7 +259,7 @@ fn reasons_print_with_the_names_of_the_ir() {
         .unwrap();
     let motion = Motion::new(&code, Model::Deferred);
     let (inst, value) = (|inst| format!("`#{inst}`"), |value| format!("v{value}"));
-    let chain = |flaw| motion.poison_info().why(3, flaw).unwrap().map(inst, value).to_string();
+    let chain = |flaw| motion.poison_info().chain_to_source(3, flaw).unwrap().describe(inst, value);
     assert_eq!(
         chain(Flaw::Poison),
         "v3 may be poison because its input v2 may be\n\
@@ -270,9 +270,10 @@ fn reasons_print_with_the_names_of_the_ir() {
             "\nv0 may be undef because it is an argument that is not marked well defined"
         )
     );
-    let refusal = motion.may_sink(4, 1).unwrap_err().map(|block| format!("b{block}"), inst, value);
+    let refusal = motion.may_sink(4, 1).unwrap_err();
     assert_eq!(
-        refusal.to_string(),
+        refusal.describe(|block| format!("b{block}"), inst, value),
         "it may pick another value each time it runs, and the cycle at b1 would repeat it"
     );
+    assert!(refusal.to_string().ends_with("the cycle at block 1 would repeat it"));
 }

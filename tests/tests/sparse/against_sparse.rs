@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use meetpoint::code::{Code, InstKind, Liveness, Operand};
 use meetpoint::{Cfg, Dense, DominatorTree, Sink};
-use meetpoint_sparse::{Block, Function, Inst, Value};
+use meetpoint_sparse::{Block, Function, Inst, Instruction, Value};
 use meetpoint_tests::tools;
 
 use crate::{EXAMPLE, outline, read};
@@ -57,12 +57,12 @@ impl<'f, 'a> AsSparseSeesIt<'f, 'a> {
     fn new(function: &'f Function<'a>) -> Self {
         let (mut terminator_after, mut phi_inputs) = (HashMap::new(), Vec::new());
         for block in function.layout() {
-            for inst in function.instructions_of(block) {
+            for inst in function.instructions_of(block).map(Instruction::id) {
                 let [Operand::Def(result), ref inputs @ ..] = operands(function, inst)[..] else {
                     continue;
                 };
                 terminator_after
-                    .insert(result, function.instructions_of(block).next_back().unwrap());
+                    .insert(result, function.instructions_of(block).next_back().unwrap().id());
                 phi_inputs.extend(inputs.iter().filter_map(|input| match *input {
                     Operand::Source(source) => Some((result, source)),
                     _ => None,
@@ -84,7 +84,7 @@ impl<'f, 'a> AsSparseSeesIt<'f, 'a> {
         let (liveness, mut deaths) = (Liveness::new(self), BTreeSet::new());
         for block in self.function.layout() {
             let mut live: BTreeSet<_> = liveness.live_out(block).collect();
-            for inst in self.function.instructions_of(block).rev() {
+            for inst in self.function.instructions_of(block).map(Instruction::id).rev() {
                 for operand in operands(self.function, inst) {
                     if let Operand::Use(value) = operand
                         && live.insert(value)
@@ -123,7 +123,7 @@ impl Code for AsSparseSeesIt<'_, '_> {
         self.function.parameters(block, out);
     }
     fn instructions(&self, block: Block, out: &mut Sink<Inst>) {
-        let insts = self.function.instructions_of(block);
+        let insts = self.function.instructions_of(block).map(Instruction::id);
         out.extend(insts.filter(|&inst| self.function.kind(inst) != InstKind::Phi));
     }
     fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {
@@ -146,9 +146,9 @@ fn compare_deaths(text: &str) -> Deaths {
     for function in read(text).unwrap() {
         let (liveness, view) = (Liveness::new(&function), AsSparseSeesIt::new(&function));
         let (mut ours, mut noted) = (BTreeSet::new(), BTreeSet::new());
-        for inst in function.layout().flat_map(|block| function.instructions_of(block)) {
-            ours.extend(liveness.last_uses(inst).map(|value| (inst, value)));
-            noted.extend(function.death_notes(inst).iter().map(|&value| (inst, value)));
+        for inst in function.all_instructions() {
+            ours.extend(liveness.last_uses(inst.id()).map(|value| (inst.id(), value)));
+            noted.extend(inst.death_notes().iter().map(|&value| (inst.id(), value)));
         }
         assert_eq!(view.deaths(), noted, "{}", function.name());
         for (_, value) in ours.symmetric_difference(&noted) {

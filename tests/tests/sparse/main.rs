@@ -10,7 +10,7 @@ use meetpoint_sparse::{Error, Function, Module};
 const EXAMPLE: &str = include_str!("../../../examples/gcd.sparse");
 
 fn read(text: &str) -> Result<Vec<Function<'_>>, Error> {
-    Module::parse(text)?.definitions().map(|definition| definition.parse()).collect()
+    Module::parse(text)?.functions().map(|definition| definition.parse()).collect()
 }
 
 /// All that the analyses see of a dump, a block to a line. `=` marks a write and `~` a phi's source.
@@ -23,8 +23,8 @@ fn outline(text: &str) -> String {
         for block in function.layout() {
             out += &format!("{}:", function.block_name(block));
             for inst in function.instructions_of(block) {
-                out += &format!(" {}", function.opcode(inst));
-                for operand in operands.collect(|out| function.operands(inst, out)) {
+                out += &format!(" {}", inst.opcode());
+                for operand in operands.collect(|out| function.operands(inst.id(), out)) {
                     let (mark, value) = match operand {
                         Operand::Def(value) => ("=", value),
                         Operand::Use(value) => ("", value),

@@ -1,7 +1,8 @@
 //! Dumps with known answers, and damaged ones.
 
-use meetpoint::code::{Code, InstKind, Liveness, verify};
+use meetpoint::code::{Code, InstKind, verify};
 use meetpoint_tests::mutate;
+use meetpoint_tests::questions::ask_about_code;
 
 use crate::{EXAMPLE, outline, read};
 
@@ -66,7 +67,7 @@ L3: ret;
 fn a_phi_without_operands_is_dead() {
     let function = &read(AWKWARD).unwrap()[0];
     let join = function.successors_of(function.entry())[0];
-    let kinds = function.instructions_of(join).map(|inst| function.kind(inst));
+    let kinds = function.instructions_of(join).map(|inst| function.kind(inst.id()));
     assert!(kinds.eq([InstKind::Phi, InstKind::DeadPhi, InstKind::Plain]));
 }
 
@@ -106,6 +107,11 @@ fn faults_are_refused_with_their_place() {
     for (text, message) in [
         ("int main() {}", "1:1: expected a function as `sparse -fdump-ir` prints it"),
         ("f:\n", "1:1: expected a block label such as `.L0:` after this"),
+        ("f:\r.L0:\r\tret\n", "1:3: expected a line feed after this carriage return"),
+        (
+            "f:\n.L1:\n\tret\n.L0:\n\t<entry-point>\n\tbr .L1",
+            "5:2: expected `<entry-point>` only in a function's first block",
+        ),
         ("f:\n.L0:\n\tbr .L1", "3:5: no block is labelled `L1`"),
         ("f:\n.L0:\n\tret\n.L0:\n\tret", "4:1: block `L0` is defined twice"),
         ("f:\n.L0:\n\tadd.32 %r1 <-", "2:1: block `L0` has no terminator; is the dump cut off?"),
@@ -130,14 +136,8 @@ fn damaged_dumps_never_panic() {
     mutate::fuzz(&[EXAMPLE, AWKWARD], &words, 5_000, |text| match read(text) {
         Ok(functions) => {
             for function in functions {
-                verify(&function);
-                Liveness::new(&function);
-                let insts = function.layout().flat_map(|block| function.instructions_of(block));
-                for inst in insts {
-                    assert!(
-                        text[function.inst_span(inst).range()].starts_with(function.opcode(inst))
-                    );
-                }
+                ask_about_code(&function);
+                assert!(function.all_instructions().all(|it| it.text().starts_with(it.opcode())));
             }
             true
         }

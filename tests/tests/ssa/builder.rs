@@ -38,9 +38,9 @@ pub fn build(program: &Program, sealing: Sealing, joins: Joins) -> Program {
                 }
                 (Opcode::Store, &[slot, value]) => {
                     let value = reads.get(&value).copied().unwrap_or(Reaching::Value(value));
-                    builder.define(from, slot, value);
+                    builder.write(from, slot, value);
                 }
-                (Opcode::Unset, &[slot]) => builder.define(from, slot, Reaching::Undefined),
+                (Opcode::Unset, &[slot]) => builder.write(from, slot, Reaching::Undefined),
                 _ => {}
             }
         }
@@ -88,7 +88,7 @@ const ONE: Atom = Atom::Constant(1);
 /// A builder with these edges, in which block `writer` sets `X` to `ONE`.
 fn with_edges(writer: usize, edges: &[(usize, usize)]) -> Builder {
     let mut builder = Builder::new(0);
-    builder.define(writer, X, Reaching::Value(ONE));
+    builder.write(writer, X, Reaching::Value(ONE));
     for (index, &(from, to)) in edges.iter().enumerate() {
         let slot = edges[..index].iter().filter(|edge| edge.0 == from).count();
         builder.add_edge(Edge { from, slot }, to);
@@ -127,5 +127,5 @@ fn an_edge_into_a_sealed_block_is_refused() {
 #[test]
 #[should_panic = "a block was written after its edges"]
 fn a_write_after_the_edges_is_refused() {
-    with_edges(0, &[(0, 1)]).define(0, X, Reaching::Undefined);
+    with_edges(0, &[(0, 1)]).write(0, X, Reaching::Undefined);
 }

@@ -1,5 +1,6 @@
+use meetpoint::code::LiveCode;
 use meetpoint::code::verify;
-use meetpoint::{InfiniteLoops, LiveCode, PostDominatorTree};
+use meetpoint::{InfiniteLoops, PostDominatorTree};
 use meetpoint_reference::ssa::{Opcode, Program, check, definitions};
 
 use crate::inputs::programs;

@@ -1,5 +1,5 @@
 use meetpoint::Edge;
-use meetpoint::code::{LivePath, Liveness, Point};
+use meetpoint::code::{DefUse, LivePath, Liveness, Point};
 use meetpoint_reference::ssa::{Opcode, Program, check, definitions};
 use meetpoint_reference::strategies;
 
@@ -14,6 +14,24 @@ fn liveness_equals_its_definition() {
     for program in both_forms(200).step_by(5) {
         let liveness = Liveness::new(&program);
         check::liveness(&program, |value, point| liveness.is_live(value, point)).unwrap();
+    }
+}
+
+#[test]
+fn recomputing_leaves_no_trace_of_earlier_code() {
+    let first = parse("b0: return 0");
+    let (mut liveness, mut def_use) = (Liveness::new(&first), DefUse::new(&first));
+    let large = programs(Program::in_ssa_form, 200, 5);
+    for program in large.chain(both_forms(60)) {
+        liveness.recompute(&program);
+        def_use.recompute(&program);
+        let (fresh_liveness, fresh) = (Liveness::new(&program), DefUse::new(&program));
+        assert_eq!(format!("{liveness:?}{def_use:?}"), format!("{fresh_liveness:?}{fresh:?}"));
+        for point in definitions::points(&program) {
+            assert!(liveness.live_at(point).eq(fresh_liveness.live_at(point)));
+            assert_eq!(def_use.is_available(1, point), fresh.is_available(1, point));
+        }
+        assert_eq!(def_use.block_of(program.insts().count()), None);
     }
 }
 

@@ -43,7 +43,7 @@ fn with_long_lives(shape: &str, blocks: usize, count: u32) -> Program {
     let block = |index| {
         let targets: Vec<_> = graph.successors(index).iter().copied().map(Target::new).collect();
         let opcode = if targets.is_empty() { Opcode::Return } else { Opcode::Branch };
-        Block { parameters: Vec::new(), insts: vec![Inst::new(None, opcode, [])], targets }
+        Block::new(vec![Inst::new(None, opcode, [])], targets)
     };
     let mut blocks: Vec<Block> = graph.blocks().map(block).collect();
     let write = |v| {
@@ -108,5 +108,5 @@ fn values_with_shattered_ranges_are_copied_rather_than_traced() {
     let before: Program = text.parse().unwrap();
     let plan = destruct(&before).unwrap();
     let [copies] = plan.copies() else { panic!("only the foot should have copies") };
-    assert_eq!(copies.moves.len(), COUNT);
+    assert_eq!(copies.steps.len(), COUNT);
 }

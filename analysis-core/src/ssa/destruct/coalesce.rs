@@ -69,7 +69,7 @@ fn affinities(body: &Body, routes: &Routes) -> Vec<((Reverse<u32>, Urgency), u32
     for (edge, route, transfer) in routes.routed().filter(|(_, _, t)| t.is_whole_value()) {
         let (from, to) = (depth(body.edges.source(edge)), depth(body.edges.target(edge)));
         let rank = match route {
-            Route::MoveSource { .. } => (Reverse(from), Urgency::Other),
+            Route::Source { .. } => (Reverse(from), Urgency::Other),
             Route::Target => (Reverse(to), Urgency::Other),
             Route::Split => (Reverse(from.min(to)), Urgency::OnSplitEdge),
         };

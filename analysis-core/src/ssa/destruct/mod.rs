@@ -28,7 +28,9 @@ mod routes;
 mod rules;
 mod sequence;
 
-pub use plan::{Copies, CopyPlace, DestructError, Destruction, Location, Move, MoveSource};
+pub use plan::{
+    Copies, CopyPlace, CopySource, CopyStep, DestructError, Destruction, DestructionOf, Location,
+};
 pub use rules::{CopyPoint, CopyRules};
 
 use self::routes::Routes;
@@ -39,7 +41,6 @@ use crate::code::verify::faults;
 use crate::code::{Code, DefUse};
 use crate::{Cfg, Edge};
 
-type Plan<C> = Destruction<<C as Cfg>::Block, <C as Code>::Inst, <C as Code>::ValueNumbering>;
 type Error<C> = DestructError<<C as Cfg>::Block, <C as Code>::Inst, <C as Code>::Value>;
 type Ids<C> =
     Snapshot<<C as Cfg>::Numbering, <C as Code>::InstNumbering, <C as Code>::ValueNumbering>;
@@ -67,15 +68,15 @@ type Ids<C> =
 ///
 /// assert_eq!((plan.rename(2), plan.rename(3)), (0, 1));
 /// let [swap] = plan.copies() else { panic!("only the back edge needs copies") };
-/// assert_eq!((swap.place, swap.moves.len()), (CopyPlace::Edge(Edge { from: 1, slot: 0 }), 3));
+/// assert_eq!((swap.place, swap.steps.len()), (CopyPlace::Edge(Edge { from: 1, slot: 0 }), 3));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn destruct<C: CopyRules + ?Sized>(code: &C) -> Result<Plan<C>, Error<C>> {
+pub fn destruct<C: CopyRules + ?Sized>(code: &C) -> Result<DestructionOf<C>, Error<C>> {
     let def_use = DefUse::new(code);
     if let Some(&fault) = faults(code, &def_use).first() {
         return Err(DestructError::NotSsa(fault));
     }
-    let DefUse { code: ids, .. } = def_use;
+    let (ids, _) = def_use.into_parts();
     let asked = Asked { code, ids: &ids };
     let schedule = schedule(&ids.body, &asked).map_err(|stuck| asked.error(stuck))?;
     let copies = schedule.copies.iter().map(|copies| asked.copies(copies)).collect();
@@ -135,12 +136,12 @@ impl<C: CopyRules + ?Sized> Asked<'_, C> {
             Location::Temporary(index) => Location::Temporary(index),
         };
         let source = |source| match source {
-            MoveSource::Location(from) => MoveSource::Location(location(from)),
-            MoveSource::Part { of, inst: at, operand } => {
-                MoveSource::Part { of: location(of), inst: inst(at), operand }
+            CopySource::Location(from) => CopySource::Location(location(from)),
+            CopySource::Part { of, inst: at, operand } => {
+                CopySource::Part { of: location(of), inst: inst(at), operand }
             }
-            MoveSource::Literal { inst: at, operand } => {
-                MoveSource::Literal { inst: inst(at), operand }
+            CopySource::Literal { inst: at, operand } => {
+                CopySource::Literal { inst: inst(at), operand }
             }
         };
         let place = match copies.place {
@@ -151,8 +152,9 @@ impl<C: CopyRules + ?Sized> Asked<'_, C> {
                 CopyPlace::Edge(Edge { from: block(from), slot })
             }
         };
-        let moves = copies.moves.iter().map(|m| Move { to: location(m.to), from: source(m.from) });
-        Copies { place, moves: moves.collect() }
+        let steps =
+            copies.steps.iter().map(|m| CopyStep { to: location(m.to), from: source(m.from) });
+        Copies { place, steps: steps.collect() }
     }
 }
 

@@ -5,9 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Display};
 
-use crate::code::Fault;
+use crate::code::{Code, Fault};
 use crate::id_map::IdMap;
-use crate::{Edge, Numbering};
+use crate::{Cfg, Edge, Numbering};
 
 /// A plan that replaces phis and block parameters with copies.
 ///
@@ -22,6 +22,10 @@ pub struct Destruction<B, I, V: Numbering> {
     pub(super) temporaries: Vec<V::Id>,
     pub(super) copies: Vec<Copies<B, I, V::Id>>,
 }
+
+/// The type of [`Destruction`] for the IR `C`.
+pub type DestructionOf<C> =
+    Destruction<<C as Cfg>::Block, <C as Code>::Inst, <C as Code>::ValueNumbering>;
 
 impl<B, I, V: Numbering> Destruction<B, I, V> {
     /// The name that `value` goes by afterwards: of the values coalesced with it, the first to
@@ -60,7 +64,7 @@ pub struct Copies<B, I, V> {
     /// Where they go.
     pub place: CopyPlace<B, I>,
     /// The copies, to run one after another. There is at least one.
-    pub moves: Vec<Move<I, V>>,
+    pub steps: Vec<CopyStep<I, V>>,
 }
 
 /// Where copies go.
@@ -78,11 +82,11 @@ pub enum CopyPlace<B, I> {
 
 /// One copy. Its values have been renamed already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Move<I, V> {
+pub struct CopyStep<I, V> {
     /// What is written.
     pub to: Location<V>,
     /// What is read.
-    pub from: MoveSource<I, V>,
+    pub from: CopySource<I, V>,
 }
 
 /// A variable of the code after SSA form.
@@ -96,7 +100,7 @@ pub enum Location<V> {
 
 /// What a copy reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MoveSource<I, V> {
+pub enum CopySource<I, V> {
     /// A variable.
     Location(Location<V>),
     /// Part of a variable; see [`CopyRules::reads_part`](super::CopyRules::reads_part).

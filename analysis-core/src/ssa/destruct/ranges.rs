@@ -169,7 +169,7 @@ impl Tracer<'_> {
             let carrier = routes.carrier(transfer.join);
             if transfer.is_too_late(self.body, edge, route) {
                 self.essential.insert(value as usize);
-            } else if let Route::MoveSource { before } = route {
+            } else if let Route::Source { before } = route {
                 let position = line.before(from, before);
                 self.event(from, position, false, value);
                 self.segment(carrier, position + 1, line.end(from), content);

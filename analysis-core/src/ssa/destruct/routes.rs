@@ -34,7 +34,7 @@ pub(super) struct Transfer {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Route {
     /// In the edge's source, before this instruction, or at its end if that is past the last.
-    MoveSource { before: u32 },
+    Source { before: u32 },
     /// At the top of its target, which has no other way in.
     Target,
     /// In a new block.
@@ -52,7 +52,7 @@ impl Routes {
             let phis_end = phis_end(body, block);
             for edge in body.edges.outgoing(block).filter(|&e| !this.transfers[e].is_empty()) {
                 let route = this.choose(body, rules, edge, phis_end);
-                if matches!(route, Route::MoveSource { .. }) {
+                if matches!(route, Route::Source { .. }) {
                     let twin = &mut latest[body.edges.target(edge) as usize];
                     let twin = core::mem::replace(twin, edge);
                     let twin = body.edges.outgoing(block).contains(&twin).then_some(twin);
@@ -98,7 +98,7 @@ impl Routes {
             CopyPoint::Before(inst) => inst,
             CopyPoint::End => end,
         };
-        let in_source = Route::MoveSource { before: before.max(phis_end) };
+        let in_source = Route::Source { before: before.max(phis_end) };
         let is_ready = |transfer: &Transfer| match transfer.value {
             NONE => !rules.is_made_on_edge(transfer.site),
             _ => !transfer.is_too_late(body, edge, in_source),
@@ -150,7 +150,7 @@ impl Transfer {
     /// Whether the input is defined only after the place of its copy. It must then be defined
     /// straight into the carrier.
     pub(super) fn is_too_late(self, body: &Body, edge: u32, route: Route) -> bool {
-        let Route::MoveSource { before } = route else { return false };
+        let Route::Source { before } = route else { return false };
         let rest = before..body.insts(body.edges.source(edge)).end;
         self.value != NONE
             && body.definitions[self.value][0].inst().is_some_and(|inst| rest.contains(&inst))

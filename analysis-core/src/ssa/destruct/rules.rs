@@ -41,7 +41,7 @@ pub trait CopyRules: Code {
     }
 
     /// Whether an input of a phi or branch takes only part of its value, such as a subregister.
-    /// Its copy is then always made, as a [`MoveSource::Part`](super::MoveSource::Part).
+    /// Its copy is then always made, as a [`CopySource::Part`](super::CopySource::Part).
     fn reads_part(&self, inst: Self::Inst, operand: usize) -> bool {
         let _ = (inst, operand);
         false

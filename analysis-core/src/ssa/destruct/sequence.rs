@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::routes::{Route, Routes};
-use super::{Copies, CopyPlace, Location, Move, MoveSource};
+use super::{Copies, CopyPlace, CopySource, CopyStep, Location};
 use crate::Edge;
 use crate::code::body::{Body, Site};
 use crate::numbering::NONE;
@@ -36,7 +36,7 @@ pub(super) fn schedule(body: &Body, routes: &Routes, classes: &[u32]) -> Schedul
 
         in_source.clear();
         in_source.extend(edges.outgoing(block).filter_map(|e| match routes.routes[e as usize] {
-            Some(Route::MoveSource { before }) => Some((before, e)),
+            Some(Route::Source { before }) => Some((before, e)),
             _ => None,
         }));
         in_source.sort_unstable();
@@ -69,7 +69,7 @@ struct Sequencer<'a> {
     temporaries: Vec<Option<u32>>,
     destinations: Vec<u32>,
     literals: Vec<(u32, Site)>,
-    moves: Vec<Move<u32, u32>>,
+    steps: Vec<CopyStep<u32, u32>>,
     schedule: Schedule,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Sequencer<'a> {
             temporaries: vec![None; routes.joins.items.len()],
             destinations: Vec::new(),
             literals: Vec::new(),
-            moves: Vec::new(),
+            steps: Vec::new(),
             schedule: Schedule { names, temporaries: Vec::new(), copies: Vec::new() },
         }
     }
@@ -115,8 +115,8 @@ impl<'a> Sequencer<'a> {
     /// Ends the parallel copy at hand, and the copies for `place`.
     fn place(&mut self, place: CopyPlace<u32, u32>) {
         self.flush();
-        if !self.moves.is_empty() {
-            self.schedule.copies.push(Copies { place, moves: core::mem::take(&mut self.moves) });
+        if !self.steps.is_empty() {
+            self.schedule.copies.push(Copies { place, steps: core::mem::take(&mut self.steps) });
         }
     }
 
@@ -131,7 +131,7 @@ impl<'a> Sequencer<'a> {
             if self.sources[class as usize] != NONE {
                 let (to, from) = (self.new_temporary(class), self.location(class));
                 let to = Location::Temporary(to as usize);
-                self.moves.push(Move { to, from: MoveSource::Location(from) });
+                self.steps.push(CopyStep { to, from: CopySource::Location(from) });
                 self.readers[class as usize] = 0;
                 self.unwind(class, Some((class, to)));
             }
@@ -141,8 +141,10 @@ impl<'a> Sequencer<'a> {
         for index in 0..self.literals.len() {
             let (class, Site { inst, operand }) = self.literals[index];
             let to = self.location(class);
-            self.moves
-                .push(Move { to, from: MoveSource::Literal { inst, operand: operand as usize } });
+            self.steps.push(CopyStep {
+                to,
+                from: CopySource::Literal { inst, operand: operand as usize },
+            });
         }
         self.literals.clear();
     }
@@ -159,11 +161,11 @@ impl<'a> Sequencer<'a> {
                     self.location(from)
                 }
             };
-            let source = self.parts[to as usize].map_or(MoveSource::Location(source), |site| {
-                MoveSource::Part { of: source, inst: site.inst, operand: site.operand as usize }
+            let source = self.parts[to as usize].map_or(CopySource::Location(source), |site| {
+                CopySource::Part { of: source, inst: site.inst, operand: site.operand as usize }
             });
             let destination = self.location(to);
-            self.moves.push(Move { to: destination, from: source });
+            self.steps.push(CopyStep { to: destination, from: source });
             to = from;
         }
     }

@@ -40,6 +40,11 @@ impl<'f> Instruction<'f> {
         self.data.span
     }
 
+    /// How it is written.
+    pub fn text(self) -> &'f str {
+        self.function.module().slice(self.span())
+    }
+
     /// What it does.
     #[inline]
     pub fn opcode(self) -> Opcode {
@@ -118,19 +123,19 @@ impl<'f> Instruction<'f> {
     }
 
     /// Whether it is a call with operand bundles, even empty ones.
-    pub fn has_bundles(self) -> bool {
+    pub(crate) fn has_bundles(self) -> bool {
         self.data.syntax.has_bundles
     }
 
     /// The words between the opcode and the first type: on a call, its flags, calling convention
     /// and return attributes. The callee's own are not included.
-    pub fn return_attributes(self) -> Attributes<'f> {
+    pub(crate) fn return_attributes(self) -> Attributes<'f> {
         Attributes::new(self.function.module(), self.data.syntax.keywords)
     }
 
     /// The words after the operands: a call's function attributes, without the callee's own; or
     /// `align`, `addrspace`, `syncscope` and atomic orderings.
-    pub fn attributes(self) -> Attributes<'f> {
+    pub(crate) fn attributes(self) -> Attributes<'f> {
         Attributes::new(self.function.module(), self.data.syntax.attributes)
     }
 
@@ -138,7 +143,7 @@ impl<'f> Instruction<'f> {
     /// numbered node.
     ///
     /// [`Module::metadata`]: crate::Module::metadata
-    pub fn attachments(self) -> impl Iterator<Item = (&'f str, &'f str)> {
+    pub(crate) fn attachments(self) -> impl Iterator<Item = (&'f str, &'f str)> {
         let mut parser = self.function.module().parser(self.data.syntax.attachments);
         std::iter::from_fn(move || {
             let kind = parser.eat(b',').then(|| parser.bump())?;
@@ -148,13 +153,13 @@ impl<'f> Instruction<'f> {
     }
 
     /// The node attached under `kind`, such as `"noundef"`.
-    pub fn attachment(self, kind: &str) -> Option<&'f str> {
+    pub(crate) fn attachment(self, kind: &str) -> Option<&'f str> {
         self.attachments().find_map(|(found, node)| (found == kind).then_some(node))
     }
 }
 
 impl fmt::Debug for Instruction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.function.module().slice(self.span()))
+        f.write_str(self.text())
     }
 }

@@ -14,8 +14,8 @@ use crate::name::Name;
 use crate::syntax::{InstSyntax, Operands, SignatureSyntax};
 use crate::{Block, ControlFlow, Inst, Module, Signature, Value};
 
-/// A function with its instructions and values. It implements [`Cfg`](meetpoint::Cfg) and
-/// [`Code`](meetpoint::code::Code).
+/// A function with its instructions and values. It implements [`Cfg`](meetpoint::Cfg),
+/// [`Code`](meetpoint::code::Code) and [`Semantics`](meetpoint::poison::Semantics).
 ///
 /// Its methods panic when given an id from a larger function.
 #[derive(Clone, Debug)]
@@ -57,8 +57,7 @@ pub(crate) struct DebugRecord {
 
 /// Where a [`Value`] comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Origin {
+pub(crate) enum Origin {
     /// The function's argument with this index.
     Argument(usize),
     /// The result of this instruction: the first, if a faulty function has several.
@@ -73,6 +72,42 @@ impl<'m> Function<'m> {
         self.graph.name()
     }
 
+    /// The text from `define` to the closing brace.
+    pub fn span(&self) -> Span {
+        self.graph.definition.span()
+    }
+
+    /// The first block.
+    pub fn entry(&self) -> Block {
+        self.graph.entry()
+    }
+
+    /// How many blocks there are: at least one.
+    pub fn block_count(&self) -> usize {
+        self.graph.block_count()
+    }
+
+    /// The blocks in file order.
+    pub fn layout(&self) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + use<> {
+        self.graph.layout()
+    }
+
+    /// See [`ControlFlow::block_name`].
+    pub fn block_name(&self, block: Block) -> Cow<'m, str> {
+        self.graph.block_name(block)
+    }
+
+    /// The text of `block`, from its label to the end of its terminator.
+    pub fn block_span(&self, block: Block) -> Span {
+        self.graph.block_span(block)
+    }
+
+    /// The successors of `block` in LLVM's order, duplicates kept.
+    #[inline]
+    pub fn successors_of(&self, block: Block) -> &[Block] {
+        self.graph.successors_of(block)
+    }
+
     /// The module that holds it.
     #[inline]
     pub fn module(&self) -> &'m Module<'m> {
@@ -80,11 +115,11 @@ impl<'m> Function<'m> {
     }
 
     /// Its result, parameters and attributes.
-    pub fn signature(&self) -> Signature<'_> {
+    pub(crate) fn signature(&self) -> Signature<'_> {
         Signature::new(self.module(), &self.signature)
     }
 
-    /// Its blocks with their names, spans and successors.
+    /// Its blocks and edges alone.
     #[inline]
     pub fn control_flow(&self) -> &ControlFlow<'m> {
         &self.graph
@@ -132,7 +167,7 @@ impl<'m> Function<'m> {
 
     /// Where `value` comes from.
     #[inline]
-    pub fn origin(&self, value: Value) -> Origin {
+    pub(crate) fn origin(&self, value: Value) -> Origin {
         self.values[value.index()].origin
     }
 

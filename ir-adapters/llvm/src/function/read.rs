@@ -7,7 +7,7 @@ use crate::control_flow::BlockData;
 use crate::error::{ErrorKind, Parsed, SyntaxError};
 use crate::name::{Name, Scope};
 use crate::syntax::{Kind, Landmark, Lexer, OperandSyntax, Operands, Parser, Role, next_landmark};
-use crate::{Block, ControlFlow, Definition, Inst, Opcode, OperandKind, Value};
+use crate::{Block, ControlFlow, FunctionText, Inst, Opcode, OperandKind, Value};
 
 /// A low guess, so that most functions' tables are allocated once.
 const BYTES_PER_INSTRUCTION: usize = 36;
@@ -29,7 +29,7 @@ struct Reader<'m> {
 }
 
 impl<'m> Function<'m> {
-    pub(crate) fn read(definition: Definition<'m>) -> Parsed<Self> {
+    pub(crate) fn read(definition: FunctionText<'m>) -> Parsed<Self> {
         let length = definition.body().range().len();
         let guess = (length / BYTES_PER_INSTRUCTION).min(1 << 16);
         let function = Self {

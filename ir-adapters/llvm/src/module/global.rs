@@ -1,25 +1,22 @@
 //! Global variables, and the heads of functions.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::OnceLock;
 
 use super::{Entity, Module};
-use crate::name::Name;
 use crate::syntax::{Kind, ParameterSyntax, Parser, SignatureSyntax};
 use crate::{Attributes, Type};
 
 /// A function, variable or alias of a module.
 #[derive(Clone, Copy)]
-pub struct Global<'m> {
+pub(crate) struct Global<'m> {
     module: &'m Module<'m>,
     index: usize,
 }
 
 /// What a [`Global`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum GlobalKind {
+pub(crate) enum GlobalKind {
     /// A function, defined or declared.
     Function,
     /// A variable marked `global`.
@@ -43,13 +40,8 @@ impl<'m> Global<'m> {
         self.module.outline.entities[self.index]
     }
 
-    /// The name without sigil or quotes, escapes decoded.
-    pub fn name(self) -> Cow<'m, str> {
-        Name::after_sigil(self.module.slice(self.entity().name)).decoded()
-    }
-
     /// What it is.
-    pub fn kind(self) -> GlobalKind {
+    pub(crate) fn kind(self) -> GlobalKind {
         self.find_kind().0
     }
 
@@ -70,17 +62,9 @@ impl<'m> Global<'m> {
         }
     }
 
-    /// Whether it is defined in another module.
-    pub fn is_declaration(self) -> bool {
-        match self.find_kind() {
-            (GlobalKind::Function, parser) => parser.at_word("declare"),
-            _ => self.keywords().has("external") || self.keywords().has("extern_weak"),
-        }
-    }
-
     /// The words before its type: linkage, visibility, `thread_local`, `addrspace`, and for a
     /// function the calling convention and return attributes.
-    pub fn keywords(self) -> Attributes<'m> {
+    pub(crate) fn keywords(self) -> Attributes<'m> {
         match self.signature() {
             Some(signature) => signature.return_attributes(),
             None => {
@@ -91,14 +75,14 @@ impl<'m> Global<'m> {
     }
 
     /// The type of what a variable holds or an alias points to.
-    pub fn value_type(self) -> Option<Type<'m>> {
+    pub(crate) fn value_type(self) -> Option<Type<'m>> {
         let (kind, parser) = self.find_kind();
         let ty = (kind != GlobalKind::Function).then(|| parser.ahead().ty().ok())??;
         Type::new(self.module, ty)
     }
 
     /// The alignment in bytes, where one is written.
-    pub fn alignment(self) -> Option<u64> {
+    pub(crate) fn alignment(self) -> Option<u64> {
         let mut parser = self.module.parser(self.entity().content);
         if let Some(signature) = self.signature() {
             return signature.attributes().get("align")?.number();
@@ -110,7 +94,7 @@ impl<'m> Global<'m> {
     }
 
     /// The head of a function. `None` for any other global, or a head that breaks the grammar.
-    pub fn signature(self) -> Option<Signature<'m>> {
+    pub(crate) fn signature(self) -> Option<Signature<'m>> {
         let Module { signatures, outline, .. } = self.module;
         let all = signatures.get_or_init(|| vec![OnceLock::new(); outline.entities.len()]);
         let syntax = all[self.index].get_or_init(|| match self.find_kind() {
@@ -129,19 +113,18 @@ impl fmt::Debug for Global<'_> {
 
 /// The head of a function.
 #[derive(Clone, Copy)]
-pub struct Signature<'m> {
+pub(crate) struct Signature<'m> {
     module: &'m Module<'m>,
     syntax: &'m SignatureSyntax,
 }
 
 /// A parameter in a [`Signature`].
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Parameter<'m> {
+pub(crate) struct Parameter<'m> {
     /// Its type.
-    pub ty: Type<'m>,
+    pub(crate) ty: Type<'m>,
     /// Its attributes.
-    pub attributes: Attributes<'m>,
+    pub(crate) attributes: Attributes<'m>,
 }
 
 impl<'m> Signature<'m> {
@@ -150,32 +133,32 @@ impl<'m> Signature<'m> {
     }
 
     /// The type of the result.
-    pub fn return_type(self) -> Type<'m> {
+    pub(crate) fn return_type(self) -> Type<'m> {
         Type::written(self.module, self.syntax.return_type)
     }
 
     /// The attributes of the result, together with linkage and calling convention.
-    pub fn return_attributes(self) -> Attributes<'m> {
+    pub(crate) fn return_attributes(self) -> Attributes<'m> {
         Attributes::new(self.module, self.syntax.keywords)
     }
 
     /// The function attributes.
-    pub fn attributes(self) -> Attributes<'m> {
+    pub(crate) fn attributes(self) -> Attributes<'m> {
         Attributes::new(self.module, self.syntax.attributes)
     }
 
     /// The parameters before any `...`.
-    pub fn parameters(self) -> impl ExactSizeIterator<Item = Parameter<'m>> + Clone {
+    pub(crate) fn parameters(self) -> impl ExactSizeIterator<Item = Parameter<'m>> + Clone {
         self.syntax.parameters.iter().map(move |syntax| self.view(syntax))
     }
 
     /// The parameter at `index`.
-    pub fn parameter(self, index: usize) -> Option<Parameter<'m>> {
+    pub(crate) fn parameter(self, index: usize) -> Option<Parameter<'m>> {
         self.syntax.parameters.get(index).map(|syntax| self.view(syntax))
     }
 
     /// Whether the parameters end with `...`.
-    pub fn is_variadic(self) -> bool {
+    pub(crate) fn is_variadic(self) -> bool {
         self.syntax.is_variadic
     }
 

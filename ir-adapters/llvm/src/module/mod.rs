@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
-pub use self::global::{Global, GlobalKind, Parameter, Signature};
+pub(crate) use self::global::{Global, GlobalKind, Signature};
 use self::scan::{DefinitionSyntax, Entity, Outline};
 use crate::error::{Error, ErrorKind, Parsed, Result};
 use crate::name::Name;
@@ -54,26 +54,26 @@ impl<'a> Module<'a> {
     }
 
     /// The functions that have a body, in file order.
-    pub fn definitions(
+    pub fn functions(
         &self,
-    ) -> impl ExactSizeIterator<Item = Definition<'_>> + DoubleEndedIterator + Clone {
-        self.outline.definitions.iter().map(|syntax| Definition { module: self, syntax })
+    ) -> impl ExactSizeIterator<Item = FunctionText<'_>> + DoubleEndedIterator + Clone {
+        self.outline.definitions.iter().map(|syntax| FunctionText { module: self, syntax })
     }
 
     /// The function, variable or alias that is written like `"@main"`.
-    pub fn global(&self, written: &str) -> Option<Global<'_>> {
+    pub(crate) fn global(&self, written: &str) -> Option<Global<'_>> {
         let index = self.find(&self.symbols, &self.outline.entities, written)?;
         written.starts_with('@').then(|| Global::new(self, index))
     }
 
     /// The text of the metadata node that is written like `"!7"`.
-    pub fn metadata(&self, written: &str) -> Option<&'a str> {
+    pub(crate) fn metadata(&self, written: &str) -> Option<&'a str> {
         let index = self.find(&self.metadata, &self.outline.metadata, written)?;
         Some(self.slice(self.outline.metadata[index].content))
     }
 
     /// The `target datalayout`, without its quotes.
-    pub fn data_layout(&self) -> Option<&'a str> {
+    pub(crate) fn data_layout(&self) -> Option<&'a str> {
         self.outline.data_layout.map(|string| self.slice(string).trim_matches('"'))
     }
 
@@ -119,18 +119,18 @@ impl<'a> Module<'a> {
 
 impl fmt::Debug for Module<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.definitions()).finish()
+        f.debug_list().entries(self.functions()).finish()
     }
 }
 
 /// A function with a body that has not been read yet.
 #[derive(Clone, Copy)]
-pub struct Definition<'m> {
+pub struct FunctionText<'m> {
     pub(crate) module: &'m Module<'m>,
     syntax: &'m DefinitionSyntax,
 }
 
-impl<'m> Definition<'m> {
+impl<'m> FunctionText<'m> {
     /// The name without sigil or quotes, escapes decoded.
     pub fn name(self) -> Cow<'m, str> {
         self.symbol().decoded()
@@ -178,7 +178,7 @@ impl<'m> Definition<'m> {
     }
 }
 
-impl fmt::Debug for Definition<'_> {
+impl fmt::Debug for FunctionText<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "@{}", self.symbol())
     }

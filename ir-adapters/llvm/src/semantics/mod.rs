@@ -71,7 +71,7 @@ impl Function<'_> {
                 constant_flaws(inst) | when(mask != Behavior::PURE, Behavior::CREATES_POISON)
             }
             Alloca => {
-                let is_static = inst.block() == self.control_flow().entry()
+                let is_static = inst.block() == self.entry()
                     && inst.operands().all(|count| count.value().is_none());
                 Behavior::WELL_DEFINED_RESULT
                     | Behavior::PINNED

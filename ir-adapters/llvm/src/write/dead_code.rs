@@ -1,6 +1,7 @@
 //! Dead-code elimination.
 
-use meetpoint::{DepthFirstOrder, Edge, InfiniteLoops, InstRole, LiveCode, PostDominatorTree};
+use meetpoint::code::{InstRole, LiveCode};
+use meetpoint::{DepthFirstOrder, Edge, InfiniteLoops, PostDominatorTree};
 use meetpoint_text::Span;
 use rustc_hash::FxHashSet;
 
@@ -26,7 +27,7 @@ use crate::{Attributes, Block, Flag, Function, Instruction, Opcode, OperandKind}
 /// use meetpoint_llvm::{Module, eliminate_dead_code};
 ///
 /// let module = Module::parse("define i8 @f(i8 %x) {\n  %1 = mul i8 %x, %x\n  ret i8 %x\n}")?;
-/// let function = module.definitions().next().unwrap().parse()?;
+/// let function = module.functions().next().unwrap().parse()?;
 /// let rewrite = eliminate_dead_code(&function, InfiniteLoops::default())?;
 /// assert_eq!(module.write([rewrite]), "define i8 @f(i8 %x) {\n  ret i8 %x\n}");
 /// # Ok::<(), meetpoint_llvm::Error>(())

@@ -1,7 +1,9 @@
 //! Replacing phis with stack slots.
 
 use meetpoint::Edge;
-use meetpoint::ssa::{CopyPlace, CopyRules, DestructError, Location, Move, MoveSource, destruct};
+use meetpoint::ssa::{
+    CopyPlace, CopyRules, CopySource, CopyStep, DestructError, Location, destruct,
+};
 
 use super::Rewrite;
 use super::rewriter::{Removals, Rewriter};
@@ -31,7 +33,7 @@ use crate::{Block, Function, Inst, Instruction, Opcode, Operand, Origin, Type, T
 ///        ret i8 %x
 ///      }",
 /// )?;
-/// let text = module.write([from_ssa(&module.definitions().next().unwrap().parse()?)?]);
+/// let text = module.write([from_ssa(&module.functions().next().unwrap().parse()?)?]);
 /// assert!(text.contains("store i8 7, ptr %x.slot") && text.contains("%x = load i8, ptr %x.slot"));
 /// # Ok::<(), meetpoint_llvm::Error>(())
 /// ```
@@ -48,7 +50,7 @@ pub fn from_ssa(function: &Function<'_>) -> Result<Rewrite> {
         demoter.add_slot(phi)?;
     }
     for copies in plan.copies() {
-        let lines = copies.moves.iter().map(|&copy| demoter.load_or_store(copy));
+        let lines = copies.steps.iter().map(|&copy| demoter.load_or_store(copy));
         demoter.insert(copies.place, lines.collect())?;
     }
     Ok(demoter.rewriter.finish())
@@ -141,19 +143,19 @@ impl<'f> Demoter<'f> {
         Ok(())
     }
 
-    fn load_or_store(&self, Move { to, from }: Move<Inst, Value>) -> String {
+    fn load_or_store(&self, CopyStep { to, from }: CopyStep<Inst, Value>) -> String {
         let store = |slot: usize, value: &str| {
             format!("store {} {value}, {}", self.slots[slot].ty, self.slots[slot].pointer)
         };
         match (to, from) {
-            (Location::Temporary(slot), MoveSource::Location(Location::Value(value))) => {
+            (Location::Temporary(slot), CopySource::Location(Location::Value(value))) => {
                 store(slot, self.rewriter.value(value))
             }
-            (Location::Temporary(slot), MoveSource::Literal { inst, operand }) => {
+            (Location::Temporary(slot), CopySource::Literal { inst, operand }) => {
                 let input = self.function.instruction(inst).operand(2 * operand);
                 store(slot, input.expect("the plan names an input of the phi").text())
             }
-            (Location::Value(value), MoveSource::Location(Location::Temporary(slot))) => {
+            (Location::Value(value), CopySource::Location(Location::Temporary(slot))) => {
                 let Slot { phi, ty, pointer } = &self.slots[slot];
                 let mut load = format!("{} = load {ty}, {pointer}", self.rewriter.value(value));
                 load.extend(phi.attachment("dbg").into_iter().flat_map(|node| [", !dbg ", node]));

@@ -220,6 +220,10 @@ impl Cfg for Slots<'_> {
     fn blocks(&self, out: &mut Sink<Block>) {
         self.function.blocks(out);
     }
+
+    fn block_count_hint(&self) -> usize {
+        self.function.block_count()
+    }
 }
 
 impl Variables for Slots<'_> {

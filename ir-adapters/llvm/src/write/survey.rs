@@ -52,7 +52,7 @@ pub(super) fn block_addresses(text: &str, within: Span) -> impl Iterator<Item = 
 impl Module<'_> {
     /// The whole text, cut at the start and end of each function.
     pub(super) fn pieces(&self) -> impl Iterator<Item = Span> {
-        let cuts = self.definitions().flat_map(|f| [f.span().start(), f.span().end()]);
+        let cuts = self.functions().flat_map(|f| [f.span().start(), f.span().end()]);
         let ends = cuts.chain([self.text().len()]);
         ends.scan(0, |start, end| Some(Span::new(std::mem::replace(start, end), end)))
     }

@@ -34,7 +34,7 @@ use crate::{Block, Function, Instruction, Opcode, Type, Value};
 ///        ret i8 %y
 ///      }",
 /// )?;
-/// let rewrites = module.definitions().map(|f| to_ssa(&f.parse()?, Method::Braun));
+/// let rewrites = module.functions().map(|f| to_ssa(&f.parse()?, Method::Braun));
 /// let text = module.write(rewrites.collect::<Result<Vec<_>, _>>()?);
 /// assert!(text.lines().map(str::trim).eq(["define i8 @f(i8 %x) {", "ret i8 %x", "}"]));
 /// # Ok::<(), meetpoint_llvm::Error>(())

@@ -1,6 +1,6 @@
 //! Inserts the plan's copies.
 
-use meetpoint::ssa::{CopyPlace, Location, Move, MoveSource};
+use meetpoint::ssa::{CopyPlace, CopySource, CopyStep, Location};
 use rustc_hash::FxHashSet;
 
 use super::rules::subregister_of_input;
@@ -17,12 +17,12 @@ impl Writer<'_, '_> {
         }
         for copies in self.plan.copies() {
             let anchor = match copies.place {
-                CopyPlace::Start(block) => self.top(block, &copies.moves)?,
+                CopyPlace::Start(block) => self.top(block, &copies.steps)?,
                 CopyPlace::Before(inst) => Anchor::Before(inst),
                 CopyPlace::End(block) => Anchor::End(block),
                 CopyPlace::Edge(_) => unreachable!("the rules let no edge be split"),
             };
-            insertions.extend(copies.moves.iter().map(|copy| (anchor, self.copy(copy))));
+            insertions.extend(copies.steps.iter().map(|copy| (anchor, self.copy(copy))));
         }
         // The copies of one anchor are adjacent, so each line is searched once for its indentation.
         for group in insertions.chunk_by(|a, b| a.0 == b.0) {
@@ -34,9 +34,9 @@ impl Writer<'_, '_> {
     /// The registers that phis of unreachable blocks leave with no definition, which LLVM demands.
     fn never_written(&self) -> Vec<(Block, Location<Value>)> {
         let (function, plan) = (self.function, &self.plan);
-        let moves = plan.copies().iter().flat_map(|copies| &copies.moves);
-        let mut written: FxHashSet<_> = moves.map(|copy| copy.to).collect();
-        let insts = function.layout().flat_map(|block| function.instructions_of(block));
+        let steps = plan.copies().iter().flat_map(|copies| &copies.steps);
+        let mut written: FxHashSet<_> = steps.map(|copy| copy.to).collect();
+        let insts = function.layout().flat_map(|block| function.insts(block));
         for inst in insts.filter(|&inst| !function.is_phi(inst)) {
             let results = function.register_operands(inst).filter(|operand| operand.writes());
             let results = results.filter_map(RegisterOperand::value);
@@ -48,8 +48,8 @@ impl Writer<'_, '_> {
             phis(function, block).map(move |phi| (block, name(phi)))
         });
         let read_at_top = plan.copies().iter().flat_map(|copies| {
-            copies.moves.iter().filter_map(|copy| match (copies.place, copy.from) {
-                (CopyPlace::Start(block), MoveSource::Location(from)) => Some((block, from)),
+            copies.steps.iter().filter_map(|copy| match (copies.place, copy.from) {
+                (CopyPlace::Start(block), CopySource::Location(from)) => Some((block, from)),
                 _ => None,
             })
         });
@@ -58,24 +58,24 @@ impl Writer<'_, '_> {
 
     /// Where `moves` go in place of the phis: after labels, and on AMDGPU after the instructions that
     /// turn lanes back on, since a copy skips the lanes that are off.
-    fn top(&self, block: Block, moves: &[Move<Inst, Value>]) -> Result<Anchor, Error> {
+    fn top(&self, block: Block, steps: &[CopyStep<Inst, Value>]) -> Result<Anchor, Error> {
         let function = self.function;
-        let touched: FxHashSet<_> = moves.iter().flat_map(locations).collect();
+        let touched: FxHashSet<_> = steps.iter().flat_map(locations).collect();
         let is_touched = |value| touched.contains(&Location::Value(self.plan.rename(value)));
-        for inst in function.instructions_of(block).filter(|&inst| !function.is_phi(inst)) {
-            if function.bundle(inst).is_some() || !self.belongs_at_top(inst) {
+        for inst in function.insts(block).filter(|&inst| !function.is_phi(inst)) {
+            if function.instruction(inst).bundle().is_some() || !self.belongs_at_top(inst) {
                 return Ok(Anchor::Before(inst));
             }
             if function.register_operands(inst).filter_map(RegisterOperand::value).any(is_touched) {
                 let reason = "the copies for the phis would have to run both before and after this";
-                return Err(refusal(function, function.inst_span(inst), reason));
+                return Err(refusal(function, function.instruction(inst).span(), reason));
             }
         }
         Ok(Anchor::End(block))
     }
 
     fn belongs_at_top(&self, inst: Inst) -> bool {
-        let opcode = self.function.opcode(inst);
+        let opcode = self.function.instruction(inst).opcode();
         let sets_lanes = |operand: &RegisterOperand<'_>| {
             operand.writes() && matches!(operand.register, Register::Physical("exec" | "exec_lo"))
         };
@@ -85,15 +85,15 @@ impl Writer<'_, '_> {
                 && self.function.register_operands(inst).any(sets_lanes))
     }
 
-    fn copy(&self, copy: &Move<Inst, Value>) -> String {
+    fn copy(&self, copy: &CopyStep<Inst, Value>) -> String {
         let to = self.declaration(copy.to);
         match copy.from {
-            MoveSource::Location(from) => format!("{to} = COPY {}", self.name(from)),
-            MoveSource::Part { of, inst, operand } => {
+            CopySource::Location(from) => format!("{to} = COPY {}", self.name(from)),
+            CopySource::Part { of, inst, operand } => {
                 let part = subregister_of_input(self.function, inst, operand).unwrap_or_default();
                 format!("{to} = COPY {}.{part}", self.name(of))
             }
-            MoveSource::Literal { .. } => self.undefined(copy.to),
+            CopySource::Literal { .. } => self.undefined(copy.to),
         }
     }
 
@@ -105,7 +105,7 @@ impl Writer<'_, '_> {
 
     fn insert<'l>(&mut self, anchor: Anchor, lines: impl Iterator<Item = &'l str>) {
         let offset = match anchor {
-            Anchor::Before(inst) => self.function.inst_span(inst).start(),
+            Anchor::Before(inst) => self.function.instruction(inst).span().start(),
             Anchor::End(block) => self.function.block_span(block).end(),
         };
         let mut line_break = line_break_before(self.text, offset);
@@ -132,10 +132,10 @@ enum Anchor {
     End(Block),
 }
 
-fn locations(copy: &Move<Inst, Value>) -> impl Iterator<Item = Location<Value>> {
+fn locations(copy: &CopyStep<Inst, Value>) -> impl Iterator<Item = Location<Value>> {
     let from = match copy.from {
-        MoveSource::Location(from) | MoveSource::Part { of: from, .. } => Some(from),
-        MoveSource::Literal { .. } => None,
+        CopySource::Location(from) | CopySource::Part { of: from, .. } => Some(from),
+        CopySource::Literal { .. } => None,
     };
     from.into_iter().chain([copy.to])
 }

@@ -4,7 +4,7 @@
 //! says `$noreg`, which a debugger shows as optimised out.
 
 use meetpoint::code::{Liveness, LivenessOf, Point};
-use meetpoint::ssa::{CopyPlace, Location, Move};
+use meetpoint::ssa::{CopyPlace, CopyStep, Location};
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
@@ -27,8 +27,8 @@ impl Contents<'_, '_> {
         }
     }
 
-    fn copy(&mut self, moves: Option<&&[Move<Inst, Value>]>) {
-        for copy in moves.copied().into_iter().flatten() {
+    fn copy(&mut self, steps: Option<&&[CopyStep<Inst, Value>]>) {
+        for copy in steps.copied().into_iter().flatten() {
             if let Location::Value(name) = copy.to {
                 self.written.insert(name, None);
             }
@@ -52,13 +52,13 @@ impl<'a> Writer<'_, 'a> {
         let numbered_phis = numbered_phis(function);
         let copies = self.plan.copies().iter();
         let copies: FxHashMap<_, _> =
-            copies.map(|copies| (copies.place, &copies.moves[..])).collect();
+            copies.map(|copies| (copies.place, &copies.steps[..])).collect();
         let is_rewritten = self.rewritten_names();
         for block in function.layout() {
             let mut contents =
                 Contents { block, liveness: &liveness, written: FxHashMap::default() };
             contents.copy(copies.get(&CopyPlace::Start(block)));
-            for inst in function.instructions_of(block) {
+            for inst in function.insts(block) {
                 contents.copy(copies.get(&CopyPlace::Before(inst)));
                 let name_now = |value| {
                     let name = self.plan.rename(value);
@@ -87,7 +87,7 @@ impl<'a> Writer<'_, 'a> {
         for value in function.values().filter(|&value| self.plan.rename(value) != value) {
             is_rewritten[self.plan.rename(value).index()] = true;
         }
-        for copy in self.plan.copies().iter().flat_map(|copies| &copies.moves) {
+        for copy in self.plan.copies().iter().flat_map(|copies| &copies.steps) {
             if let Location::Value(name) = copy.to {
                 is_rewritten[name.index()] = true;
             }
@@ -101,7 +101,7 @@ fn renamed_operands<'n>(
     inst: Inst,
     name_now: impl Fn(Value) -> Option<&'n str>,
 ) -> impl Iterator<Item = (Span, String)> {
-    function.inst_operands(inst).iter().filter_map(move |operand| {
+    function.instruction(inst).operands().iter().filter_map(move |operand| {
         let register = operand.as_register()?;
         Some(match name_now(register.value()?) {
             Some(name) => (register.name, name.to_owned()),
@@ -117,7 +117,7 @@ fn renamed_operands<'n>(
 /// The result of each phi that has a `debug-instr-number`, by that number.
 fn numbered_phis(function: &Function<'_>) -> FxHashMap<u32, Value> {
     let numbered = |phi| {
-        let text = &function.definition.text[function.inst_span(phi).range()];
+        let text = &function.definition.text[function.instruction(phi).span().range()];
         let number = text.split_once("debug-instr-number")?.1.split(',').next()?;
         Some((number.trim().parse().ok()?, result(function, phi)))
     };
@@ -133,8 +133,8 @@ fn reference_as_value<'n>(
     name_now: impl Fn(Value) -> Option<&'n str>,
 ) -> Vec<(Span, String)> {
     const OPCODE: &str = "DBG_INSTR_REF";
-    let span = function.inst_span(inst);
-    let references = function.inst_operands(inst).get(2..).unwrap_or_default();
+    let span = function.instruction(inst).span();
+    let references = function.instruction(inst).operands().get(2..).unwrap_or_default();
     if !function.definition.text[span.range()].starts_with(OPCODE) || references.is_empty() {
         return Vec::new();
     }

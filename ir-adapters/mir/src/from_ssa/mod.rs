@@ -35,7 +35,7 @@ use rules::Rules;
 ///   %2:gr32 = DEC32r %1, implicit-def $eflags
 ///   JCC_1 %bb.1, 5, implicit $eflags";
 /// let module = meetpoint_mir::Module::parse(text)?;
-/// let function = module.definitions().next().unwrap().parse()?;
+/// let function = module.functions().next().unwrap().parse()?;
 /// assert_eq!(
 ///     module.write([meetpoint_mir::from_ssa(&function)?]),
 ///     "bb.0:
@@ -56,7 +56,7 @@ pub fn from_ssa(function: &Function<'_>) -> Result<Rewrite, Error> {
 }
 
 fn phis<'f>(function: &'f Function<'_>, block: Block) -> impl Iterator<Item = Inst> + use<'f> {
-    function.instructions_of(block).filter(|&inst| function.is_phi(inst))
+    function.insts(block).filter(|&inst| function.is_phi(inst))
 }
 
 /// The result of a phi that [`Rules::new`] has accepted.
@@ -66,7 +66,7 @@ fn result(function: &Function<'_>, phi: Inst) -> Value {
 }
 
 fn refusal(function: &Function<'_>, span: Span, reason: impl Into<String>) -> Error {
-    let kind = ErrorKind::Refused { function: function.name().to_owned(), reason: reason.into() };
+    let kind = ErrorKind::Refused { function: function.name().into(), reason: reason.into() };
     Error::new(kind, function.definition.text, span)
 }
 
@@ -91,7 +91,9 @@ impl<'f, 'a> Writer<'f, 'a> {
     fn new(function: &'f Function<'a>, header: &Header<'f, 'a>) -> Result<Self, Error> {
         let plan = destruct(&Rules::new(function, header)?).map_err(|error| {
             let span = match error {
-                DestructError::NotSsa(fault) => fault.inst.map(|inst| function.inst_span(inst)),
+                DestructError::NotSsa(fault) => {
+                    fault.inst.map(|inst| function.instruction(inst).span())
+                }
                 _ => None,
             };
             let reason = error.describe(|b| function.block_name(b), |v| function.value_name(v));
@@ -112,9 +114,9 @@ impl<'f, 'a> Writer<'f, 'a> {
         self.insert_copies()?;
         self.update_debug_instructions();
         let function = self.function;
-        for inst in function.layout().flat_map(|block| function.instructions_of(block)) {
+        for inst in function.layout().flat_map(|block| function.insts(block)) {
             if function.is_phi(inst) {
-                self.remove(function.inst_span(inst));
+                self.remove(function.instruction(inst).span());
             } else if !function.is_debug(inst) {
                 self.rename_operands(inst);
             }
@@ -124,7 +126,7 @@ impl<'f, 'a> Writer<'f, 'a> {
     }
 
     fn rename_operands(&mut self, inst: Inst) {
-        for operand in self.function.inst_operands(inst) {
+        for operand in self.function.instruction(inst).operands() {
             let Some(register) = operand.as_register() else { continue };
             let Some(value) = register.value().filter(|v| self.is_affected[v.index()]) else {
                 continue;

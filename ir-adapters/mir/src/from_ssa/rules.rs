@@ -44,7 +44,9 @@ impl<'f, 'a> Rules<'f, 'a> {
         let reads = self.function.register_operands(inst).filter(|operand| operand.reads());
         let mut reads = reads.filter_map(|operand| Some((operand.value()?, operand.subregister)));
         let has_several = reads.next().is_some_and(|first| reads.any(|other| other != first));
-        has_several && !self.function.is_phi(inst) && !self.function.opcode(inst).starts_with("G_")
+        has_several
+            && !self.function.is_phi(inst)
+            && !self.function.instruction(inst).opcode().starts_with("G_")
     }
 }
 
@@ -54,27 +56,27 @@ fn check_phi(function: &Function<'_>, block: Block, phi: Inst) -> Result<(), Err
     let is_plain = |operand: &RegisterOperand<'_>| operand.value().is_some() && is_whole(operand);
     let reason = if block == function.entry() {
         "this phi is in the entry block"
-    } else if function.bundle(phi).is_some() {
+    } else if function.instruction(phi).bundle().is_some() {
         "this phi is in a bundle"
     } else if !function.register_operands(phi).all(is_plain) {
         "this phi has a physical register, or writes a subregister"
     } else {
         return Ok(());
     };
-    Err(refusal(function, function.inst_span(phi), reason))
+    Err(refusal(function, function.instruction(phi).span(), reason))
 }
 
 impl Exits {
     fn of(function: &Function<'_>, block: Block) -> Result<Self, Error> {
         let mut exits = Self { first_terminator: None, last_call: None, asm_branch: None };
-        for inst in function.instructions_of(block).filter(|&inst| !function.is_debug(inst)) {
-            let opcode = function.opcode(inst);
+        for inst in function.insts(block).filter(|&inst| !function.is_debug(inst)) {
+            let opcode = function.instruction(inst).opcode();
             let Some(target) = function.target.or_else(|| Target::of_common_opcode(opcode)) else {
                 let reason = "its target is not x86, AArch64, ARM, RISC-V or AMDGPU";
-                return Err(refusal(function, function.inst_span(inst), reason));
+                return Err(refusal(function, function.instruction(inst).span(), reason));
             };
             // Nothing can be put inside a bundle.
-            let head = function.bundle(inst).unwrap_or(inst);
+            let head = function.instruction(inst).bundle().unwrap_or(inst);
             // GlobalISel's marker counts as a terminator, though a call's result comes after it.
             if target.is_terminator(opcode) && opcode != "G_INVOKE_REGION_START" {
                 exits.first_terminator.get_or_insert(head);
@@ -102,6 +104,10 @@ impl Cfg for Rules<'_, '_> {
 
     fn blocks(&self, out: &mut Sink<Block>) {
         self.function.blocks(out);
+    }
+
+    fn block_count_hint(&self) -> usize {
+        self.function.block_count()
     }
 }
 
@@ -146,7 +152,8 @@ impl CopyRules for Rules<'_, '_> {
             // The default destination can be one of the labels too.
             let names_target = |&asm: &Inst| {
                 self.function
-                    .inst_operands(asm)
+                    .instruction(asm)
+                    .operands()
                     .iter()
                     .any(|operand| operand.as_block() == Some(to))
             };
@@ -164,9 +171,9 @@ impl CopyRules for Rules<'_, '_> {
 
 /// The subregister of a phi's input, given its index after the result.
 pub(super) fn subregister_of_input<'a>(
-    function: &Function<'a>,
+    function: &'a Function<'_>,
     phi: Inst,
     operand: usize,
 ) -> Option<&'a str> {
-    function.inst_operands(phi)[2 * operand - 1].as_register()?.subregister
+    function.instruction(phi).operands()[2 * operand - 1].as_register()?.subregister
 }

@@ -8,11 +8,11 @@ use super::registers::Registers;
 use super::successors::{self, Listed};
 use crate::function::{BlockData, run};
 use crate::target::Target;
-use crate::{Block, Definition, Error, ErrorKind, Function, Inst, OperandKind};
+use crate::{Block, Error, ErrorKind, Function, FunctionText, Inst, OperandKind};
 
-pub(crate) fn function<'a>(definition: &Definition<'a>) -> Result<Function<'a>, Error> {
+pub(crate) fn function<'a>(definition: &FunctionText<'a>) -> Result<Function<'a>, Error> {
     let mut reader = Reader {
-        function: Function::empty(definition.clone()),
+        function: Function::empty(*definition),
         registers: Registers::default(),
         labels: FxHashMap::default(),
         listed: Listed::default(),

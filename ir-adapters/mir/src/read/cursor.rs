@@ -197,6 +197,6 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn expected(&self, what: &'static str) -> Error {
-        self.error(ErrorKind::Expected(what))
+        self.error(ErrorKind::Expected { expected: what })
     }
 }

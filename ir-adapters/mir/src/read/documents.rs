@@ -3,17 +3,19 @@
 //! Only each document's outermost keys are read, so whatever a target or a newer LLVM nests under
 //! them cannot stop a read.
 
-use std::borrow::Cow;
-
-use meetpoint_text::{MAX_TEXT_BYTES, Span};
+use meetpoint_text::{MAX_TEXT_BYTES, Span, lone_carriage_return};
 
 use super::cursor::{Cursor, is_word_byte, lines};
 use super::yaml;
-use crate::{Definition, Error, ErrorKind, Module};
+use crate::{Error, ErrorKind, FunctionText, Module};
 
 pub(crate) fn module(text: &str) -> Result<Module<'_>, Error> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(Error::new(ErrorKind::TextTooLong, text, Span::default()));
+    }
+    if let Some(span) = lone_carriage_return(text) {
+        let expected = "a line feed after this carriage return";
+        return Err(Error::new(ErrorKind::Expected { expected }, text, span));
     }
     let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     let mut splitter = Splitter { text, ..Splitter::default() };
@@ -27,8 +29,7 @@ pub(crate) fn module(text: &str) -> Result<Module<'_>, Error> {
 struct Splitter<'a> {
     text: &'a str,
     state: State<'a>,
-    definitions: Vec<Definition<'a>>,
-    llvm_ir: Span,
+    definitions: Vec<FunctionText<'a>>,
     triple: Option<&'a str>,
     run_line_triple: Option<&'a str>,
     /// `llc` prints no YAML comments, so one shows that a person has been at the file.
@@ -52,7 +53,7 @@ struct Document<'a> {
     indent: usize,
     /// The key whose value the deeper lines belong to.
     key: &'a str,
-    name: Option<Cow<'a, str>>,
+    name: Option<&'a str>,
     registers: Span,
     body: Option<Span>,
     has_blocks: bool,
@@ -75,17 +76,13 @@ impl<'a> Splitter<'a> {
             (_, Some(b'#')) => self.comment(line.rest()),
             (State::LlvmIr, _) => return Err(line.expected("indented LLVM IR, or `...`")),
             (State::Function(document), _) => document.line(line, line.at - start)?,
-            (State::Between, Some(b'|')) => {
-                self.state = State::LlvmIr;
-                self.llvm_ir = Span::new(line.end, line.end);
-            }
+            (State::Between, Some(b'|')) => self.state = State::LlvmIr,
             (State::Between, _) => self.state = State::Function(Document::open(line, start)?),
         }
         Ok(())
     }
 
     fn llvm_ir_line(&mut self, line: Cursor<'a>) {
-        self.llvm_ir = Span::new(self.llvm_ir.start(), line.end);
         self.has_module_id |= line.starts_with("; ModuleID");
         if line.starts_with("target") {
             let mut parts = line.rest().split('"');
@@ -120,14 +117,14 @@ impl<'a> Splitter<'a> {
         };
         let may_be_cut_off = is_suspect && (self.has_module_id || document.has_full_header);
         if document.name.is_none() && document.body.is_none() {
-            let kind = ErrorKind::Expected("a machine function, with `name:` and `body:`");
+            let kind =
+                ErrorKind::Expected { expected: "a machine function, with `name:` and `body:`" };
             return Err(Error::new(kind, text, Span::new(document.start, document.start)));
         }
         match document.body.filter(|_| document.has_blocks) {
-            Some(body) => self.definitions.push(Definition {
+            Some(body) => self.definitions.push(FunctionText {
                 text,
                 triple: None,
-                llvm_ir: &text[self.llvm_ir.range()],
                 name: document.name.unwrap_or_default(),
                 span: Span::new(document.start, end),
                 registers: document.registers,
@@ -201,7 +198,10 @@ impl<'a> Document<'a> {
         match self.key {
             "name" if self.name.is_some() => return Err(key.expected("`---` before a new `name:`")),
             "body" if self.body.is_some() => return Err(key.expected("`---` before a new `body:`")),
-            "name" => self.name = Some(yaml::scalar(line)?),
+            "name" if yaml::scalar(line.rest()).is_none() => {
+                return Err(line.error(ErrorKind::Unclosed("quote")));
+            }
+            "name" => self.name = Some(line.rest()),
             "body" => self.body = Some(empty_body(line)?),
             "registers" => self.registers = Span::new(line.at, line.end),
             "exposesReturnsTwice" | "hasWinCFI" => {

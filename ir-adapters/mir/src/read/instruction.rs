@@ -31,7 +31,8 @@ impl<'a> Reader<'a> {
         let (span, function) = (Span::new(start, end), &self.function);
         if matches!(opcode, "PHI" | "G_PHI") && !is_phi_shaped(&function.operands[first_operand..])
         {
-            let kind = ErrorKind::Expected("a result, then pairs of a register and a block");
+            let kind =
+                ErrorKind::Expected { expected: "a result, then pairs of a register and a block" };
             return Err(Error::new(kind, line.text, span));
         }
         let operands = run(first_operand, function.operands.len());

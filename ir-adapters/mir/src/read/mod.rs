@@ -11,3 +11,4 @@ mod yaml;
 
 pub(crate) use body::function;
 pub(crate) use documents::module;
+pub(crate) use yaml::scalar;

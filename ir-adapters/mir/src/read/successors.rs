@@ -8,7 +8,7 @@ use meetpoint_text::Span;
 
 use crate::function::run;
 use crate::target::Target;
-use crate::{Block, Definition, Error, ErrorKind, Function, Inst, Operand};
+use crate::{Block, Error, ErrorKind, Function, FunctionText, Inst, Operand};
 
 /// What a function's `successors:` lines say.
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Listed {
 pub(super) fn settle(
     function: &mut Function<'_>,
     listed: &Listed,
-    definition: &Definition<'_>,
+    definition: &FunctionText<'_>,
 ) -> Result<(), Error> {
     let is_full_form = definition.has_full_header && has_full_lists(function, listed);
     if definition.may_be_cut_off {
@@ -82,7 +82,7 @@ fn has_full_lists(function: &Function<'_>, listed: &Listed) -> bool {
 }
 
 /// Refuses a function whose last block stops short of a barrier.
-fn check_end(function: &Function<'_>, definition: &Definition<'_>) -> Result<(), Error> {
+fn check_end(function: &Function<'_>, definition: &FunctionText<'_>) -> Result<(), Error> {
     let last = Block::new(function.blocks.len() - 1);
     if ends_in_barrier(function, last) == Some(false) {
         let end = Span::new(definition.body.end(), definition.body.end());
@@ -92,15 +92,15 @@ fn check_end(function: &Function<'_>, definition: &Definition<'_>) -> Result<(),
 }
 
 fn is_inside_bundle(function: &Function<'_>, inst: Inst) -> bool {
-    function.bundle(inst).is_some_and(|head| head != inst)
+    function.instruction(inst).bundle().is_some_and(|head| head != inst)
 }
 
 /// Like LLVM, this looks at the head of a bundle but not inside it.
 fn named_blocks(function: &Function<'_>, block: Block) -> impl Iterator<Item = Block> {
     function
-        .instructions_of(block)
+        .insts(block)
         .filter(|&inst| !function.is_phi(inst) && !is_inside_bundle(function, inst))
-        .flat_map(|inst| function.inst_operands(inst).iter().filter_map(Operand::as_block))
+        .flat_map(|inst| function.instruction(inst).operands().iter().filter_map(Operand::as_block))
 }
 
 /// The next block, if `block` falls through to it.
@@ -142,11 +142,12 @@ fn ends_in_barrier(function: &Function<'_>, block: Block) -> Option<bool> {
 }
 
 /// The opcode of the last instruction that does anything, or those of the last bundle.
-fn last_opcodes<'a>(function: &Function<'a>, block: Block) -> impl Iterator<Item = &'a str> {
-    let is_inert = |inst| function.is_debug(inst) || function.opcode(inst) == "PSEUDO_PROBE";
-    let insts = function.instructions_of(block);
+fn last_opcodes<'a>(function: &'a Function<'_>, block: Block) -> impl Iterator<Item = &'a str> {
+    let is_inert =
+        |inst| function.is_debug(inst) || function.instruction(inst).opcode() == "PSEUDO_PROBE";
+    let insts = function.insts(block);
     let last = insts.clone().rfind(|&inst| !is_inert(inst) && !is_inside_bundle(function, inst));
     insts
-        .filter(move |&inst| Some(function.bundle(inst).unwrap_or(inst)) == last)
-        .map(|inst| function.opcode(inst))
+        .filter(move |&inst| Some(function.instruction(inst).bundle().unwrap_or(inst)) == last)
+        .map(|inst| function.instruction(inst).opcode())
 }

@@ -2,18 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::cursor::Cursor;
-use crate::{Error, ErrorKind};
-
-/// The plain or quoted scalar that fills the rest of `line`.
-pub(super) fn scalar(line: Cursor<'_>) -> Result<Cow<'_, str>, Error> {
-    let text = line.rest();
-    let unquoted = match line.peek() {
-        Some(b'\'') => single_quoted(&text[1..]),
-        Some(b'"') => double_quoted(&text[1..]),
-        _ => return Ok(Cow::Borrowed(without_comment(text))),
-    };
-    unquoted.map(Cow::Owned).ok_or_else(|| line.error(ErrorKind::Unclosed("quote")))
+/// The plain or quoted scalar that fills `text`, unless its quote is never closed.
+pub(crate) fn scalar(text: &str) -> Option<Cow<'_, str>> {
+    match text.bytes().next() {
+        Some(b'\'') => single_quoted(&text[1..]).map(Cow::Owned),
+        Some(b'"') => double_quoted(&text[1..]).map(Cow::Owned),
+        _ => Some(Cow::Borrowed(without_comment(text))),
+    }
 }
 
 pub(super) fn without_comment(text: &str) -> &str {

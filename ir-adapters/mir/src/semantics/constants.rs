@@ -10,7 +10,7 @@ impl Function<'_> {
 
     /// One pass in layout order, which is enough where constants stand before their users.
     fn find_constants(&self) -> Vec<Option<i64>> {
-        let insts = || self.layout().flat_map(|block| self.instructions_of(block));
+        let insts = || self.layout().flat_map(|block| self.insts(block));
         let mut definitions = vec![0u32; self.values.len()];
         for operand in insts().flat_map(|inst| self.register_operands(inst)) {
             if let Some(value) = operand.value().filter(|_| operand.writes()) {
@@ -19,7 +19,7 @@ impl Function<'_> {
         }
         let mut constants = vec![None; self.values.len()];
         for inst in insts() {
-            let result = self.inst_operands(inst).first().and_then(Operand::as_register);
+            let result = self.instruction(inst).operands().first().and_then(Operand::as_register);
             let result = result.filter(|result| result.writes()).and_then(|result| result.value());
             if let Some(result) = result.filter(|result| definitions[result.index()] == 1) {
                 constants[result.index()] = self.evaluate(inst, &constants);
@@ -29,8 +29,8 @@ impl Function<'_> {
     }
 
     fn evaluate(&self, inst: Inst, constants: &[Option<i64>]) -> Option<i64> {
-        let operands = self.inst_operands(inst);
-        match (self.opcode(inst), operands.get(1)?.kind) {
+        let operands = self.instruction(inst).operands();
+        match (self.instruction(inst).opcode(), operands.get(1)?.kind) {
             ("G_CONSTANT", OperandKind::Integer { bits, value }) => {
                 let unused_bits = 64 - bits.clamp(1, 64);
                 Some(value << unused_bits >> unused_bits)

@@ -17,9 +17,10 @@ type Roles = Sink<(Value, OperandRole)>;
 /// x86's plainest are known.
 impl Semantics for Function<'_> {
     fn behavior(&self, inst: Inst, roles: &mut Roles) -> Behavior {
-        let flags = self.inst_flags(inst);
-        let is_plain = self.bundle(inst).is_none() && !flags.contains(InstFlags::UNKNOWN);
-        let class = match self.opcode(inst) {
+        let flags = self.instruction(inst).flags();
+        let is_plain =
+            self.instruction(inst).bundle().is_none() && !flags.contains(InstFlags::UNKNOWN);
+        let class = match self.instruction(inst).opcode() {
             _ if self.is_debug(inst) => return Behavior::PINNED,
             opcode if is_plain => Class::of(opcode, self.is_x86()),
             _ => Class::Unknown,
@@ -48,7 +49,8 @@ fn when(applies: bool, behavior: Behavior) -> Behavior {
 impl Function<'_> {
     fn class_behavior(&self, inst: Inst, class: Class, roles: &mut Roles) -> Behavior {
         let mut pass_poison = || {
-            let inputs = (0..self.inst_operands(inst).len()).filter_map(|at| self.input(inst, at));
+            let inputs =
+                (0..self.instruction(inst).operands().len()).filter_map(|at| self.input(inst, at));
             roles.extend(inputs.map(|value| (value, OperandRole::PassesPoison)));
         };
         match class {
@@ -80,7 +82,7 @@ impl Function<'_> {
                 when(!self.is_constant_below(inst, index, lanes), Behavior::CREATES_POISON)
             }
             Class::Shuffle => {
-                let mask = self.inst_operands(inst).last().map(|operand| operand.kind);
+                let mask = self.instruction(inst).operands().last().map(|operand| operand.kind);
                 let is_full = matches!(mask, Some(OperandKind::Other(mask))
                     if !mask.contains("undef") && !mask.contains('-'));
                 when(!is_full, Behavior::OPAQUE)
@@ -117,7 +119,7 @@ impl Function<'_> {
 
     /// The operand at `index`, if it reads all of a virtual register.
     fn input(&self, inst: Inst, index: usize) -> Option<Value> {
-        let operand = self.inst_operands(inst).get(index)?.as_register()?;
+        let operand = self.instruction(inst).operands().get(index)?.as_register()?;
         operand.value().filter(|_| operand.reads() && operand.subregister.is_none())
     }
 
@@ -127,7 +129,7 @@ impl Function<'_> {
     }
 
     fn load(&self, inst: Inst, roles: &mut Roles) -> Behavior {
-        let accesses = self.memory_operands(inst);
+        let accesses = self.instruction(inst).memory_operands();
         let has = |flag| !accesses.is_empty() && accesses.iter().all(|a| a.flags.contains(flag));
         let behavior = Behavior::OPAQUE | self.ordering(inst);
         if has(MemoryFlags::DEREFERENCEABLE) {
@@ -139,7 +141,7 @@ impl Function<'_> {
 
     /// An access that is not described may be volatile.
     fn ordering(&self, inst: Inst) -> Behavior {
-        let accesses = self.memory_operands(inst);
+        let accesses = self.instruction(inst).memory_operands();
         let has = |flag| accesses.iter().any(|access| access.flags.contains(flag));
         let is_volatile = accesses.is_empty() || has(MemoryFlags::VOLATILE);
         when(is_volatile, Behavior::EFFECTS | Behavior::MAY_NOT_RETURN)
@@ -147,16 +149,16 @@ impl Function<'_> {
     }
 
     fn unknown(&self, inst: Inst) -> Behavior {
-        let opcode = self.opcode(inst);
+        let opcode = self.instruction(inst).opcode();
         let target = self.target.or_else(|| Target::of_common_opcode(opcode));
         let is_terminator = target.is_some_and(|target| target.is_terminator(opcode))
-            || self.inst_operands(inst).iter().any(|operand| operand.as_block().is_some());
+            || self.instruction(inst).operands().iter().any(|operand| operand.as_block().is_some());
         // Such a label starts a landing pad, or a call that may leave from the middle of its block.
         let is_label = opcode == "EH_LABEL";
         Behavior::UNKNOWN
             | when(is_terminator || is_label, Behavior::TERMINATOR)
             | when(
-                is_label || (is_terminator && self.bundle(inst).is_some()),
+                is_label || (is_terminator && self.instruction(inst).bundle().is_some()),
                 Behavior::LEADS_BLOCK,
             )
     }
@@ -164,7 +166,7 @@ impl Function<'_> {
     /// What an instruction takes from operands that are not values.
     fn operand_behavior(&self, inst: Inst) -> Behavior {
         let mut behavior = Behavior::PURE;
-        for operand in self.inst_operands(inst) {
+        for operand in self.instruction(inst).operands() {
             behavior |= match operand.kind {
                 OperandKind::RegisterMask(_) => Behavior::CLOBBERS_REGISTERS,
                 OperandKind::Register(operand) if operand.flags.contains(RegisterFlags::UNDEF) => {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::lines::{Line, LineKind, Lines};
 use super::tokens::{self, Token};
 use crate::function::{BlockData, InstData, Tables};
-use crate::{Block, Definition, Error, ErrorKind, Function, Value};
+use crate::{Block, Error, ErrorKind, Function, FunctionText, Value};
 
-pub(crate) fn function(definition: Definition<'_>) -> Result<Function<'_>, Error> {
+pub(crate) fn function(definition: FunctionText<'_>) -> Result<Function<'_>, Error> {
     let mut reader = Reader { text: definition.text, ..Reader::default() };
     for line in Lines::new(definition.text, definition.span) {
         reader.line(line?)?;
@@ -21,7 +21,7 @@ pub(crate) fn function(definition: Definition<'_>) -> Result<Function<'_>, Error
     reader.resolve_targets()?;
     let Tables { arguments, value_names, .. } = &mut reader.tables;
     arguments.sort_by_key(|value| (value_names[value.index()].len(), value_names[value.index()]));
-    Ok(Function { definition, entry: reader.entry.unwrap_or(Block::new(0)), tables: reader.tables })
+    Ok(Function { definition, tables: reader.tables })
 }
 
 type Tokens<'t, 'a> = &'t [(Token<'a>, Span)];
@@ -30,7 +30,6 @@ type Tokens<'t, 'a> = &'t [(Token<'a>, Span)];
 struct Reader<'a> {
     text: &'a str,
     tables: Tables<'a>,
-    entry: Option<Block>,
     labels: FxHashMap<&'a str, Block>,
     values: FxHashMap<&'a str, Value>,
     /// The labels that will become `tables.successors`.
@@ -76,7 +75,10 @@ impl<'a> Reader<'a> {
             _ if self.state == BlockState::Closed => {
                 Err(self.expected("a block label such as `.L0:`", line.span))
             }
-            LineKind::EntryPoint => self.entry_point(line.span),
+            LineKind::EntryPoint if self.tables.blocks.len() > 1 => {
+                Err(self.expected("`<entry-point>` only in a function's first block", line.span))
+            }
+            LineKind::EntryPoint => Ok(()),
             LineKind::AsmOutputs | LineKind::AsmInputs => self.asm_operands(line),
             LineKind::Instruction(opcode, operands) => {
                 self.instruction(opcode, operands, line.span)
@@ -115,13 +117,6 @@ impl<'a> Reader<'a> {
                 Err(Error::new(kind, self.text, block.span))
             }
             _ => Ok(()),
-        }
-    }
-
-    fn entry_point(&mut self, span: Span) -> Result<(), Error> {
-        match self.entry.replace(Block::new(self.tables.blocks.len() - 1)) {
-            Some(_) => Err(self.expected("one `<entry-point>` in a function", span)),
-            None => Ok(()),
         }
     }
 
@@ -268,7 +263,7 @@ impl<'a> Reader<'a> {
     }
 
     fn expected(&self, what: &'static str, span: Span) -> Error {
-        Error::new(ErrorKind::Expected(what), self.text, span)
+        Error::new(ErrorKind::Expected { expected: what }, self.text, span)
     }
 }
 

@@ -40,7 +40,9 @@ pub(super) fn scan<'a>(
             [b'%', ..] => {
                 let key = &text[at..name_end(at + 1)];
                 if !is_pseudo(key) {
-                    return Err(error(ErrorKind::Expected("a pseudo-register such as `%r1`")));
+                    return Err(error(ErrorKind::Expected {
+                        expected: "a pseudo-register such as `%r1`",
+                    }));
                 }
                 let mut end = at + key.len();
                 if bytes.get(end) == Some(&b'(') && bytes.get(name_end(end + 1)) == Some(&b')') {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use meetpoint::{InfiniteLoops, InstRole};
+use meetpoint::InfiniteLoops;
+use meetpoint::code::InstRole;
 
 use crate::definitions::{ControlDependence, Dominance, reverse_postorder};
 use crate::ssa::Program;

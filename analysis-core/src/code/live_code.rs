@@ -24,12 +24,12 @@ use core::fmt;
 
 use fixedbitset::FixedBitSet;
 
-use crate::code::{Code, Operand};
+use super::{Code, Operand};
 use crate::dominance::JoinEdges;
 use crate::graph::{Node, Search};
 use crate::id_map::IdMap;
 use crate::support::{Buckets, Index, Table, index_type};
-use crate::{DepthFirstOrder, InfiniteLoops, Numbering, PostDominatorTree, Sink};
+use crate::{Cfg, DepthFirstOrder, InfiniteLoops, Numbering, PostDominatorTree, Sink};
 
 /// What an instruction does besides computing its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,16 +66,21 @@ impl core::error::Error for UnsoundPolicy {}
 /// that are not. No loop that may not end is removed, nor the branch into one.
 ///
 /// ```
-/// use meetpoint::code::Code;
-/// use meetpoint::{InstRole, LiveCode, PostDominatorTree, Sink};
+/// use meetpoint::PostDominatorTree;
+/// use meetpoint::code::LiveCode;
+/// use meetpoint_reference::ssa::Program;
 ///
-/// fn dead_instructions<C: Code>(code: &C, role: impl Fn(C::Inst) -> InstRole) -> Vec<C::Inst> {
-///     let tree = PostDominatorTree::new(code);
-///     let live = LiveCode::new(code, &tree, role).expect("the default policy is sound");
-///     let mut sink = Sink::new();
-///     let all = sink.collect(|out| tree.preorder().for_each(|b| code.instructions(b, out)));
-///     all.filter(|&inst| !live.is_live(inst)).collect()
-/// }
+/// // Nothing reads v1, so it does not matter which way the branch goes.
+/// let code: Program = "
+///     b0(v0): branch v0 b1 b2
+///     b1: v1 = op v0; jump b2
+///     b2: return v0"
+///     .parse()?;
+/// let live = LiveCode::new(&code, &PostDominatorTree::new(&code), |inst| code.role(inst))?;
+///
+/// assert!(!live.is_live(code.inst(1, 0)));
+/// assert!(!live.is_live(code.inst(0, 0)) && live.kept_slot(0).is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct LiveCode<B: Numbering, I: Numbering, V: Numbering> {
@@ -87,6 +92,10 @@ pub struct LiveCode<B: Numbering, I: Numbering, V: Numbering> {
     live: FixedBitSet,
     kept_slots: Table<Node, Option<u32>>,
 }
+
+/// The type of [`LiveCode`] for the IR `C`.
+pub type LiveCodeOf<C> =
+    LiveCode<<C as Cfg>::Numbering, <C as Code>::InstNumbering, <C as Code>::ValueNumbering>;
 
 index_type! {
     /// Anything that can be marked: a needed block, a block's branch, an instruction or a value.
