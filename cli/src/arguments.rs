@@ -161,6 +161,8 @@ pub enum Move {
     Duplicate { inst: String },
     /// Whether INST may change places with the next instruction; if not, why
     Swap { inst: String },
+    /// Whether INST may be removed as dead; if not, why
+    Remove { inst: String },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

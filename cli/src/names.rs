@@ -59,8 +59,10 @@ pub fn unknown(
     let failure = Failure::new(format!("no {kind} is called `{typed}`"));
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     scored.dedup();
-    let are_few = scored.len() <= SUGGESTIONS;
-    let near = scored.iter().take(SUGGESTIONS).filter(|(score, _)| are_few || *score > 0.75);
+    // Where there are only a few names and none is near, any of them may be meant.
+    let is_near = |score: f64| score > 0.75;
+    let lists_all = scored.len() <= SUGGESTIONS && !scored.iter().any(|(score, _)| is_near(*score));
+    let near = scored.iter().take(SUGGESTIONS).filter(|(score, _)| lists_all || is_near(*score));
     let near: Vec<_> = near.map(|(_, name)| format!("`{name}`")).collect();
     if near.is_empty() {
         failure

@@ -71,7 +71,8 @@ pub fn motion<'a, L: Listing<View<'a>: Semantics>>(
     | Move::Hoist { inst, .. }
     | Move::Sink { inst, .. }
     | Move::Duplicate { inst }
-    | Move::Swap { inst }) = asked;
+    | Move::Swap { inst }
+    | Move::Remove { inst }) = asked;
     let (inst, motion) = (lookup.inst(inst)?, Motion::new(&lookup.listing.code(), model));
     let mut from_here = lookup.insts.iter().skip_while(|&&(_, other)| other != inst);
     let next_in_block = from_here
@@ -83,6 +84,7 @@ pub fn motion<'a, L: Listing<View<'a>: Semantics>>(
     let (action, verdict) = match asked {
         Move::Speculate { .. } => ("be speculated".into(), plain(motion.may_speculate(inst))),
         Move::Duplicate { .. } => ("be duplicated".into(), plain(motion.may_duplicate(inst))),
+        Move::Remove { .. } => ("be removed".into(), plain(motion.may_remove(inst))),
         Move::Sink { block, .. } => {
             let block = lookup.block(block)?;
             (format!("sink to {}", lookup.block_name(block)), plain(motion.may_sink(inst, block)))

@@ -40,6 +40,10 @@ impl Source {
             fail("cannot tell which IR this is")
                 .help("name it with `--ir llvm`, `mir`, `clif`, `sparse` or `json`")
         })?;
+        // That is what a failed compiler leaves behind. Only Sparse prints nothing and means it.
+        if ir != Ir::Sparse && text.trim_start().is_empty() {
+            return Err(fail("the file is empty"));
+        }
         Ok(Self { name, text, ir, is_lossy })
     }
 }

@@ -42,6 +42,7 @@ fn each_fault_is_named_with_its_place() {
         assert_eq!(piping(text, "analyze -").refused(message).out, "");
     }
     piping(b"BC\xC0\xDE\x35\x14", "analyze -").refused("run `llvm-dis`");
+    piping("\n", "to-ssa - --ir llvm").refused("<stdin>: the file is empty");
     meetpoint("analyze missing.ll").refused("missing.ll: ");
     meetpoint("analyze examples").refused("examples: ");
 }

@@ -7,7 +7,8 @@ pub type Error = Located<ErrorKind>;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
-/// Why a text cannot be read or rewritten. Names are given without their sigil.
+/// Why a text cannot be read or rewritten. Names of functions, blocks and values are given without
+/// their sigil.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -35,6 +36,12 @@ pub enum ErrorKind {
     /// The text ends inside this function.
     #[error("function `@{0}` is cut off: it has no closing `}}`")]
     CutOff(String),
+    /// The text has a `source_filename`, yet lacks the global or metadata that is written like this.
+    #[error(
+        "`{0}` is never defined, so the module seems cut off; to read a part of one, remove its \
+         `source_filename` line"
+    )]
+    Incomplete(String),
     /// This function's body is empty.
     #[error("function `@{0}` has no blocks")]
     NoBlocks(String),

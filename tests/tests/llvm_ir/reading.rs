@@ -104,6 +104,11 @@ fn errors_give_the_place_and_the_cause() {
             "uselistorder i8 1, { 1, 0 } x",
             "1:29: expected a function, a global, a type or metadata, found `x`",
         ),
+        ("target triple =", "1:16: expected a string, found the end of the text"),
+        (
+            "source_filename = \"a\"\n@g = internal glo",
+            "2:18: expected the rest of this global, found the end of the text",
+        ),
         ("int main() {}", "1:1: this is not LLVM IR: it starts with `int`"),
         ("BC\u{fffd}\u{fffd}5", "1:1: this is LLVM bitcode; run `llvm-dis` to turn it into text"),
         ("@s = constant [1 x i8] c\"a", "1:25: this string is never closed"),
@@ -121,6 +126,34 @@ fn errors_give_the_place_and_the_cause() {
     for (text, error) in wrapped.into_iter().chain(whole.map(|(text, error)| (text.into(), error)))
     {
         assert_eq!(outlines(&text).map_err(|e| e.to_string()), Err(error.into()), "{text}");
+    }
+}
+
+#[test]
+fn a_whole_module_that_is_cut_between_its_parts_is_refused() {
+    let text = r#"source_filename = "@gone !9"
+define void @f() {
+  call void @llvm.donothing()
+  call void @g(), !note !0
+  ret void
+}
+define void @g() { ret void }
+!list = !{!1}
+!0 = !{}
+!1 = !{!2}
+!2 = !{!"!3"}"#;
+    assert_eq!(outlines(text).unwrap().len(), 2);
+    for (next, error) in [
+        ("define void @g", "4:13: `@g`"),
+        ("!list", "4:25: `!0`"),
+        ("!0 =", "4:25: `!0`"),
+        ("!1 =", "8:11: `!1`"),
+        ("!2 =", "10:8: `!2`"),
+    ] {
+        let cut = &text[..text.find(next).unwrap()];
+        let found = outlines(cut).unwrap_err().to_string();
+        assert!(found.starts_with(&format!("{error} is never defined")), "{found}");
+        assert!(outlines(cut.split_once('\n').unwrap().1).is_ok(), "a part can be pasted");
     }
 }
 

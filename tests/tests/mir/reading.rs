@@ -169,6 +169,7 @@ fn faults_are_refused_with_their_place() {
         ("# A test.\rbb.0:\r  RET 0\r", "1:10: expected a line feed after this carriage return"),
         ("name: f\nname: g", "2:1: expected `---` before a new `name:`"),
         ("--- |\n  define void", "2:14: the file is cut off here"),
+        ("--- |\n  ; ModuleID = 'a'\n...\n---", "4:4: the file is cut off here"),
         ("name: f\nalignment: 1", "2:13: the file is cut off here"),
         (&full, "5:18: the file is cut off here"),
         ("body: |\n  RET 0", "2:3: expected a block label such as `bb.0:`"),

@@ -2,6 +2,7 @@
 
 mod global;
 mod scan;
+mod whole;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -45,7 +46,8 @@ impl<'a> Module<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         let outline = scan::scan(text).map_err(|error| error.locate(text))?;
         let (symbols, metadata, signatures, semantics, survey) = Default::default();
-        Ok(Self { text, outline, symbols, metadata, signatures, semantics, survey })
+        let module = Self { text, outline, symbols, metadata, signatures, semantics, survey };
+        module.check_whole().map(|()| module)
     }
 
     /// The text that was parsed, into which all spans point.

@@ -30,6 +30,7 @@ pub(super) struct Outline {
     /// Apart from the rest, since there can be millions and few passes ask for one.
     pub(super) metadata: Vec<Entity>,
     pub(super) data_layout: Option<Span>,
+    pub(super) has_source_filename: bool,
 }
 
 pub(super) fn scan(text: &str) -> Parsed<Outline> {
@@ -85,6 +86,7 @@ impl Outline {
         }
         let (kind, word, start) = (parser.kind(), parser.text(), parser.token.start);
         let mut name = parser.bump();
+        self.has_source_filename |= word == "source_filename";
         match word {
             "define" => return self.definition(parser, start),
             "declare" => {
@@ -98,6 +100,11 @@ impl Outline {
                 parser.expect("`=`")?;
                 self.data_layout = Some(parser.expect_kind(Kind::String, "a data layout")?);
                 return Ok(());
+            }
+            "source_filename" | "target" => {
+                parser.eat_word("triple");
+                parser.expect("`=`")?;
+                return parser.expect_kind(Kind::String, "a string").map(drop);
             }
             _ if kind == Kind::Word => return skip_rest(parser, kind),
             _ => {}

@@ -41,6 +41,8 @@ struct Splitter<'a> {
 enum State<'a> {
     #[default]
     Between,
+    /// After a `---`, with nothing in the document yet.
+    Opened,
     LlvmIr,
     Function(Document<'a>),
 }
@@ -68,6 +70,7 @@ impl<'a> Splitter<'a> {
         }
         if eat_marker(&mut line, "---") {
             self.close(start, false)?;
+            self.state = State::Opened;
         }
         line.skip_blanks();
         match (&mut self.state, line.peek()) {
@@ -76,8 +79,10 @@ impl<'a> Splitter<'a> {
             (_, Some(b'#')) => self.comment(line.rest()),
             (State::LlvmIr, _) => return Err(line.expected("indented LLVM IR, or `...`")),
             (State::Function(document), _) => document.line(line, line.at - start)?,
-            (State::Between, Some(b'|')) => self.state = State::LlvmIr,
-            (State::Between, _) => self.state = State::Function(Document::open(line, start)?),
+            (State::Between | State::Opened, Some(b'|')) => self.state = State::LlvmIr,
+            (State::Between | State::Opened, _) => {
+                self.state = State::Function(Document::open(line, start)?)
+            }
         }
         Ok(())
     }
@@ -113,7 +118,8 @@ impl<'a> Splitter<'a> {
         let document = match std::mem::take(&mut self.state) {
             State::Function(document) => document,
             State::LlvmIr if is_suspect => return Err(cut_off()),
-            State::LlvmIr | State::Between => return Ok(()),
+            State::Opened if is_suspect && self.has_module_id => return Err(cut_off()),
+            State::LlvmIr | State::Opened | State::Between => return Ok(()),
         };
         let may_be_cut_off = is_suspect && (self.has_module_id || document.has_full_header);
         if document.name.is_none() && document.body.is_none() {
