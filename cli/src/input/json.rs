@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use meetpoint_text::Span;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::Outline;
@@ -28,6 +29,8 @@ struct Function<'a> {
     name: &'a RawValue,
     blocks: Vec<&'a RawValue>,
     successors: Vec<Vec<&'a RawValue>>,
+    /// What we print has this key, and may repeat a name: LLVM's `%1` and `%"1"` are both `1`.
+    file: Option<IgnoredAny>,
 }
 
 pub fn parse(text: &str) -> Result<Vec<Outline<'static>>, Failure> {
@@ -70,7 +73,7 @@ fn outline(text: &str, function: &Function) -> Result<Outline<'static>, Failure>
     let (mut outline, mut seen) = (Outline::new(name), HashSet::new());
     for (&block, successors) in function.blocks.iter().zip(&function.successors) {
         let name = string(block)?;
-        if !seen.insert(name.clone()) {
+        if function.file.is_none() && !seen.insert(name.clone()) {
             return Err(fault(text, block, format!("duplicate block `{name}`")));
         }
         outline.push_block(name, successors.iter().map(index).collect::<Result<Vec<_>, _>>()?);

@@ -73,11 +73,18 @@ impl<'a> Outline<'a> {
     }
 
     pub fn find_block(&self, typed: &str) -> Result<u32, Failure> {
-        let position = |wanted| self.block_names.iter().position(|name| name == wanted);
-        let found = names::spellings(typed).into_iter().find_map(position);
-        found
-            .map(|index| index as u32)
-            .ok_or_else(|| names::unknown("block", typed, &self.block_names))
+        for wanted in names::spellings(typed) {
+            let mut found = self.layout().filter(|&b| self.block_names[b as usize] == wanted);
+            match (found.next(), found.next()) {
+                (Some(block), None) => return Ok(block),
+                (Some(_), Some(_)) => {
+                    let failure = Failure::new(format!("several blocks are called `{wanted}`"));
+                    return Err(failure.help("give one of them another name in the file"));
+                }
+                (None, _) => {}
+            }
+        }
+        Err(names::unknown("block", typed, &self.block_names))
     }
 }
 

@@ -1,17 +1,50 @@
-//! Every `console` example in the README and the manual prints what it is shown to print.
+//! The examples in the README and the manual do what they are shown to do.
+
+use std::path::PathBuf;
 
 use meetpoint_tests::tools::files_below;
 
 use super::*;
 
+fn pages() -> impl Iterator<Item = PathBuf> {
+    files_below(&in_repository("docs"), "md").into_iter().chain([in_repository("README.md")])
+}
+
+fn code_blocks(page: &Path, language: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let starts = text.split("```").filter_map(|part| part.strip_prefix(language));
+    starts.filter(|block| block.starts_with('\n')).map(str::to_owned).collect()
+}
+
+/// The blocks of one page run in order, in a folder of their own.
+#[test]
+#[cfg(unix)]
+#[ignore = "needs LLVM 22, Sparse and Graphviz"]
+fn shell_examples_succeed() {
+    let mut count = 0;
+    for page in pages() {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(in_repository("examples"), folder.path().join("examples"))
+            .unwrap();
+        let runs_the_command =
+            |block: &&String| block.contains("meetpoint ") && !block.contains("cargo ");
+        for block in code_blocks(&page, "sh").iter().filter(runs_the_command) {
+            let script = format!("cd \"$0\"; PATH=\"$(dirname \"$1\"):$PATH\"; {block}");
+            let mut shell = Command::new("bash");
+            shell.args(["-eo", "pipefail", "-c", &script]).arg(folder.path()).arg(BINARY);
+            let run = Run::of(&mut shell, b"");
+            assert_eq!(run.status, Some(0), "{}:{block}{}", page.display(), run.err);
+            count += 1;
+        }
+    }
+    assert!(count >= 8);
+}
+
 #[test]
 fn console_examples_are_true() {
     let mut count = 0;
-    for page in
-        files_below(&in_repository("docs"), "md").into_iter().chain([in_repository("README.md")])
-    {
-        let text = std::fs::read_to_string(&page).unwrap();
-        for block in text.split("```console").skip(1).filter_map(|rest| rest.split("```").next()) {
+    for page in pages() {
+        for block in code_blocks(&page, "console") {
             for example in block.split("\n$ ").skip(1) {
                 let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
                 let arguments = ["meetpoint ", "cargo run -q -- "]

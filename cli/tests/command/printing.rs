@@ -116,6 +116,31 @@ fn the_output_for_any_ir_reads_back_with_the_same_answers() {
 }
 
 #[test]
+fn blocks_that_print_alike_read_back_but_cannot_be_named() {
+    let text =
+        r#"define void @f(i1 %c) { br i1 %c, label %1, label %"1" 1: ret void "1": ret void }"#;
+    let first = piping(text, "analyze - --format json");
+    assert_eq!(piping(&first.out, "analyze - --format json").succeeded(), first.out);
+    assert_eq!(first.json()["functions"][0]["blocks"], json!(["0", "1", "1"]));
+    piping(text, "explain - dom 1 0").refused("several blocks are called `1`");
+}
+
+/// The file stands for those that users have stored, so it is never printed anew.
+#[test]
+fn a_stored_file_of_version_1_still_opens_whole() {
+    const STORED: &str = "cli/tests/command/version-1.json";
+    let stored: Value = serde_json::from_str(&read(STORED)).unwrap();
+    let options = format!("--format json --show {GRAPH_ANALYSES} --infinite-loops ignore");
+    let printed = meetpoint(&format!("analyze {STORED} {options}")).json();
+    for (index, function) in stored["functions"].as_array().unwrap().iter().enumerate() {
+        let keys = function.as_object().unwrap().keys();
+        for key in keys.filter(|key| !["file", "liveness", "poison"].contains(&key.as_str())) {
+            assert_eq!(printed["functions"][index][key], function[key], "{key}");
+        }
+    }
+}
+
+#[test]
 fn functions_keep_their_order() {
     let names: Vec<_> = (0..500).map(|n| format!("f{}", n * 7 % 500)).collect();
     let module: String =

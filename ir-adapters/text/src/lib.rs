@@ -1,5 +1,5 @@
 //! What Meetpoint's text readers share: [`Span`]s of source text, and errors that are [`Located`]
-//! in it. Each reader exports these too, so there is no need to depend on this crate.
+//! in it. Each reader has its own names for these, so there is no need to depend on this crate.
 
 mod edits;
 mod ids;

@@ -11,3 +11,4 @@ mod llvm_printout;
 mod machine;
 mod petgraph_peer;
 mod render;
+mod shared_traits;
