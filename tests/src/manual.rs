@@ -14,3 +14,6 @@ mod llvm_ir {}
 
 #[doc = include_str!("../../docs/poison.md")]
 mod poison {}
+
+#[doc = include_str!("../../docs/ssa.md")]
+mod ssa {}

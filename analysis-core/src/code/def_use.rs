@@ -126,7 +126,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> DefUse<B, I, V> {
     }
 
     /// How many instructions stand before `inst` in its block.
-    pub fn position(&self, inst: I::Id) -> Option<usize> {
+    pub fn index_in_block(&self, inst: I::Id) -> Option<usize> {
         let (body, inst) = (&self.code.body, self.code.insts.number(inst)?);
         Some((inst - body.insts(body.block_of(inst)).start) as usize)
     }

@@ -6,7 +6,7 @@ use super::backward_search::BackwardSearch;
 use crate::graph::{EdgeList, Node, Search, Tarjan, Vertex};
 use crate::support::{Buckets, Table};
 
-/// What post-dominators make of loops that never exit.
+/// What post-dominators make of endless loops: the command's `--infinite-loops`.
 ///
 /// An *endless loop* is a strongly connected component that no edge leaves and that holds no exit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

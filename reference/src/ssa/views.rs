@@ -129,7 +129,7 @@ impl CopyRules for Program {
 }
 
 impl Program {
-    /// The role of an instruction, for [`LiveCode`](meetpoint::LiveCode).
+    /// The role of an instruction, for [`LiveCode`](meetpoint::code::LiveCode).
     pub fn role(&self, inst: usize) -> InstRole {
         let mut arguments =
             self.blocks()[self.place(inst).0].targets.iter().flat_map(|t| &t.arguments);

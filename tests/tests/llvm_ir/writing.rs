@@ -72,6 +72,8 @@ fn the_caller_chooses_the_slots() {
     let module = Module::parse(text).unwrap();
     let function = module.functions().next().unwrap().parse().unwrap();
     let rewrite = to_ssa_with(&function, Method::Cytron, |it| it.ty().unwrap().text() == "i16");
+    assert!(!rewrite.as_ref().unwrap().is_unchanged());
+    assert!(to_ssa_with(&function, Method::Cytron, |_| false).unwrap().is_unchanged());
     let written = module.write([rewrite.unwrap()]);
     assert!(written.contains("%first = alloca") && !written.contains("%fresh"), "{written}");
     // Each lap has a slot of its own, so no lap sees the store of the one before.

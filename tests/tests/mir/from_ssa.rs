@@ -35,6 +35,12 @@ fn phis_become_the_recorded_copies_and_nothing_else_changes() {
 }
 
 #[test]
+fn a_rewrite_tells_whether_it_changes_anything() {
+    let unchanged = |text| from_ssa(&read(text).unwrap()[0]).unwrap().is_unchanged();
+    assert!(!unchanged(PHIS) && unchanged(COPIES));
+}
+
+#[test]
 fn a_renamed_register_is_renamed_in_the_header() {
     let text = "name: f\nliveins: [{ reg: '$edi', virtual-reg: '%1' }]\nbody: |
   bb.0:\n    JMP_1 %bb.2\n  bb.1:\n    %0:gr32 = PHI %1, %bb.2\n    RET 0

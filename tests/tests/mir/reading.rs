@@ -109,6 +109,16 @@ fn missing_successors_are_inferred() {
 }
 
 #[test]
+fn the_triple_is_that_of_the_ir_or_else_of_a_run_line() {
+    let run_line = "# RUN: llc -mtriple=riscv64 %s\n";
+    for (triple, header, expected) in
+        [("arm64", run_line, Some("arm64")), ("", run_line, Some("riscv64")), ("", "", None)]
+    {
+        assert_eq!(Module::parse(&file(triple, header, "bb.0:")).unwrap().triple(), expected);
+    }
+}
+
+#[test]
 fn a_block_that_may_or_may_not_fall_through_is_refused_by_name() {
     for (triple, header, code) in [
         ("powerpc64", "", "BLR8 implicit $lr8"),

@@ -39,7 +39,7 @@ fn definitions_uses_and_places_are_those_of_the_code() {
         let ids = 0..program.insts().count();
         for (a, b) in ids.clone().flat_map(|a| ids.clone().map(move |b| (a, b))) {
             let ((above, i), (below, j)) = (program.place(a), program.place(b));
-            assert_eq!((def_use.block_of(a), def_use.position(a)), (Some(above), Some(i)));
+            assert_eq!((def_use.block_of(a), def_use.index_in_block(a)), (Some(above), Some(i)));
             let expected = dominance.dominates(above, below) && (above != below || i <= j);
             assert_eq!(def_use.dominates(a, b), expected);
         }

@@ -9,7 +9,7 @@ use crate::definitions::{ControlDependence, Dominance, reverse_postorder};
 use crate::ssa::Program;
 use crate::{BlockSet, Graph};
 
-/// The code that [`LiveCode`](meetpoint::LiveCode) calls live.
+/// The code that [`LiveCode`](meetpoint::code::LiveCode) calls live.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Needed {
