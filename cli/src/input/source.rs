@@ -36,14 +36,15 @@ impl Source {
         if lone_carriage_return(&text).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        let ir = by_ending(path).or_else(|| by_content(&text)).or(fallback).ok_or_else(|| {
+        let ir = by_ending(path).or_else(|| by_content(&text)).or(fallback);
+        // That is what a failed compiler leaves behind. Only Sparse prints nothing and means it.
+        if ir != Some(Ir::Sparse) && text.trim_start().is_empty() {
+            return Err(fail("the file is empty"));
+        }
+        let ir = ir.ok_or_else(|| {
             fail("cannot tell which IR this is")
                 .help("name it with `--ir llvm`, `mir`, `clif`, `sparse` or `json`")
         })?;
-        // That is what a failed compiler leaves behind. Only Sparse prints nothing and means it.
-        if ir != Ir::Sparse && text.trim_start().is_empty() {
-            return Err(fail("the file is empty"));
-        }
         Ok(Self { name, text, ir, is_lossy })
     }
 }

@@ -37,6 +37,7 @@ fn each_fault_is_named_with_its_place() {
         ),
         (r#"{"version": 2, "functions": []}"#, "reads only version 1"),
         ("{\n\"functions\": [", "<stdin>:2:14: EOF while parsing"),
+        ("", "<stdin>: the file is empty"),
         ("Dear compiler,", "cannot tell which IR"),
     ] {
         assert_eq!(piping(text, "analyze -").refused(message).out, "");
