@@ -43,7 +43,7 @@ macro_rules! listing_of_readers {
                 self.block_name(block).into()
             }
             fn name_of_value(&self, value: Self::Value) -> String {
-                self.value_name(value).to_string()
+                self.value_name(value).into()
             }
             fn span_of_block(&self, block: Self::Block) -> Span {
                 self.block_span(block)

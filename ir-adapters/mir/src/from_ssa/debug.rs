@@ -117,7 +117,7 @@ fn renamed_operands<'n>(
 /// The result of each phi that has a `debug-instr-number`, by that number.
 fn numbered_phis(function: &Function<'_>) -> FxHashMap<u32, Value> {
     let numbered = |phi| {
-        let text = &function.definition.text[function.instruction(phi).span().range()];
+        let text = function.instruction(phi).text();
         let number = text.split_once("debug-instr-number")?.1.split(',').next()?;
         Some((number.trim().parse().ok()?, result(function, phi)))
     };
