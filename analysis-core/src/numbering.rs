@@ -29,6 +29,8 @@ pub(crate) mod sealed {
     pub trait Lookup<Id> {
         /// Whether two different ids can share an entry.
         const ALIASES: bool;
+        /// The id's own small index, if ids have one.
+        fn own_index(id: Id) -> Option<usize>;
         fn get(&self, id: Id) -> u32;
         fn entry(&mut self, id: Id) -> &mut u32;
         /// Forgets every id, and makes room for `capacity` of them.
@@ -76,6 +78,11 @@ impl<Id: Copy + Eq, K: DenseIndex<Id>> Numbering for Dense<Id, K> {
 
 impl<Id, K: DenseIndex<Id>> sealed::Lookup<Id> for Dense<Id, K> {
     const ALIASES: bool = K::REUSES_INDICES;
+
+    #[inline]
+    fn own_index(id: Id) -> Option<usize> {
+        Some(K::index(id))
+    }
 
     #[inline]
     fn get(&self, id: Id) -> u32 {
@@ -176,6 +183,11 @@ impl<Id: Copy + Eq + Hash> Numbering for Hashed<Id> {
 
 impl<Id: Eq + Hash> sealed::Lookup<Id> for Hashed<Id> {
     const ALIASES: bool = false;
+
+    #[inline]
+    fn own_index(_: Id) -> Option<usize> {
+        None
+    }
 
     #[inline]
     fn get(&self, id: Id) -> u32 {

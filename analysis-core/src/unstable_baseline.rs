@@ -1,4 +1,4 @@
-//! The graph algorithms without their generic fronts, so that the benchmarks can measure what those
+//! The algorithms without their generic fronts, so that the benchmarks can measure what those
 //! fronts cost. Blocks and nodes are plain numbers here. None of this is stable.
 //!
 //! Each analysis returns one number drawn from its result if `check` is set, and else zero.
@@ -8,6 +8,7 @@ use core::hint::black_box;
 
 use crate::cycles::Forest;
 use crate::dominance::{Rooting, SemiNca};
+pub use crate::function::raw::RawCode;
 use crate::graph::{EdgeList, Node, Search};
 use crate::index::{Block, Table};
 use crate::support::Shape;
@@ -21,7 +22,7 @@ impl RawSearch {
     #[inline]
     pub fn new(block_count: usize) -> Self {
         let mut search = Search::default();
-        search.reset(block_count);
+        search.reset(block_count, block_count.saturating_sub(1));
         Self(search)
     }
 
@@ -54,7 +55,7 @@ impl RawSearch {
 
 /// The edges of a graph, which the caller lists block by block.
 #[derive(Debug)]
-pub struct RawEdges(EdgeList);
+pub struct RawEdges(pub(crate) EdgeList);
 
 impl RawEdges {
     #[inline]
@@ -84,7 +85,7 @@ impl RawEdges {
         rooting.search(&self.0, &mut search);
         // Queries also need the way from a node back to its block.
         let mut blocks = Table::<Node, _>::filled(search.len(), Block(0));
-        self.0.blocks().for_each(|block| blocks[rooting.node_of(block)] = block);
+        self.0.blocks().zip(rooting.nodes()).for_each(|(block, node)| blocks[node] = block);
         black_box((blocks, rooting));
         RawSearch(search).dominators(check)
     }

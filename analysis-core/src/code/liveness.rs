@@ -213,7 +213,7 @@ fn record_effects(body: &Body, effects: &mut Effects<Value>) {
     effects.reset(body.value_count());
     for block in body.flow.blocks() {
         for &parameter in body.parameters(block) {
-            effects.write(block, parameter);
+            effects.access(block, parameter, true);
         }
         // Reads come before writes, so where the IR lists them that way, one sweep will do.
         let operands = &body.operands[body.sites_of_all(body.insts(block))];
@@ -232,11 +232,10 @@ fn record_effects(body: &Body, effects: &mut Effects<Value>) {
 fn record(effects: &mut Effects<Value>, block: Block, op: Op) {
     let Some(value) = op.value() else { return };
     match op.role {
-        Role::Use | Role::Argument(_) => effects.read(block, value),
-        Role::Def | Role::EarlyDef | Role::EdgeDef { .. } => effects.write(block, value),
         Role::Incoming(from) => {
             from.get().into_iter().for_each(|from| effects.read_at_end(from, value))
         }
+        _ => effects.access(block, value, op.writes()),
     }
 }
 

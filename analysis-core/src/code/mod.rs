@@ -13,6 +13,7 @@ pub(crate) mod live_sets;
 mod liveness;
 mod places;
 mod roles;
+mod scopes;
 pub(crate) mod shared_sets;
 mod storage;
 mod traits;

@@ -168,6 +168,12 @@ impl SharedSets {
     }
 
     #[inline]
+    pub(crate) fn intersection(&mut self, a: Set, b: Set) -> Set {
+        let outside = self.difference(a, b);
+        self.difference(a, outside)
+    }
+
+    #[inline]
     fn combine(&mut self, operation: Operation, a: Set, b: Set) -> Set {
         if a.level | b.level | (a.key ^ b.key) == 0 {
             return operation.on_words(a, b);

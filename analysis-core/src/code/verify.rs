@@ -12,10 +12,11 @@
 
 use alloc::vec::Vec;
 
+use super::scopes::Scopes;
 use super::{Analyses, Code, Fault, FaultKind, InstKind, PhiInputs};
 use crate::Cfg;
 use crate::function::{Body, Def, Definitions, Dominance, Op, Role};
-use crate::index::{Block, Inst, Packed, Site, Table, Value};
+use crate::index::{Block, Index, Inst, Packed, Site, Table, Value};
 
 type Faults<C> = Vec<Fault<<C as Cfg>::Block, <C as Code>::Inst, <C as Code>::Value>>;
 
@@ -129,7 +130,7 @@ impl Verifier<'_> {
         for block in body.flow.blocks().filter(|&block| !body.head(block).is_empty()) {
             self.check_phis(block);
         }
-        body.flow.blocks().for_each(|block| self.check_operands(block));
+        self.check_operands();
         self.check_arguments();
         if self.skips_unreachable {
             self.faults.retain(|fault| self.dominance.tree.is_reachable(fault.block));
@@ -150,33 +151,32 @@ impl Verifier<'_> {
         }
     }
 
-    /// Settles the usual operands itself: a write, and a plain read that is dominated.
-    fn check_operands(&mut self, block: Block) {
-        let Self { body, definitions, .. } = *self;
-        let (insts, tree) = (body.insts(block), self.dominance.tree);
-        for (site, op) in body.ops(body.sites_of_all(insts)) {
-            let is_sound = match op.role {
-                Role::Def => !definitions.has_several(),
-                Role::Use => match op.value().and_then(|value| definitions.only(value)) {
-                    Some(Def::Parameter { block: home, .. }) => tree.dominates(home, block),
-                    Some(Def::Result { site, inst }) if body.operands[site].role == Role::Def => {
-                        match insts.contains(inst) {
-                            true => inst < op.inst,
-                            false => tree.dominates(body.block_of(inst), block),
-                        }
-                    }
-                    _ => false,
-                },
-                _ => false,
+    /// Settles nearly all sound operands by their scopes, and looks closely at the rest.
+    fn check_operands(&mut self) {
+        let body = self.body;
+        if self.definitions.has_several() {
+            return body.operands.indices().for_each(|site| self.check_operand(site));
+        }
+        let scopes = Scopes::new(body, self.dominance.tree);
+        for block in body.flow.blocks() {
+            let start = scopes.start_of(block);
+            let is_doubtful = |op: &Op| match op.role {
+                Role::Incoming(from) => {
+                    !from.get().is_some_and(|from| scopes.holds(op, scopes.end_of(from)))
+                }
+                _ => !(op.writes() | scopes.holds(op, start.before(op.inst))),
             };
-            if !is_sound {
-                self.check_operand(site, op);
+            let mut sites = body.sites_of_all(body.insts(block));
+            while let Some(sound) = body.operands[sites].iter().position(is_doubtful) {
+                self.check_operand(sites.start.plus(sound));
+                sites.start = sites.start.plus(sound + 1);
             }
         }
     }
 
     #[inline(never)]
-    fn check_operand(&mut self, site: Site, op: Op) {
+    fn check_operand(&mut self, site: Site) {
+        let op = self.body.operands[site];
         let Some(value) = op.value() else { return };
         let is_reachable = |block| self.dominance.tree.is_reachable(block);
         let kind = match self.definitions[value] {

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use crate::graph::{EdgeList, Node, Search};
 use crate::index::{Block, EdgeId, Index, Packed, Table, clear_for};
+use crate::support::push_if;
 
 #[derive(Clone, Copy, Debug)]
 struct State {
@@ -12,33 +13,27 @@ struct State {
     node: Node,
 }
 
-/// An item in the list of edges into one block.
-#[derive(Clone, Copy, Debug)]
-struct Incoming {
-    from: Block,
-    previous: Packed<EdgeId>,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct BackwardSearch {
     states: Table<Block, State>,
-    incoming: Table<EdgeId, Incoming>,
+    /// The edge before it in the list of those into its target.
+    previous: Table<EdgeId, Packed<EdgeId>>,
     /// Lists of incoming edges that are yet to be finished, with the nodes they lead to.
     stack: Vec<(Packed<EdgeId>, Node)>,
 }
 
 impl BackwardSearch {
-    /// Starts afresh on `graph`, with no block visited.
-    pub(super) fn reset(&mut self, graph: &EdgeList, search: &mut Search) {
-        search.reset(graph.block_count());
+    /// Starts afresh on `graph`, with no block visited, and so many `roots` to come.
+    pub(super) fn reset(&mut self, graph: &EdgeList, roots: usize, search: &mut Search) {
+        search.reset(graph.block_count(), graph.non_tree_edge_count(roots));
         clear_for(&mut self.stack, graph.edge_count().min(64));
         self.states
             .reset(graph.block_count(), State { last_edge_in: Packed::NONE, node: Node::ROOT });
         let states = self.states.items.as_mut_slice();
-        self.incoming.refill(graph.ends().iter().enumerate().map(|(index, &(from, to))| {
-            let last = &mut states[to.index()].last_edge_in;
-            Incoming { from, previous: last.replace(EdgeId::new(index)) }
-        }));
+        let edges = graph.ends().iter().enumerate();
+        self.previous.refill(
+            edges.map(|(edge, (_, to))| states[to.index()].last_edge_in.replace(EdgeId::new(edge))),
+        );
     }
 
     /// The node of `block`; the root if it has not been visited.
@@ -47,9 +42,15 @@ impl BackwardSearch {
         self.states[block].node
     }
 
+    #[inline]
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.states.items.iter().map(|state| state.node)
+    }
+
     /// Gives `root` an edge to the virtual exit, and visits every new block that reaches it.
-    pub(super) fn add_root(&mut self, root: Block, search: &mut Search) {
-        let (states, incoming) = (self.states.items.as_mut_slice(), self.incoming.items.as_slice());
+    pub(super) fn add_root(&mut self, graph: &EdgeList, root: Block, search: &mut Search) {
+        let (states, ends) = (self.states.items.as_mut_slice(), graph.ends());
+        let previous = &self.previous.items[..ends.len()];
         let (mut block, mut successor) = (root, Node::ROOT);
         loop {
             let state = &mut states[block.index()];
@@ -64,11 +65,9 @@ impl BackwardSearch {
                 let Some(unfinished) = self.stack.pop() else { return };
                 (next, successor) = unfinished;
             }
-            let Incoming { from, previous } = incoming[next.or_out_of_bounds().index()];
-            // Whether a list has more edges is unpredictable, so push and take back without a branch.
-            self.stack.push((previous, successor));
-            self.stack.truncate(self.stack.len() - usize::from(previous == Packed::NONE));
-            block = from;
+            let edge = next.or_out_of_bounds().index();
+            push_if(&mut self.stack, previous[edge] != Packed::NONE, (previous[edge], successor));
+            block = ends[edge].0;
         }
     }
 }

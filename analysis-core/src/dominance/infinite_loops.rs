@@ -76,12 +76,12 @@ impl RootFinder {
     fn add_furthest_blocks(&mut self, graph: &EdgeList, roots: &mut Vec<Block>) {
         self.tarjan.run(graph);
         self.met_from.reset(graph.block_count(), None);
-        self.trial.reset(graph, &mut self.trial_search);
-        roots.iter().for_each(|&exit| self.trial.add_root(exit, &mut self.trial_search));
+        self.trial.reset(graph, roots.len(), &mut self.trial_search);
+        roots.iter().for_each(|&exit| self.trial.add_root(graph, exit, &mut self.trial_search));
         for start in graph.blocks() {
             if self.trial.node(start) == Node::ROOT {
                 let furthest = self.last_met_from(graph, start);
-                self.trial.add_root(furthest, &mut self.trial_search);
+                self.trial.add_root(graph, furthest, &mut self.trial_search);
                 // LLVM then drops each root that reaches another. Every endless loop gets exactly
                 // one, so those are the roots outside endless loops.
                 if !self.tarjan.summary(furthest).is_left {

@@ -67,7 +67,7 @@ pub struct IteratedFrontiers<N: Numbering> {
 
 /// The queries, on nodes.
 #[derive(Clone, Default)]
-pub(crate) struct FrontierSearch {
+struct FrontierSearch {
     joins: JoinEdges,
     marks: Table<Node, Mark>,
     /// The nodes whose marks are set, in the order they were met.
@@ -138,14 +138,14 @@ impl<N: Numbering> IteratedFrontiers<N> {
 }
 
 impl FrontierSearch {
-    pub(crate) fn refill(&mut self, search: &Search, dominators: &Shape<Node>) {
+    fn refill(&mut self, search: &Search, dominators: &Shape<Node>) {
         self.joins.refill(search, dominators);
         self.marks.reset(search.len(), Mark::default());
         self.met.clear();
     }
 
     /// [`IteratedFrontiers::pruned`], in preorder.
-    pub(crate) fn pruned(
+    fn pruned(
         &mut self,
         given: impl Iterator<Item = Node>,
         mut is_live_in: impl FnMut(Node) -> bool,

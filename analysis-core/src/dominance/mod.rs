@@ -14,7 +14,6 @@ mod tree;
 pub use dominators::DominatorTree;
 pub use frontiers::DominanceFrontiers;
 pub use infinite_loops::InfiniteLoops;
-pub(crate) use iterated::FrontierSearch;
 pub use iterated::IteratedFrontiers;
 pub(crate) use join_edges::JoinEdges;
 pub use post_dominators::PostDominatorTree;

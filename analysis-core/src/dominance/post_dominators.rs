@@ -126,13 +126,17 @@ impl<N: Numbering> PostDominatorTree<N> {
 
     /// Turns the map from layout order to search order.
     fn renumber(&mut self) {
-        let Names { lookup, ids, .. } = &mut self.tree.ids.0;
+        let Names { lookup, ids, self_numbered, .. } = &mut self.tree.ids.0;
+        if core::mem::take(self_numbered) > 0 {
+            lookup.reset(ids.len());
+        }
         clear_for(&mut self.layout, ids.len());
         self.layout.extend_from_slice(ids);
         ids.truncate(self.tree.search.len() - 1);
-        for (index, &block) in self.layout.iter().enumerate() {
+        let ids = ids.as_mut_slice();
+        for (&block, node) in self.layout.iter().zip(self.rooting.nodes()) {
             // A block outside the tree has the root's node, and so becomes absent.
-            let number = self.rooting.node_of(Block::new(index)).0.wrapping_sub(1);
+            let number = node.0.wrapping_sub(1);
             *lookup.entry(block) = number;
             if let Some(slot) = ids.get_mut(number as usize) {
                 *slot = block;

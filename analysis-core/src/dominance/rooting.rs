@@ -30,6 +30,12 @@ impl Rooting {
         self.backward.node(block)
     }
 
+    /// The node of each block, in layout order.
+    #[inline]
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.backward.nodes()
+    }
+
     /// The header of the endless loop that `root` is a root of.
     pub(crate) fn header_of(&self, root: Block) -> Block {
         self.finder.as_ref().map_or(root, |finder| finder.tarjan.summary(root).header)
@@ -43,14 +49,16 @@ impl Rooting {
             self.roots.sort_unstable();
             self.roots.dedup();
         }
-        self.backward.reset(graph, search);
-        self.roots.iter().for_each(|&exit| self.backward.add_root(exit, search));
+        self.backward.reset(graph, self.roots.len(), search);
+        self.roots.iter().for_each(|&exit| self.backward.add_root(graph, exit, search));
         self.first_endless = Node::new(search.len());
         if search.len() <= graph.block_count() {
             let exit_count = self.roots.len();
             let finder = self.finder.get_or_insert_default();
             finder.add_roots(self.policy, graph, &self.backward, &mut self.roots);
-            self.roots[exit_count..].iter().for_each(|&root| self.backward.add_root(root, search));
+            for &root in &self.roots[exit_count..] {
+                self.backward.add_root(graph, root, search);
+            }
             self.roots.sort_unstable();
         }
     }

@@ -49,19 +49,11 @@
 use alloc::vec::Vec;
 
 use crate::graph::{Node, Search};
-use crate::index::{Index, Table, clear_for};
+use crate::index::{Index, clear_for};
 use crate::support::{JumpTree, Shape};
 
 /// How many steps per node the plain ancestor walks may take in all.
 const STEPS_PER_NODE: usize = 8;
-
-/// A shortcut from a node up the search tree, with which step 1 skips ancestors that it has seen.
-#[derive(Clone, Copy, Debug)]
-struct Shortcut {
-    to: Node,
-    /// The least semidominator on the way, not counting that of `to`.
-    least_semi: Node,
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 struct JoinNode {
@@ -71,7 +63,6 @@ struct JoinNode {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SemiNca {
-    shortcuts: Table<Node, Shortcut>,
     joins: Vec<JoinNode>,
     jumps: JumpTree<Node>,
 }
@@ -82,7 +73,7 @@ impl SemiNca {
         shape.start(search.parents());
         if search.non_tree_edge_count() > 0 {
             self.list_joins(search);
-            self.find_semidominators(search);
+            self.find_semidominators(search, shape);
             let done = self.climb_within_budget(shape);
             if done < self.joins.len() {
                 self.climb_by_jumps(done, shape);
@@ -105,34 +96,30 @@ impl SemiNca {
         self.joins.truncate(count);
     }
 
-    /// Step 1.
+    /// Step 1. A node's notes in `shape` are a *shortcut* up the search tree, which skips ancestors
+    /// that have been seen, and the least semidominator on the way, not counting that of its end.
     #[inline]
-    fn find_semidominators(&mut self, search: &Search) {
-        self.shortcuts.refill(search.parents().map(|to| Shortcut { to, least_semi: to }));
-        let shortcuts = self.shortcuts.items.as_mut_slice();
+    fn find_semidominators(&mut self, search: &Search, shape: &mut Shape<Node>) {
         for join in self.joins.iter_mut().rev() {
-            let w = join.node;
-            let mut semi = search.parent(w);
+            let (w, parent) = (join.node, search.parent(join.node));
+            let mut semi = parent;
             for mut v in search.non_tree_sources(w) {
                 // The nodes after `w` are done, and a path may pass through any of them.
                 while v > w {
-                    let mut here = shortcuts[v.index()];
-                    if here.to > w {
-                        let above = shortcuts[here.to.index()];
-                        here = Shortcut {
-                            to: above.to,
-                            least_semi: here.least_semi.min(above.least_semi),
-                        };
-                        shortcuts[v.index()] = here;
+                    let (mut shortcut, mut least) = shape.notes(v);
+                    if shortcut > w {
+                        let (further, least_above) = shape.notes(shortcut);
+                        (shortcut, least) = (further, least.min(least_above));
+                        shape.set_notes(v, (shortcut, least));
                     }
-                    semi = semi.min(here.least_semi);
-                    v = here.to;
+                    semi = semi.min(least);
+                    v = shortcut;
                 }
-                // Either the edge's own source, or a parent, which `least_semi` has counted already.
+                // Either the edge's own source, or a parent, which `least` has counted already.
                 semi = semi.min(v);
             }
             join.semi = semi;
-            shortcuts[w.index()].least_semi = semi;
+            shape.set_notes(w, (parent, semi));
         }
     }
 

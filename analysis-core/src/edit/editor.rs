@@ -6,7 +6,7 @@ use core::ops::Deref;
 use core::{fmt, mem};
 
 use super::join_reader::{JoinReader, defined};
-use super::mirror::{Arc, Vertex};
+use super::mirror::{EditedBlock, EditedEdge};
 use super::{EditCode, GraphEditor, Input, InputOf, JoinTable, Observer};
 use crate::code::Operand;
 use crate::index::{Index, Table};
@@ -42,15 +42,15 @@ use crate::{Edge, InstSet, Sink, ValueMap, ValueSet};
 /// Its methods panic if given a block or an edge that the function does not have.
 pub struct Editor<'c, C: EditCode + ?Sized, O: Observer<C::Block> = ()> {
     pub(super) graph: GraphEditor<'c, C, O>,
-    pub(super) joins: Table<Vertex, Joins<C::Value>>,
+    pub(super) joins: Table<EditedBlock, Joins<C::Value>>,
     /// An input for each join of the edge's target. Replaced values may linger here.
-    pub(super) rows: Table<Arc, Vec<InputOf<C>>>,
+    pub(super) rows: Table<EditedEdge, Vec<InputOf<C>>>,
     /// The values that terminators define.
     pub(super) branch_results: ValueSet<C>,
     /// Scratch space: where each join of one block stands.
     pub(super) places: ValueMap<C, usize>,
     /// The blocks whose joins the IR has yet to be told of.
-    stale: Vec<Vertex>,
+    stale: Vec<EditedBlock>,
     /// Chains of these are shortened as they are followed. They have no cycle.
     replacements: ValueMap<C, Cell<InputOf<C>>>,
     removed: InstSet<C>,
@@ -240,12 +240,12 @@ impl<'c, C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'c, C, O> {
         self.mark_stale(vertex);
     }
 
-    pub(super) fn row(&self, arc: Arc) -> impl ExactSizeIterator<Item = InputOf<C>> + Clone {
+    pub(super) fn row(&self, arc: EditedEdge) -> impl ExactSizeIterator<Item = InputOf<C>> + Clone {
         self.rows[arc].iter().map(|&input| self.resolve(input))
     }
 
     /// Fills `places` for the joins of `vertex`.
-    pub(super) fn index_joins(&mut self, vertex: Vertex) {
+    pub(super) fn index_joins(&mut self, vertex: EditedBlock) {
         self.places.clear();
         self.places.extend(self.joins[vertex].values.iter().copied().zip(0..));
     }
@@ -256,13 +256,13 @@ impl<'c, C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'c, C, O> {
         self.rows.items.resize_with(self.graph.mirror.arcs.len(), Vec::new);
     }
 
-    pub(super) fn mark_stale(&mut self, vertex: Vertex) {
+    pub(super) fn mark_stale(&mut self, vertex: EditedBlock) {
         if !mem::replace(&mut self.joins[vertex].is_stale, true) {
             self.stale.push(vertex);
         }
     }
 
-    pub(super) fn mark_successors_stale(&mut self, vertex: Vertex) {
+    pub(super) fn mark_successors_stale(&mut self, vertex: EditedBlock) {
         for arc in self.mirror.outgoing(vertex) {
             if !self.rows[arc].is_empty() {
                 self.mark_stale(self.mirror.arcs[arc].to);
@@ -271,7 +271,7 @@ impl<'c, C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'c, C, O> {
     }
 
     /// Tells the IR of the joins of `vertex`, if it is out of date.
-    pub(super) fn write_joins(&mut self, vertex: Vertex) {
+    pub(super) fn write_joins(&mut self, vertex: EditedBlock) {
         if !mem::take(&mut self.joins[vertex].is_stale) || self.mirror.vertices[vertex].is_removed {
             return;
         }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::mirror::{Arc, Mirror, Vertex, VertexData};
+use super::mirror::{BlockData, EditedBlock, EditedEdge, Mirror};
 use super::{BranchKind, EditCfg, Observer};
 use crate::index::{BitSet, Index};
 use crate::names::Names;
@@ -22,7 +22,7 @@ use crate::{Edge, Sink};
 pub struct GraphEditor<'g, G: EditCfg + ?Sized, O = ()> {
     pub(super) ir: &'g mut G,
     pub(super) observer: O,
-    pub(super) names: Names<G::Numbering, Vertex>,
+    pub(super) names: Names<G::Numbering, EditedBlock>,
     pub(super) mirror: Mirror,
     /// Blocks that have been removed, but that the IR still has.
     retired: Vec<G::Block>,
@@ -38,18 +38,20 @@ impl<'g, G: EditCfg + ?Sized> GraphEditor<'g, G> {
 impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
     /// Like [`new`](GraphEditor::new), and tells `observer` of each edit.
     pub fn observed(cfg: &'g mut G, observer: O) -> Self {
-        let (mut names, mut mirror) = (Names::<_, Vertex>::default(), Mirror::default());
+        let (mut names, mut mirror) = (Names::<_, EditedBlock>::default(), Mirror::default());
         let (mut sink, mut targets) = (Sink::new(), Vec::new());
         names.reset(cfg.block_count_hint());
         sink.collect(|out| cfg.blocks(out)).for_each(|block| _ = names.intern(block));
+        mirror.vertices.items.reserve(names.len());
+        mirror.arcs.items.reserve(2 * names.len());
         let entries: Vec<_> =
             sink.collect(|out| cfg.entries(out)).map(|b| names.intern(b)).collect();
-        let mut next = Vertex(0);
+        let mut next = EditedBlock(0);
         while next.index() < names.len() {
             let block = names.id(next);
             targets.clear();
             targets.extend(sink.collect(|out| cfg.successors(block, out)).map(|b| names.intern(b)));
-            mirror.vertices.items.resize(names.len(), VertexData::default());
+            mirror.vertices.items.resize(names.len(), BlockData::default());
             mirror.connect(next, &targets);
             next = next.plus(1);
         }
@@ -210,31 +212,31 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
     }
 
     /// The one edge out of `block`, if taking it is all that its terminator does.
-    pub(super) fn jump(&self, block: G::Block) -> Option<Arc> {
+    pub(super) fn jump(&self, block: G::Block) -> Option<EditedEdge> {
         let outgoing = self.mirror.outgoing(self.vertex(block));
         let is_jump = outgoing.len() == 1 && self.ir.branch_kind(block) != BranchKind::Effect;
         is_jump.then_some(outgoing.start)
     }
 
-    pub(super) fn mergeable(&self, block: G::Block) -> Option<Arc> {
+    pub(super) fn mergeable(&self, block: G::Block) -> Option<EditedEdge> {
         self.jump(block).filter(|&jump| {
             let arc = self.mirror.arcs[jump];
             arc.to != arc.from && self.mirror.vertices[arc.to].in_degree == 1 && self.may_go(arc.to)
         })
     }
 
-    pub(super) fn may_go(&self, vertex: Vertex) -> bool {
+    pub(super) fn may_go(&self, vertex: EditedBlock) -> bool {
         !self.mirror.vertices[vertex].is_entry && !self.ir.is_pinned(self.names.id(vertex))
     }
 
-    pub(super) fn redirect(&mut self, arc: Arc, to: Vertex) {
+    pub(super) fn redirect(&mut self, arc: EditedEdge, to: EditedBlock) {
         let (edge, old, new) = (self.edge(arc), self.mirror.arcs[arc].to, self.names.id(to));
         self.ir.redirect(edge, new);
         self.mirror.redirect(arc, to);
         self.observer.redirected(edge, self.names.id(old), new);
     }
 
-    pub(super) fn reachable(&self) -> BitSet<Vertex> {
+    pub(super) fn reachable(&self) -> BitSet<EditedBlock> {
         let mut reached = BitSet::new(self.names.len());
         let mut pending: Vec<_> =
             self.vertices().filter(|&vertex| self.mirror.vertices[vertex].is_entry).collect();
@@ -247,21 +249,21 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
     }
 
     /// The unreachable blocks, unless all of them may be stubs that the IR has kept before.
-    pub(super) fn unreachable(&self) -> Vec<Vertex> {
+    pub(super) fn unreachable(&self) -> Vec<EditedBlock> {
         let reached = self.reachable();
         let dead: Vec<_> = self.vertices().filter(|&vertex| !reached.contains(vertex)).collect();
         let is_stub = |&vertex: &_| self.mirror.outgoing(vertex).is_empty() && !self.may_go(vertex);
         if dead.iter().all(is_stub) { Vec::new() } else { dead }
     }
 
-    pub(super) fn remove(&mut self, dead: &[Vertex]) -> bool {
+    pub(super) fn remove(&mut self, dead: &[EditedBlock]) -> bool {
         self.retire(dead);
         self.remove_retired();
         !dead.is_empty()
     }
 
     /// Removes unreachable blocks from all but the IR, which may be slow to lose them one by one.
-    pub(super) fn retire(&mut self, dead: &[Vertex]) {
+    pub(super) fn retire(&mut self, dead: &[EditedBlock]) {
         let start = self.retired.len();
         for &vertex in dead {
             self.mirror.disconnect(vertex, None);
@@ -280,32 +282,32 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
         }
     }
 
-    pub(super) fn add_vertex(&mut self, block: G::Block) -> Vertex {
+    pub(super) fn add_vertex(&mut self, block: G::Block) -> EditedBlock {
         // An id may take over the index of a removed block, but never its number.
         *self.names.lookup.entry(block) = self.mirror.vertices.end().0;
         self.names.ids.push(block);
-        self.mirror.vertices.push(VertexData::default())
+        self.mirror.vertices.push(BlockData::default())
     }
 
-    pub(super) fn vertices(&self) -> impl DoubleEndedIterator<Item = Vertex> + Clone {
+    pub(super) fn vertices(&self) -> impl DoubleEndedIterator<Item = EditedBlock> + Clone {
         self.names.numbers().filter(|&vertex| !self.mirror.vertices[vertex].is_removed)
     }
 
     #[inline]
-    pub(super) fn vertex(&self, block: G::Block) -> Vertex {
+    pub(super) fn vertex(&self, block: G::Block) -> EditedBlock {
         let vertex = self.names.number(block).filter(|&v| !self.mirror.vertices[v].is_removed);
         vertex.expect("the block is not in the graph")
     }
 
     #[inline]
-    pub(super) fn arc(&self, edge: Edge<G::Block>) -> Arc {
+    pub(super) fn arc(&self, edge: Edge<G::Block>) -> EditedEdge {
         let outgoing = self.mirror.outgoing(self.vertex(edge.from));
         assert!(edge.slot < outgoing.len(), "the edge is not in the graph");
         outgoing.start.plus(edge.slot)
     }
 
     #[inline]
-    pub(super) fn edge(&self, arc: Arc) -> Edge<G::Block> {
+    pub(super) fn edge(&self, arc: EditedEdge) -> Edge<G::Block> {
         Edge { from: self.names.id(self.mirror.arcs[arc].from), slot: self.mirror.slot(arc) }
     }
 }

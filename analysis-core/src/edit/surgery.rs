@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use super::mirror::{Arc, Vertex};
+use super::mirror::{EditedBlock, EditedEdge};
 use super::{BranchKind, Dispatch, EditCode, Editor, Input, InputOf, Observer};
 use crate::code::InstKind;
 use crate::{Edge, Sink};
@@ -157,7 +157,7 @@ impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
     }
 
     /// For each edge into an empty `block`, in order, what it would pass to that block's target.
-    fn rows_past(&mut self, block: C::Block) -> Option<Vec<(Arc, Row<C>)>> {
+    fn rows_past(&mut self, block: C::Block) -> Option<Vec<(EditedEdge, Row<C>)>> {
         let (vertex, jump, code) = (self.vertex(block), self.jump(block)?, self.graph.cfg());
         let is_phi = |inst| code.kind(inst) == InstKind::Phi;
         let is_empty =
@@ -168,7 +168,7 @@ impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
         let code = self.cfg();
         let mut arcs: Vec<_> = self.mirror.incoming(vertex).collect();
         arcs.sort_unstable();
-        let row_of = |arc: Arc| {
+        let row_of = |arc: EditedEdge| {
             let from = self.names.id(self.mirror.arcs[arc].from);
             let forward = |input: InputOf<C>| {
                 let passed = match (input, input.value().and_then(|value| self.places.get(value))) {
@@ -188,14 +188,14 @@ impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
     }
 
     /// Whether `arc` may lead to `to` and pass `row`, which is resolved.
-    fn can_lead(&mut self, arc: Arc, to: Vertex, row: &[InputOf<C>]) -> bool {
+    fn can_lead(&mut self, arc: EditedEdge, to: EditedBlock, row: &[InputOf<C>]) -> bool {
         let from = self.mirror.arcs[arc].from;
         let parallel = if row.is_empty() { None } else { self.graph.mirror.between(from, to) };
         parallel.is_none_or(|other| self.row(other).eq(row.iter().copied()))
             && self.cfg().can_redirect(self.edge(arc), self.names.id(to))
     }
 
-    pub(super) fn lead(&mut self, arc: Arc, to: Vertex, row: Vec<InputOf<C>>) {
+    pub(super) fn lead(&mut self, arc: EditedEdge, to: EditedBlock, row: Vec<InputOf<C>>) {
         self.mark_stale(self.mirror.arcs[arc].to);
         self.mark_stale(to);
         self.rows[arc] = row;

@@ -50,6 +50,10 @@ impl<'c, C: Code + ?Sized> Analyses<'c, C> {
     pub fn new(code: &'c C) -> Self {
         let mut snapshot = SnapshotOf::<C>::default();
         Reader::default().read(code, &mut snapshot);
+        Self::of_snapshot(code, snapshot)
+    }
+
+    pub(super) fn of_snapshot(code: &'c C, snapshot: SnapshotOf<C>) -> Self {
         Self {
             code,
             snapshot,

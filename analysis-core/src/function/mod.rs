@@ -20,6 +20,9 @@ mod dominance;
 mod flow;
 mod joins;
 mod queries;
+#[cfg(feature = "unstable-baseline")]
+#[doc(hidden)]
+pub(crate) mod raw;
 mod read;
 mod snapshot;
 

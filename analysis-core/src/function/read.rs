@@ -7,6 +7,7 @@ use super::{Body, NamedCode, Op, Role, Snapshot};
 use crate::code::{Code, InstKind, Operand};
 use crate::index::{Block, Index, Inst, Packed, Site, Span, Value, clear_for};
 use crate::names::{Id, Names};
+use crate::support::{push_if, select};
 use crate::{Numbering, Sink};
 
 /// How many instructions write their operands before those are numbered. Most have two or three,
@@ -50,7 +51,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> Reader<B, I, V> {
                 self.read_instructions(code, Span::new(next, first), blocks, named);
                 next = first;
             }
-            named.body.parameters.push(named.values.intern(parameter));
+            named.body.parameters.push(named.values.intern_without_branch(parameter));
         }
         self.read_instructions(code, Span::of(next.index()..self.insts.items.len()), blocks, named);
         named.body.value_count = named.values.len();
@@ -83,12 +84,13 @@ impl<B: Numbering, I: Numbering, V: Numbering> Reader<B, I, V> {
 
     fn make_room(&mut self, NamedCode { insts, values, body }: &mut NamedCode<I, V>) {
         let (inst_count, parameter_count) = (self.insts.items.len(), self.parameters.items.len());
-        insts.reset(inst_count);
-        values.reset(inst_count + parameter_count);
+        insts.refill(self.insts.items.iter().map(|&(id, _)| id), 0);
+        assert!(insts.len() == inst_count, "`Code::instructions` wrote the same id twice");
+        values.reset(inst_count + parameter_count + 1);
         clear_for(&mut body.parameters.items, parameter_count);
         clear_for(&mut body.insts.items, inst_count);
         clear_for(&mut body.operands.items, 2 * inst_count + inst_count / 2);
-        clear_for(&mut body.results, inst_count);
+        clear_for(&mut body.results, inst_count + 1);
         clear_for(&mut self.operands.items, 3 * inst_count.min(BATCH));
         body.arguments.items.clear();
         body.has_early_results = false;
@@ -101,17 +103,16 @@ impl<B: Numbering, I: Numbering, V: Numbering> Reader<B, I, V> {
         code: &C,
         span: Span<Inst>,
         blocks: &Names<B, Block>,
-        NamedCode { insts, values, body }: &mut NamedCode<I, V>,
+        NamedCode { values, body, .. }: &mut NamedCode<I, V>,
     ) where
         C: Code<Block = B::Id, Inst = I::Id, Value = V::Id> + ?Sized,
     {
         let Self { operands, sources, .. } = self;
         for batch in self.insts.items[span.range()].chunks(BATCH) {
             operands.items.clear();
-            let first_site = body.operands.end();
-            body.insts.items.extend(batch.iter().map(|&(id, block)| {
-                let (inst, block, kind) = (insts.add_new(id), Block(block), code.kind(id));
-                let inst = inst.expect("`Code::instructions` wrote the same id twice");
+            let (first_inst, first_site) = (body.insts.end(), body.operands.end());
+            body.insts.items.extend(batch.iter().enumerate().map(|(at, &(id, block))| {
+                let (inst, block, kind) = (first_inst.plus(at), Block(block), code.kind(id));
                 if kind == InstKind::Phi {
                     body.blocks[block].phis_end = inst.plus(1);
                 }
@@ -124,40 +125,54 @@ impl<B: Numbering, I: Numbering, V: Numbering> Reader<B, I, V> {
                     kind,
                 }
             }));
-            let Body { operands: ops, results, arguments, has_early_results, .. } = body;
-            ops.items.extend(operands.items.iter().enumerate().map(|(at, &(operand, inst))| {
-                let site = first_site.plus(at);
-                let narrow = |index: usize| u32::try_from(index).unwrap_or(u32::MAX);
-                let mut number = |value| Packed::<Value>::some(values.intern(value));
-                let mut result = |value, role| {
-                    results.push(site);
-                    *has_early_results |=
-                        operands.items.get(at + 1).is_some_and(|next| next.1 == inst);
-                    (number(value), role)
-                };
-                let (value, role) = match operand {
-                    Operand::Use(value) => (number(value), Role::Use),
-                    Operand::Def(value) => result(value, Role::Def),
-                    Operand::EarlyDef(value) => result(value, Role::EarlyDef),
-                    Operand::EdgeDef { value, slot } => {
-                        result(value, Role::EdgeDef { slot: narrow(slot) })
-                    }
-                    Operand::Incoming { from, value } => (
-                        value.map_or(Packed::NONE, number),
-                        Role::Incoming(blocks.number(from).into()),
-                    ),
-                    Operand::Source(value) => {
-                        sources.push(site);
-                        (number(value), Role::Incoming(Packed::NONE))
-                    }
-                    Operand::Argument { slot, index, value } => {
-                        let data = ArgumentData { site, slot: narrow(slot), index: narrow(index) };
-                        (value.map_or(Packed::NONE, number), Role::Argument(arguments.push(data)))
-                    }
-                };
-                Op { value, inst: Inst(inst), role }
-            }));
+            number_operands(operands, blocks, values, body, sources);
         }
+    }
+}
+
+/// Adds `operands`, each tagged with its instruction, to `body`.
+#[inline(never)]
+fn number_operands<B: Numbering, V: Numbering>(
+    operands: &Sink<Operand<Id<B>, Id<V>>>,
+    blocks: &Names<B, Block>,
+    values: &mut Names<V, Value>,
+    body: &mut Body,
+    sources: &mut Vec<Site>,
+) {
+    let narrow = |index: usize| u32::try_from(index).unwrap_or(u32::MAX);
+    // The instruction of the operand before, if that is a result.
+    let mut writer = Packed::NONE;
+    for &(operand, inst) in &operands.items {
+        let (site, inst) = (body.operands.end(), Inst(inst));
+        let mut number = |value| Packed::some(values.intern_without_branch(value));
+        let (value, role, writes) = match operand {
+            // Which of these two comes next cannot be guessed, so they share one path.
+            Operand::Use(value) | Operand::Def(value) => {
+                let writes = matches!(operand, Operand::Def(_));
+                (number(value), select(writes, Role::Def, Role::Use), writes)
+            }
+            Operand::EarlyDef(value) => (number(value), Role::EarlyDef, true),
+            Operand::EdgeDef { value, slot } => {
+                (number(value), Role::EdgeDef { slot: narrow(slot) }, true)
+            }
+            Operand::Incoming { from, value } => {
+                let role = Role::Incoming(blocks.number(from).into());
+                (value.map_or(Packed::NONE, number), role, false)
+            }
+            Operand::Source(value) => {
+                sources.push(site);
+                (number(value), Role::Incoming(Packed::NONE), false)
+            }
+            Operand::Argument { slot, index, value } => {
+                let data = ArgumentData { site, slot: narrow(slot), index: narrow(index) };
+                let role = Role::Argument(body.arguments.push(data));
+                (value.map_or(Packed::NONE, number), role, false)
+            }
+        };
+        body.operands.push(Op { value, inst, role });
+        push_if(&mut body.results, writes, site);
+        body.has_early_results |= writer == Packed::some(inst);
+        writer = select(writes, Packed::some(inst), Packed::NONE);
     }
 }
 

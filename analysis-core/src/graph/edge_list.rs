@@ -33,6 +33,12 @@ impl EdgeList {
         self.edges.items.len()
     }
 
+    /// How many non-tree edges a search from so many `roots` has, if it reaches every block.
+    #[inline]
+    pub(crate) fn non_tree_edge_count(&self, roots: usize) -> usize {
+        (self.edge_count() + roots).saturating_sub(self.block_count())
+    }
+
     #[inline]
     pub(crate) fn blocks(&self) -> Span<Block> {
         self.edges.keys()

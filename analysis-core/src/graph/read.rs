@@ -9,6 +9,9 @@ use crate::numbering::ABSENT;
 use crate::numbering::sealed::Lookup as _;
 use crate::{Cfg, Sink};
 
+/// How many blocks write their successors before those are numbered. It bounds the sink.
+const BATCH: usize = 1024;
+
 impl Search {
     /// Searches `cfg` from its entries, in order, taking each block's last successor first.
     #[inline]
@@ -20,7 +23,7 @@ impl Search {
     ) {
         let expected = cfg.block_count_hint();
         names.reset(expected);
-        self.reset(expected);
+        self.reset(expected, expected.saturating_sub(1));
         clear_for(&mut stack.items, expected.min(64));
         stack.tag = Node::ROOT.0;
         cfg.entries(stack);
@@ -49,31 +52,38 @@ impl EdgeList {
         sink: &mut Sink<G::Block>,
     ) {
         let expected = cfg.block_count_hint();
-        names.reset(expected);
-        // Most graphs have under one and a half edges for each block.
-        clear_for(&mut sink.items, expected + expected / 2);
-        for block in sink.collect(|out| cfg.blocks(out)) {
-            names.intern(block);
-        }
+        clear_for(&mut sink.items, expected.max(2 * expected.min(BATCH)));
+        names.refill(sink.collect(|out| cfg.blocks(out)), expected);
         clear_for(&mut self.entries, 1);
-        self.entries.extend(sink.collect(|out| cfg.entries(out)).map(|entry| names.intern(entry)));
+        for entry in sink.collect(|out| cfg.entries(out)) {
+            self.entries.push(names.intern(entry));
+        }
         self.edges.restart(names.len(), 0);
-        // One round, unless edges lead to blocks that the layout does not list.
+        // Edges may lead to blocks that the layout does not list, and so add to `names`.
         while self.block_count() < names.len() {
             let (first, earlier_edges) = (self.block_count(), self.edge_count());
+            let batch = &names.ids[first..names.len().min(first + BATCH)];
             sink.items.clear();
-            self.edges.close_each(names.ids[first..].iter().zip(first as u32..).map(
-                |(&id, tag)| {
-                    sink.tag = tag;
-                    cfg.successors(id, sink);
-                    earlier_edges + sink.items.len()
-                },
-            ));
-            if earlier_edges == 0 {
-                clear_for(&mut self.edges.items, sink.items.len());
-            }
+            self.edges.close_each(batch.iter().zip(first as u32..).map(|(&id, tag)| {
+                sink.tag = tag;
+                cfg.successors(id, sink);
+                earlier_edges + sink.items.len()
+            }));
+            self.make_room(sink.items.len(), names.len() - self.block_count());
             let edges = sink.items.iter().map(|&(to, from)| (Block(from), names.intern(to)));
             self.edges.items.extend(edges);
+        }
+    }
+
+    /// Makes room for so many more edges, and with them for those of the blocks that are left.
+    #[inline]
+    fn make_room(&mut self, edges: usize, blocks_left: usize) {
+        // Most graphs have under one and a half edges for each block.
+        let (items, guess) = (&mut self.edges.items, edges + blocks_left + blocks_left / 2);
+        if items.is_empty() {
+            clear_for(items, guess);
+        } else if items.capacity() - items.len() < edges {
+            items.reserve_exact(guess.max(items.len() / 8));
         }
     }
 }

@@ -65,11 +65,11 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Leaves only the root.
+    /// Leaves only the root, and makes room for so many blocks and non-tree edges.
     #[inline]
-    pub(crate) fn reset(&mut self, expected_blocks: usize) {
-        clear_for(&mut self.visits.items, expected_blocks + 1);
-        clear_for(&mut self.non_tree_edges.items, expected_blocks.saturating_sub(1));
+    pub(crate) fn reset(&mut self, blocks: usize, non_tree_edges: usize) {
+        clear_for(&mut self.visits.items, blocks + 1);
+        clear_for(&mut self.non_tree_edges.items, non_tree_edges);
         self.discover(Node::ROOT);
     }
 

@@ -19,7 +19,7 @@ pub(crate) struct Traversal {
 impl Traversal {
     pub(crate) fn refill(&mut self, graph: &EdgeList) {
         let Self { search, nodes, blocks, stack } = self;
-        search.reset(graph.block_count());
+        search.reset(graph.block_count(), graph.non_tree_edge_count(graph.entries.len()));
         nodes.reset(graph.block_count(), Node::ROOT);
         clear_for(&mut blocks.items, graph.block_count() + 1);
         blocks.push(Block::default());

@@ -62,6 +62,7 @@ pub enum Landing<B> {
 
 /// Whether a [`HoistPlan`] may count on new blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Preheaders {
     /// It may ask for a preheader for any reducible cycle.
     AsNeeded,

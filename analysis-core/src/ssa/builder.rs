@@ -14,13 +14,14 @@
 //!
 //! # Complexity
 //!
-//! Each variable visits each block where it is live once, and leaves a table entry there. So time
-//! and space are linear in the total length of the live ranges.
+//! Each variable visits each block where it is live once, and leaves a table entry there. That can
+//! be quadratic, so the searches have a linear budget. Past it a read gets a pending phi at once, and
+//! Cytron's method settles all phis at the end.
 
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::growing::Growing;
+use super::growing::{Growing, Grown};
 use super::web::{Held, PhiId, Variable};
 use super::{Phi, Reaching, StandIn};
 use crate::index::{Block, Index, Value};
@@ -165,7 +166,8 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
     ) -> Built<B::Id, X::Id, V::Id> {
         let Self { blocks, variables, values, function } = self;
         let stand_in = |value| stand_in(values.id(value)).numbered(|block| blocks.number(block));
-        let (web, incoming) = function.finish(&stand_in);
+        let counts = (variables.len(), values.len());
+        let Grown { web, fates, incoming } = function.finish(counts, &stand_in);
         let mut settled = web.settle();
         let (block, value) = (|block| blocks.id(block), |value| values.id(value));
         let edges_into = |target| {
@@ -173,8 +175,7 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
             edges.map(|&(Edge { from, slot }, is_live)| (Edge { from: block(from), slot }, is_live))
         };
         let phis = settled.phis(block, |variable| variables.id(variable), value, edges_into);
-        let pending = settled.web.phis.indices();
-        Built { phis, fates: pending.map(|phi| settled.reaching(Held::Phi(phi), value)).collect() }
+        Built { phis, fates: fates.items.iter().map(|&it| settled.reaching(it, value)).collect() }
     }
 
     #[inline]

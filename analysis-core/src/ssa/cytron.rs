@@ -11,24 +11,20 @@
 //!    read gets, and what a block passes to the phis of its successors.
 //!
 //! *Pruning* leaves out the phis of a variable that is dead in their block. We depart from the
-//! paper in never building the frontiers, and in keeping one log of writes to undo rather than a
-//! stack for each variable. Liveness for pruning is solved for all variables at once.
+//! paper in placing the phis of all variables at once, without building the frontiers (see
+//! `placement.rs`), and in keeping one log of writes to undo rather than a stack for each variable.
 //!
 //! # Complexity
 //!
-//! Nearly linear in the code, the phis placed and their inputs, and the frontiers of each
-//! variable's writes, however long variables live. Those frontiers are looked at even where pruning
-//! rejects them.
+//! Nearly linear in the code, the phis placed and their inputs, however long variables live.
 
 use alloc::vec::Vec;
 
-use super::Method;
 use super::problem::{Problem, Step};
 use super::web::{Held, Variable, Web};
+use super::{Method, placement};
 use crate::code::live_sets::Effects;
-use crate::dominance::FrontierSearch;
-use crate::function::Dominators;
-use crate::index::{BitSet, Block, Buckets, Index, Table};
+use crate::index::{Block, Buckets, Index, Span, Table};
 use crate::support::pop_if;
 
 /// Gives up once the phis have more than `limit` inputs.
@@ -42,34 +38,27 @@ pub(super) fn construct(
 }
 
 fn place(problem: &Problem<'_>, method: Method, limit: usize, web: &mut Web) -> Option<()> {
-    let (flow, Dominators { traversal, shape }) = (problem.flow, problem.flow.dominators());
+    let flow = problem.flow;
+    if flow.dominators().traversal.search.non_tree_edge_count() == 0 {
+        return Some(());
+    }
     let mut effects = Effects::new(problem.variable_count);
     for (block, step) in problem.reachable_steps() {
-        match step {
-            Step::Read { variable, .. } => effects.read(block, variable),
-            Step::Write { variable, .. } => effects.write(block, variable),
-        }
+        effects.access(block, step.variable(), matches!(step, Step::Write { .. }));
     }
-    let writers = effects.writers();
-    let mut crossing = BitSet::new(problem.variable_count);
-    crossing.extend(effects.crossing());
-    let live = matches!(method, Method::Pruned | Method::Cytron).then(|| effects.solve(flow));
-    let mut frontiers = FrontierSearch::default();
-    frontiers.refill(&traversal.search, shape);
-    for variable in writers.keys() {
-        if method != Method::Minimal && !crossing.contains(variable) {
-            continue;
-        }
-        let is_live = |node| {
-            live.as_ref().is_none_or(|live| live.is_live_in(variable, traversal.blocks[node]))
-        };
-        let writers = writers[variable].iter().map(|&block| traversal.nodes[block]);
-        for block in frontiers.pruned(writers, is_live).iter().map(|&node| traversal.blocks[node]) {
+    if method == Method::Minimal {
+        // The sets hold only what some block needs from another.
+        Span::of(0..problem.variable_count).for_each(|it| effects.read_at_end(Block(0), it));
+    }
+    let is_pruned = matches!(method, Method::Pruned | Method::Cytron);
+    let mut live = if is_pruned { effects.solve(flow) } else { effects.unsolved(flow) };
+    for (block, variables) in placement::place(flow, &mut live, is_pruned, limit)? {
+        for variable in live.values(variables) {
             let phi = web.add_phi(block, variable);
             let waiting = flow.incoming(block).iter().map(|_| Held::Phi(phi));
             web.set_inputs(phi, waiting.chain(flow.is_entry(block).then_some(Held::Undefined)));
+            (web.inputs.len() <= limit).then_some(())?;
         }
-        (web.inputs.len() <= limit).then_some(())?;
     }
     Some(())
 }

@@ -1,18 +1,24 @@
 //! The builder, in numbers: a graph that is still growing, and what is known of its variables.
 
+use alloc::vec::Vec;
 use core::iter;
 
-use hashbrown::HashMap;
-use rustc_hash::FxBuildHasher;
-
-use super::StandIn;
+use super::pages::Pages;
+use super::problem::{Problem, Step};
 use super::search::{Blocks, DefinitionSearch, Known, WayIn};
 use super::simplify::simplify;
+use super::solve::solve;
 use super::web::{Held, PhiId, Variable, Web};
+use super::{Method, StandIn};
 use crate::Edge;
 use crate::function::Flow;
 use crate::graph::EdgeList;
 use crate::index::{Block, Buckets, Index, Packed, Span, Table, Value, index_type};
+
+/// How many steps the searches may take in all: so many for each read, write and edge, and so
+/// many besides.
+const STEPS_PER_ITEM: isize = 64;
+const BASE_STEPS: isize = 1 << 18;
 
 index_type! {
     /// An edge, in the order in which they were reported.
@@ -21,8 +27,6 @@ index_type! {
     Way
     /// A phi that waits for its block to be sealed.
     Deferred
-    /// A page of [`Pages`].
-    Page
 }
 
 #[derive(Clone)]
@@ -30,6 +34,18 @@ pub(super) struct Growing {
     graph: OpenGraph,
     search: DefinitionSearch,
     web: Web,
+    writes: Vec<(Block, Step)>,
+    /// Set for good once the searches have used up their steps.
+    has_given_up: bool,
+}
+
+/// What is left of a [`Growing`].
+pub(super) struct Grown {
+    pub(super) web: Web,
+    /// What each phi that was handed out has become in `web`.
+    pub(super) fates: Table<PhiId, Held>,
+    /// If there are phis, the edges into each block, with whether they are reachable.
+    pub(super) incoming: Buckets<Block, (Edge<Block>, bool)>,
 }
 
 #[derive(Clone)]
@@ -43,6 +59,7 @@ struct OpenGraph {
     known: Pages,
     /// The one being searched for.
     variable: Variable,
+    steps_left: isize,
 }
 
 #[derive(Clone, Default)]
@@ -65,8 +82,10 @@ impl Growing {
             deferred: Table::default(),
             known: Pages::new(room),
             variable: Variable::default(),
+            steps_left: BASE_STEPS,
         };
-        Self { graph, search: DefinitionSearch::default(), web: Web::default() }
+        let (search, web) = (DefinitionSearch::new(room), Web::default());
+        Self { graph, search, web, writes: Vec::with_capacity(room), has_given_up: false }
     }
 
     /// Adds `block` if it is the next number.
@@ -87,59 +106,129 @@ impl Growing {
         let before = graph.unsealed(target).last_edge.replace(next);
         graph.edges.push((edge, target, before));
         graph.blocks[edge.from].is_ended = true;
+        graph.steps_left += STEPS_PER_ITEM;
     }
 
     pub(super) fn write(&mut self, block: Block, variable: Variable, held: Held) {
         assert!(!self.graph.blocks[block].is_ended, "a block was written after its edges");
         *self.graph.known.entry(variable, block) = Known::Is(held);
+        self.writes.push((block, Step::Write { variable, held }));
+        self.graph.steps_left += STEPS_PER_ITEM;
     }
 
     pub(super) fn read(&mut self, block: Block, variable: Variable) -> Held {
         self.graph.variable = variable;
-        self.search.at_end(&mut self.web, &mut self.graph, block)
+        self.graph.steps_left += STEPS_PER_ITEM;
+        if self.may_search() {
+            return self.search.at_end(&mut self.web, &mut self.graph, block);
+        }
+        let known = self.graph.known.entry(variable, block);
+        let held = match *known {
+            Known::Is(held) => held,
+            _ => Held::Phi(self.web.add_phi(block, variable)),
+        };
+        *known = Known::Is(held);
+        held
     }
 
     pub(super) fn seal(&mut self, block: Block) {
-        let Self { graph, search, web } = self;
-        if graph.predecessors(block).is_some() {
+        if self.graph.predecessors(block).is_some() {
             return;
         }
-        graph.fix_predecessors(block);
-        let mut next = graph.blocks[block].last_deferred;
-        while let Some(&(phi, before)) = graph.deferred.get(next.or_out_of_bounds()) {
-            graph.variable = web.phis[phi].variable;
-            search.at_start(web, graph, block, Some(phi));
+        self.graph.fix_predecessors(block);
+        let mut next = self.graph.blocks[block].last_deferred;
+        while let Some(&(phi, before)) = self.graph.deferred.get(next.or_out_of_bounds()) {
+            if self.may_search() {
+                self.graph.variable = self.web.phis[phi].variable;
+                self.search.at_start(&mut self.web, &mut self.graph, block, Some(phi));
+            }
             next = before;
         }
     }
 
-    /// Returns the web, and the edges into each block that has phis, with whether they are reachable.
+    #[inline]
+    fn may_search(&mut self) -> bool {
+        self.has_given_up |= self.graph.steps_left < 0;
+        !self.has_given_up
+    }
+
     pub(super) fn finish(
         mut self,
+        (variable_count, value_count): (usize, usize),
         stand_in: &dyn Fn(Value) -> StandIn<Block>,
-    ) -> (Web, Buckets<Block, (Edge<Block>, bool)>) {
+    ) -> Grown {
         self.graph.blocks.indices().for_each(|block| self.seal(block));
-        let Self { graph: OpenGraph { blocks, edges, known, .. }, mut web, .. } = self;
+        let Self { graph: OpenGraph { blocks, edges, known, .. }, mut web, mut writes, .. } = self;
         drop(known);
-        let phis = web.remaining();
+        let fates = web.phis.indices().map(|phi| web.resolve(Held::Phi(phi))).collect();
+        let (phis, mut grown) =
+            (web.remaining(), Grown { web, fates, incoming: Buckets::default() });
         if phis.is_empty() {
-            return (web, Buckets::default());
+            return grown;
         }
         let entries = blocks.indices().filter(|&block| blocks[block].is_entry).collect();
         let ends = edges.items.iter().map(|&(edge, to, _)| (edge.from, to));
         let flow = Flow::new(EdgeList::new(blocks.len(), entries, ends));
-        let tree = flow.dominators();
-        let edges =
-            edges.items.iter().map(|&(edge, to, _)| (to, (edge, tree.is_reachable(edge.from))));
-        let incoming = Buckets::group(blocks.len(), edges);
+        let order = flow.order();
+        let edges = edges.items.iter();
+        let edges = edges.map(|&(edge, to, _)| (to, (edge, order.is_reachable(edge.from))));
+        grown.incoming.refill(blocks.len(), edges);
+        if self.has_given_up {
+            grown.start_again(&flow, &mut writes, (variable_count, value_count), stand_in);
+            return grown;
+        }
+        drop(writes);
+        let Grown { web, incoming, .. } = &mut grown;
         for phi in phis {
             let inputs = web.phis[phi].inputs.zip(&incoming[web.phis[phi].block]);
             for (input, _) in inputs.filter(|(_, (_, is_reachable))| !is_reachable) {
                 web.inputs[input] = Held::Phi(phi);
             }
         }
-        simplify(&mut web, tree, stand_in);
-        (web, incoming)
+        simplify(web, &flow, stand_in);
+        grown
+    }
+}
+
+impl Grown {
+    /// Solves the whole function by Cytron's method. Each old phi, whether or not it has its inputs,
+    /// counts as a read at the top of its block, whose result is a value past the `value_count`.
+    #[cold]
+    fn start_again(
+        &mut self,
+        flow: &Flow,
+        writes: &mut [(Block, Step)],
+        (variable_count, value_count): (usize, usize),
+        stand_in: &dyn Fn(Value) -> StandIn<Block>,
+    ) {
+        let result_of = |phi: PhiId| Value::new(value_count + phi.index());
+        for fate in &mut self.fates.items {
+            if let Held::Phi(phi) = *fate {
+                *fate = Held::Value(result_of(phi));
+            }
+        }
+        for (_, step) in &mut *writes {
+            if let Step::Write { variable, held: Held::Phi(phi) } = *step {
+                *step = Step::Write { variable, held: self.fates[phi] };
+            }
+        }
+        let reads =
+            self.web.phis.iter().filter(|(_, phi)| phi.equals.is_none()).map(|(id, phi)| {
+                (phi.block, Step::Read { variable: phi.variable, result: result_of(id) })
+            });
+        let steps = Buckets::group(flow.block_count(), reads.chain(writes.iter().copied()));
+        let value_count = value_count + self.fates.len();
+        let problem = Problem { flow, steps, variable_count, value_count };
+        self.web = solve(&problem, Method::Cytron, stand_in);
+        // The inputs are now in the order of their sources, and must be in the order reported.
+        let mut passed = Table::filled(flow.block_count(), Held::Undefined);
+        let Web { phis, inputs, .. } = &mut self.web;
+        for phi in &phis.items {
+            let by_source = phi.inputs.zip(flow.predecessors(phi.block));
+            by_source.for_each(|(input, from)| passed[from] = inputs[input]);
+            let reported = phi.inputs.zip(&self.incoming[phi.block]);
+            reported.for_each(|(input, (edge, _))| inputs[input] = passed[edge.from]);
+        }
     }
 }
 
@@ -169,6 +258,7 @@ impl Blocks for OpenGraph {
 
     #[inline]
     fn known(&mut self, block: Block) -> &mut Known {
+        self.steps_left -= 1;
         self.known.entry(self.variable, block)
     }
 
@@ -180,42 +270,5 @@ impl Blocks for OpenGraph {
     fn defer(&mut self, block: Block, phi: PhiId) {
         let before = self.blocks[block].last_deferred.replace(self.deferred.end());
         self.deferred.push((phi, before));
-    }
-}
-
-const PAGE_LENGTH: u32 = 16;
-
-/// What is known of each variable in each block, in pages of neighbouring blocks. A search mostly
-/// stays within a page, and then needs no hashing.
-#[derive(Clone)]
-struct Pages {
-    pages: Table<Page, [Known; PAGE_LENGTH as usize]>,
-    /// By variable and first block.
-    directory: HashMap<(Variable, Block), Page, FxBuildHasher>,
-    /// The entry of `directory` that was used last.
-    latest: ((Variable, Block), Page),
-}
-
-impl Pages {
-    fn new(room: usize) -> Self {
-        let directory = HashMap::with_capacity_and_hasher(room, FxBuildHasher);
-        // No page starts at block 1, so the first look-up misses.
-        let latest = ((Variable(0), Block(1)), Page(0));
-        Self { pages: Table::with_capacity(room), directory, latest }
-    }
-
-    #[inline]
-    fn entry(&mut self, variable: Variable, block: Block) -> &mut Known {
-        let offset = block.0 % PAGE_LENGTH;
-        let key = (variable, Block(block.0 - offset));
-        if self.latest.0 != key {
-            self.turn_to(key);
-        }
-        &mut self.pages[self.latest.1][offset as usize]
-    }
-
-    fn turn_to(&mut self, key: (Variable, Block)) {
-        let page = self.directory.entry(key).or_insert_with(|| self.pages.push(Default::default()));
-        self.latest = (key, *page);
     }
 }

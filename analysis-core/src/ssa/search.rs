@@ -72,6 +72,12 @@ struct Frame {
 }
 
 impl DefinitionSearch {
+    /// Makes room for searches through `room` blocks.
+    pub(super) fn new(room: usize) -> Self {
+        let (inputs, marked) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        Self { frames: Table::with_capacity(room), inputs, marked }
+    }
+
     /// What reaches the end of `block`, as far as it is written.
     #[inline]
     pub(super) fn at_end(&mut self, web: &mut Web, blocks: &mut impl Blocks, block: Block) -> Held {

@@ -34,7 +34,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::web::{Held, PhiId, Variable, Web};
 use super::{Reaching, StandIn};
-use crate::function::{Dominators, Flow};
+use crate::function::Flow;
 use crate::graph::EdgeList;
 use crate::index::{BitSet, Block, Index, Span, Table, Value};
 
@@ -42,14 +42,10 @@ use crate::index::{BitSet, Block, Index, Span, Table, Value};
 /// round, so real code takes two or three. The limit keeps contrived code from taking long.
 const MOST_ROUNDS: usize = 8;
 
-pub(super) fn simplify(
-    web: &mut Web,
-    tree: Dominators<'_>,
-    stand_in: &dyn Fn(Value) -> StandIn<Block>,
-) {
+pub(super) fn simplify(web: &mut Web, flow: &Flow, stand_in: &dyn Fn(Value) -> StandIn<Block>) {
     let may_stand_in = |value, block| match stand_in(value) {
         StandIn::Never => false,
-        StandIn::Below(home) => tree.strictly_dominates(home, block),
+        StandIn::Below(home) => flow.dominators().strictly_dominates(home, block),
         StandIn::Anywhere => true,
     };
     let mut order = remove_redundant(web);

@@ -10,6 +10,6 @@ mod shape;
 pub(crate) use jump_tree::JumpTree;
 pub(crate) use lazy::Lazy;
 pub(crate) use nest::{Group, Nest};
-pub(crate) use portable::{pop_if, select};
+pub(crate) use portable::{pop_if, push_if, select};
 pub(crate) use range_min::RangeMin;
 pub(crate) use shape::{Preorder, Shape};

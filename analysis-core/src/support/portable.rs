@@ -1,4 +1,4 @@
-//! Stand-ins for parts of the standard library that are newer than the oldest Rust we build on.
+//! Small helpers that the standard library lacks, at least in the oldest Rust that we build on.
 
 use alloc::vec::Vec;
 
@@ -6,6 +6,14 @@ use alloc::vec::Vec;
 #[inline]
 pub(crate) fn select<T: Copy>(condition: bool, yes: T, no: T) -> T {
     [no, yes][usize::from(condition)]
+}
+
+/// Appends `item` if `condition` holds, with no branch to mispredict. It needs room either way.
+#[inline]
+pub(crate) fn push_if<T>(items: &mut Vec<T>, condition: bool, item: T) {
+    let len = items.len() + usize::from(condition);
+    items.push(item);
+    items.truncate(len);
 }
 
 /// Removes the last item if it passes `test`.

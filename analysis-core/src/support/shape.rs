@@ -40,23 +40,36 @@ pub(crate) struct Shape<I> {
 }
 
 impl<I: Index> Shape<I> {
-    /// Starts a tree with these parents, the root's first. Until it is laid out, only parents can be
-    /// asked for.
+    /// Starts a tree with these parents, the root's first. Until it is laid out, only parents and
+    /// [`notes`](Self::notes) can be asked for.
     #[inline]
     pub(crate) fn start(&mut self, parents: impl Iterator<Item = I>) {
-        let root = I::default();
         self.members.refill(parents.map(|parent| Member {
-            number: Preorder(0),
+            number: Preorder::new(parent.index()),
             size: 1,
             parent,
             depth: 0,
-            path_top: root,
+            path_top: parent,
         }));
     }
 
     #[inline]
     pub(crate) fn set_parent(&mut self, node: I, parent: I) {
         self.members[node].parent = parent;
+    }
+
+    /// Two indices that the tree's builder may keep with a node other than the root, in fields that
+    /// are not needed yet. Both start as the parent. This spares it a table of its own.
+    #[inline]
+    pub(crate) fn notes(&self, node: I) -> (I, I) {
+        let Member { path_top, number, .. } = self.members[node];
+        (path_top, I::new(number.index()))
+    }
+
+    #[inline]
+    pub(crate) fn set_notes(&mut self, node: I, (first, second): (I, I)) {
+        let member = &mut self.members[node];
+        (member.path_top, member.number) = (first, Preorder::new(second.index()));
     }
 
     /// Finishes the tree. Children are numbered in order of falling index.

@@ -6,8 +6,8 @@ use core::fmt;
 
 use super::late_reads::using_block;
 use super::partial::{Absence, absences};
-use super::solver::{Causes, Fact, LateRead, Problem, solve};
-use super::trip_graph::{TripGraph, Vertex};
+use super::solver::{Causes, Extent, Fact, LateRead, Problem, solve};
+use super::trip_graph::{TripGraph, TripVertex};
 use super::{Divergence, Rule, Step};
 use crate::code::{Analyses, Code, Snapshot, Use};
 use crate::index::{BitSet, Site, Table};
@@ -50,10 +50,12 @@ pub type UniformityOf<C> =
 
 pub(super) struct Found {
     pub(super) causes: Causes,
+    /// The problem, if `causes` lacks the joins and cycles, and its whole solution.
+    unfinished: Option<(Problem, Lazy<Causes>)>,
     graph: Lazy<TripGraph>,
     /// The late reads, sorted by operand.
     reads: Vec<(Site, LateRead)>,
-    absences: Lazy<Table<Vertex, Option<Absence>>>,
+    absences: Lazy<Table<TripVertex, Option<Absence>>>,
 }
 
 impl<C: Divergence + ?Sized> Analyses<'_, C> {
@@ -71,7 +73,9 @@ impl<C: Divergence + ?Sized> Analyses<'_, C> {
             deciders: BitSet::new(body.all_insts().len()),
         };
         let added = sources.iter().map(|&source| (source, Rule::Divergent));
-        for (value, rule) in Sink::new().collect(|out| code.value_rules(out)).chain(added) {
+        let mut rules = Sink::new();
+        rules.items.reserve_exact(body.value_count());
+        for (value, rule) in rules.collect(|out| code.value_rules(out)).chain(added) {
             self.value(value).into_iter().for_each(|value| problem.rules[value] = Some(rule));
         }
         let mut branch_rules = Table::filled(body.flow.block_count(), None);
@@ -91,12 +95,13 @@ impl<C: Divergence + ?Sized> Analyses<'_, C> {
             }
         }
         let graph = Lazy::default();
-        let causes = solve(body, &problem, &graph);
+        let (causes, extent) = solve(body, &problem, &graph, Extent::Values);
+        let unfinished = (extent == Extent::Values).then(|| (problem, Lazy::default()));
         let mut reads: Vec<_> =
             causes.reads.iter().map(|(read, &(site, _))| (site, read)).collect();
         reads.sort_unstable();
         reads.dedup_by_key(|&mut (site, _)| site);
-        let found = Found { causes, graph, reads, absences: Lazy::default() };
+        let found = Found { causes, unfinished, graph, reads, absences: Lazy::default() };
         Uniformity { code: self.snapshot(), found: Arc::new(found) }
     }
 }
@@ -165,11 +170,14 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
         blocks.filter(|(_, cause)| cause.is_some()).map(|(block, _)| self.code.id(block))
     }
 
-    /// The blocks where threads that have parted may meet. A header can come twice: for the edges
-    /// into its cycle, and for its back edges.
+    /// The blocks where threads that have parted may meet, in layout order.
     pub fn joins(&self) -> impl Iterator<Item = B::Id> + Clone {
-        let vertices = self.found.causes.joins.iter();
-        vertices.filter(|(_, cause)| cause.is_some()).map(|(vertex, _)| self.block_at(vertex))
+        let vertices = self.all_causes().joins.iter().filter(|(_, cause)| cause.is_some());
+        let mut blocks: Vec<_> = vertices.map(|(vertex, _)| self.block_at(vertex)).collect();
+        // A header can be a join both of the edges into its cycle and of its back edges.
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks.into_iter().map(|block| self.code.id(block))
     }
 
     /// For each divergent use of a uniform value, in layout order: the value, and the block of the
@@ -209,7 +217,21 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
 
     #[inline]
     fn holds(&self, fact: Fact) -> bool {
-        self.found.causes.of(fact).is_some()
+        self.cause(fact).is_some()
+    }
+
+    #[inline]
+    pub(super) fn cause(&self, fact: Fact) -> Option<Fact> {
+        match fact {
+            Fact::Join(_) | Fact::Exit(_) | Fact::Unconverged(_) => self.all_causes().of(fact),
+            _ => self.found.causes.of(fact),
+        }
+    }
+
+    fn all_causes(&self) -> &Causes {
+        let Found { causes, unfinished, graph, .. } = &*self.found;
+        let Some((problem, all)) = unfinished else { return causes };
+        all.get(|all| *all = solve(self.code.body(), problem, graph, Extent::Everything).0)
     }
 
     fn fact_of_read(&self, site: Site) -> Option<Fact> {
@@ -222,12 +244,13 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
 
     /// Empty unless a reachable branch is divergent.
     pub(super) fn graph(&self) -> &TripGraph {
+        self.all_causes();
         self.found.graph.get(|_| {})
     }
 
     fn absence(&self, block: B::Id) -> Option<Absence> {
         let vertex = self.graph().vertex_of(self.code.block(block)?)?;
-        self.found.absences.get(|table| *table = absences(self.graph(), &self.found.causes))[vertex]
+        self.found.absences.get(|table| *table = absences(self.graph(), self.all_causes()))[vertex]
     }
 }
 

@@ -12,7 +12,7 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::trip_graph::{TripGraph, Vertex};
+use super::trip_graph::{TripGraph, TripVertex};
 use crate::dominance::JoinEdges;
 use crate::graph::Traversal;
 use crate::index::{Packed, Table};
@@ -32,10 +32,10 @@ pub(super) struct JoinFinder<'a> {
 /// The vertices that have a label and have not passed it on. A label is the vertex that started it.
 #[derive(Default)]
 struct Wave {
-    queue: BinaryHeap<Reverse<Vertex>>,
-    labels: Table<Vertex, Packed<Vertex>>,
+    queue: BinaryHeap<Reverse<TripVertex>>,
+    labels: Table<TripVertex, Packed<TripVertex>>,
     /// By label: how many vertices have it.
-    holders: Table<Vertex, u32>,
+    holders: Table<TripVertex, u32>,
     label_count: usize,
 }
 
@@ -54,7 +54,7 @@ impl<'a> JoinFinder<'a> {
 
     /// Adds the joins of `fork` to `found`, some more than once. It may leave out a join that an
     /// earlier call found.
-    pub(super) fn find(&mut self, fork: Vertex, found: &mut Vec<Vertex>) {
+    pub(super) fn find(&mut self, fork: TripVertex, found: &mut Vec<TripVertex>) {
         if self.budget == 0 {
             return self.overestimate(fork, found);
         }
@@ -69,7 +69,7 @@ impl<'a> JoinFinder<'a> {
             let label = wave.labels[vertex].or_out_of_bounds();
             if wave.label_count > 1 {
                 for node in self.frontiers.frontier(traversal.nodes[vertex.in_flow()]) {
-                    let next = Vertex::of_flow(traversal.blocks[node]);
+                    let next = TripVertex::of_flow(traversal.blocks[node]);
                     self.budget = self.budget.saturating_sub(1);
                     match wave.labels[next].get() {
                         None => wave.give(next, label),
@@ -87,13 +87,13 @@ impl<'a> JoinFinder<'a> {
 
     /// Takes for a join each vertex that a label could reach. An edge is followed once in all calls.
     #[cold]
-    fn overestimate(&mut self, fork: Vertex, found: &mut Vec<Vertex>) {
+    fn overestimate(&mut self, fork: TripVertex, found: &mut Vec<TripVertex>) {
         let Self { graph, traversal, .. } = *self;
-        let mut pending: Vec<Vertex> = graph.successors(fork).collect();
+        let mut pending: Vec<TripVertex> = graph.successors(fork).collect();
         found.extend(pending.iter().filter(|to| graph.flow.incoming(to.in_flow()).len() > 1));
         while let Some(vertex) = pending.pop() {
             self.frontiers.take_frontier(traversal.nodes[vertex.in_flow()], |node| {
-                let next = Vertex::of_flow(traversal.blocks[node]);
+                let next = TripVertex::of_flow(traversal.blocks[node]);
                 pending.push(next);
                 found.push(next);
             });
@@ -103,13 +103,13 @@ impl<'a> JoinFinder<'a> {
 
 impl Wave {
     #[inline]
-    fn give(&mut self, vertex: Vertex, label: Vertex) {
+    fn give(&mut self, vertex: TripVertex, label: TripVertex) {
         self.queue.push(Reverse(vertex));
         self.relabel(vertex, Some(label));
     }
 
     #[inline]
-    fn relabel(&mut self, vertex: Vertex, label: Option<Vertex>) {
+    fn relabel(&mut self, vertex: TripVertex, label: Option<TripVertex>) {
         if let Some(old) = core::mem::replace(&mut self.labels[vertex], label.into()).get() {
             self.holders[old] -= 1;
             self.label_count -= usize::from(self.holders[old] == 0);

@@ -24,7 +24,8 @@
 //!
 //! One worklist of facts, each of which records the fact that it follows from. Joins and divergent
 //! exits are one question about an acyclic graph (`trip_graph`), answered by passing labels along
-//! dominance frontiers (`join_finder`). `solver` has the rules for irreducible cycles.
+//! dominance frontiers (`join_finder`). `solver` has the rules for irreducible cycles. Where data
+//! alone settles every value, the joins and exits are found only once a query needs them.
 //!
 //! # Complexity
 //!

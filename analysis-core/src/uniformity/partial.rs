@@ -6,7 +6,7 @@
 //! In a cycle with a divergent exit, threads are missing throughout.
 
 use super::solver::{Causes, Fact};
-use super::trip_graph::{Place, TripGraph, Vertex};
+use super::trip_graph::{Place, TripGraph, TripVertex};
 use crate::function::Flow;
 use crate::graph::EdgeList;
 use crate::index::{Index, Table};
@@ -14,11 +14,11 @@ use crate::index::{Index, Table};
 /// Threads are missing before the vertex `until`, because of a divergent branch or exit.
 #[derive(Clone, Copy)]
 pub(super) struct Absence {
-    until: Vertex,
+    until: TripVertex,
     pub(super) cause: Fact,
 }
 
-pub(super) fn absences(graph: &TripGraph, causes: &Causes) -> Table<Vertex, Option<Absence>> {
+pub(super) fn absences(graph: &TripGraph, causes: &Causes) -> Table<TripVertex, Option<Absence>> {
     let (flow, never) = (&graph.flow, graph.places.end());
     let backwards = flow.ends().iter().map(|&(from, to)| (to, from));
     let backwards = Flow::new(EdgeList::new(flow.block_count(), flow.exits().collect(), backwards));
@@ -32,7 +32,7 @@ pub(super) fn absences(graph: &TripGraph, causes: &Causes) -> Table<Vertex, Opti
         };
         let own = fork.filter(|&fork| causes.of(fork).is_some()).map(|cause| {
             let meeting = post_dominators.immediate_dominator(vertex.in_flow());
-            Absence { until: meeting.map_or(never, Vertex::of_flow), cause }
+            Absence { until: meeting.map_or(never, TripVertex::of_flow), cause }
         });
         let Some(absence) = longer(absences[vertex], own) else { continue };
         if let Place::Cycle(_) = place {

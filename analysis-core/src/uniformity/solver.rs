@@ -21,7 +21,7 @@ use alloc::vec::Vec;
 use super::Rule;
 use super::join_finder::JoinFinder;
 use super::late_reads::{LateReads, defined_in, using_block};
-use super::trip_graph::{Place, TripGraph, Vertex};
+use super::trip_graph::{Place, TripGraph, TripVertex};
 use crate::function::{Body, Cycles, Role};
 use crate::index::{BitSet, Block, Index, Inst, Site, Table, Value, index_type};
 use crate::support::{Group, Lazy};
@@ -39,7 +39,7 @@ pub(super) enum Fact {
     Value(Value),
     Read(LateRead),
     Branch(Block),
-    Join(Vertex),
+    Join(TripVertex),
     Exit(Group),
     Unconverged(Group),
 }
@@ -51,7 +51,7 @@ pub(super) struct Causes {
     pub(super) reads: Table<LateRead, (Site, Fact)>,
     pub(super) branches: Table<Block, Option<Fact>>,
     /// These three are empty until a branch diverges.
-    pub(super) joins: Table<Vertex, Option<Fact>>,
+    pub(super) joins: Table<TripVertex, Option<Fact>>,
     pub(super) exits: Table<Group, Option<Fact>>,
     pub(super) unconverged: Table<Group, Option<Fact>>,
 }
@@ -78,8 +78,22 @@ pub(super) struct Problem {
     pub(super) deciders: BitSet<Inst>,
 }
 
-/// `graph` is filled in if a branch diverges.
-pub(super) fn solve(body: &Body, problem: &Problem, graph: &Lazy<TripGraph>) -> Causes {
+/// How far to go.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    /// Until every value, read and branch is settled. In much code data alone does that.
+    Values,
+    /// The joins and the cycles too.
+    Everything,
+}
+
+/// Also returns how far it did go. `graph` is filled in if it follows a divergent branch.
+pub(super) fn solve(
+    body: &Body,
+    problem: &Problem,
+    graph: &Lazy<TripGraph>,
+    wanted: Extent,
+) -> (Causes, Extent) {
     let mut facts = Facts {
         body,
         problem,
@@ -97,7 +111,10 @@ pub(super) fn solve(body: &Body, problem: &Problem, graph: &Lazy<TripGraph>) -> 
         facts.add_value(value, Fact::Source);
     }
     problem.divergent_branches.iter().for_each(|&block| facts.add_branch(block, Fact::Source));
-    let Some(first) = facts.next_control() else { return facts.causes };
+    let Some(first) = facts.next_control() else { return (facts.causes, Extent::Everything) };
+    if wanted == Extent::Values && !facts.may_depend_on_control() {
+        return (facts.causes, Extent::Values);
+    }
 
     let (graph, cycles) = (graph.get(|graph| *graph = TripGraph::new(body)), body.flow.cycles());
     facts.causes.joins.reset(graph.places.len(), None);
@@ -110,7 +127,7 @@ pub(super) fn solve(body: &Body, problem: &Problem, graph: &Lazy<TripGraph>) -> 
     while let Some(fact) = solver.facts.next_control() {
         solver.follow(fact);
     }
-    solver.facts.causes
+    (solver.facts.causes, Extent::Everything)
 }
 
 /// The worklist, and the part of the analysis that needs no graph.
@@ -202,6 +219,29 @@ impl Facts<'_> {
         }
     }
 
+    /// Whether a value that is uniform so far is a join, has several definitions, or may lie in a
+    /// cycle. No other can be divided by a branch.
+    fn may_depend_on_control(&self) -> bool {
+        let (body, definitions) = (self.body, self.body.definitions());
+        // Every cycle lies between the ends of the edges that go backwards in the layout.
+        let backward = body.flow.ends().iter().filter(|(from, to)| to <= from);
+        let cyclic = backward.copied().reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)));
+        let mut uniform = self.causes.values.iter().filter(|(_, cause)| cause.is_none());
+        uniform.any(|(value, _)| match definitions[value] {
+            [] => false,
+            [def] => {
+                let block = def.block(body);
+                let is_join = match def.inst() {
+                    Some(inst) => body.head(block).contains(inst),
+                    None => !body.flow.incoming(block).is_empty(),
+                };
+                (is_join && self.problem.rules[value].is_none())
+                    || cyclic.is_some_and(|(last, first)| (first..=last).contains(&block))
+            }
+            _ => true,
+        })
+    }
+
     /// A value with several definitions has joins that no phi shows, so any branch may divide it.
     fn add_reassigned(&mut self, branch: Fact) {
         let definitions = self.body.definitions();
@@ -226,7 +266,7 @@ struct Solver<'a> {
     cycles: Cycles<'a>,
     finder: JoinFinder<'a>,
     late_reads: Option<LateReads>,
-    found: Vec<Vertex>,
+    found: Vec<TripVertex>,
 }
 
 impl Solver<'_> {
@@ -245,7 +285,7 @@ impl Solver<'_> {
         }
     }
 
-    fn fork(&mut self, fork: Vertex, cause: Fact) {
+    fn fork(&mut self, fork: TripVertex, cause: Fact) {
         self.finder.find(fork, &mut self.found);
         while let Some(join) = self.found.pop() {
             match self.graph.places[join] {

@@ -24,12 +24,12 @@ use crate::support::{Group, Shape};
 
 index_type! {
     /// A vertex of the trip graph. Every edge leads to a higher number.
-    Vertex
+    TripVertex
     /// How many cycles lie around something.
     Depth
 }
 
-impl Vertex {
+impl TripVertex {
     /// What a [`Flow`] calls it.
     #[inline]
     pub(super) fn in_flow(self) -> Block {
@@ -55,10 +55,10 @@ pub(super) enum Place {
 #[derive(Default)]
 pub(super) struct TripGraph {
     pub(super) flow: Flow,
-    pub(super) places: Table<Vertex, Place>,
+    pub(super) places: Table<TripVertex, Place>,
     /// None for an unreachable block.
-    vertices: Table<Block, Packed<Vertex>>,
-    first_next_trip: Vertex,
+    vertices: Table<Block, Packed<TripVertex>>,
+    first_next_trip: TripVertex,
     /// By edge of `flow`: the function's edge, unless it leads from `NextTrip` to `End`.
     pub(super) originals: Table<EdgeId, Packed<EdgeId>>,
 }
@@ -91,7 +91,7 @@ impl TripGraph {
         let edges = lifter.edges(body);
         let starts = flow.entries.iter().map(|&entry| lifter.vertex_in(Group::NONE, entry));
         let headers = cycles.groups().map(|group| graph.vertex_of_cycle(cycles, group).plus(1));
-        let entries = starts.chain(headers).map(Vertex::in_flow).collect();
+        let entries = starts.chain(headers).map(TripVertex::in_flow).collect();
         let ends = edges.iter().map(|&(from, to, _)| (from.in_flow(), to.in_flow()));
         let originals = edges.iter().map(|&(from, _, original)| (from, original));
         graph.flow = Flow::new(EdgeList::new(graph.places.len(), entries, ends));
@@ -100,25 +100,25 @@ impl TripGraph {
     }
 
     #[inline]
-    pub(super) fn vertex_of(&self, block: Block) -> Option<Vertex> {
+    pub(super) fn vertex_of(&self, block: Block) -> Option<TripVertex> {
         self.vertices.get(block)?.get()
     }
 
-    pub(super) fn vertex_of_cycle(&self, cycles: Cycles<'_>, group: Group) -> Vertex {
-        Vertex(self.vertices[cycles.header_of(group)].or_out_of_bounds().0 - 1)
+    pub(super) fn vertex_of_cycle(&self, cycles: Cycles<'_>, group: Group) -> TripVertex {
+        TripVertex(self.vertices[cycles.header_of(group)].or_out_of_bounds().0 - 1)
     }
 
-    fn next_trip(&self, group: Group) -> Vertex {
+    fn next_trip(&self, group: Group) -> TripVertex {
         self.first_next_trip.plus(2 * (group.index() - 1))
     }
 
-    pub(super) fn end(&self, group: Group) -> Vertex {
+    pub(super) fn end(&self, group: Group) -> TripVertex {
         self.next_trip(group).plus(1)
     }
 
     #[inline]
-    pub(super) fn successors(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> {
-        self.flow.successors(vertex.in_flow()).map(Vertex::of_flow)
+    pub(super) fn successors(&self, vertex: TripVertex) -> impl Iterator<Item = TripVertex> {
+        self.flow.successors(vertex.in_flow()).map(TripVertex::of_flow)
     }
 }
 
@@ -132,7 +132,7 @@ struct Lifter<'a> {
 }
 
 impl Lifter<'_> {
-    fn edges(&self, body: &Body) -> Vec<(Vertex, Vertex, Packed<EdgeId>)> {
+    fn edges(&self, body: &Body) -> Vec<(TripVertex, TripVertex, Packed<EdgeId>)> {
         let (flow, &Self { graph, cycles, shape, .. }) = (&body.flow, self);
         let mut edges = Vec::with_capacity(flow.edge_count() + 4 * shape.len());
         let mut last_sources = Table::filled(flow.block_count(), Packed::NONE);
@@ -176,7 +176,7 @@ impl Lifter<'_> {
 
     /// The vertex that stands for `block` in the part for a cycle around it.
     #[inline]
-    fn vertex_in(&self, part: Group, block: Block) -> Vertex {
+    fn vertex_in(&self, part: Group, block: Block) -> TripVertex {
         let home = self.cycles.group_of(block);
         if home == part {
             return self.graph.vertices[block].or_out_of_bounds();

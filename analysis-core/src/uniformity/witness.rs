@@ -7,8 +7,8 @@ use core::iter;
 use super::Uniformity;
 use super::late_reads::using_block;
 use super::solver::Fact;
-use super::trip_graph::{Place, TripGraph, Vertex};
-use crate::index::EdgeId;
+use super::trip_graph::{Place, TripGraph, TripVertex};
+use crate::index::{Block, EdgeId};
 use crate::{Edge, Numbering};
 
 /// One link in the chain from a source of divergence. The first is a value or a branch that is a
@@ -52,7 +52,7 @@ pub enum Step<B, V> {
 impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
     /// The steps from a source to `fact`, if that holds.
     pub(super) fn chain(&self, fact: Fact) -> Option<Vec<Step<B::Id, V::Id>>> {
-        let link = |fact| Some((fact, self.found.causes.of(fact)?));
+        let link = |fact| Some((fact, self.cause(fact)?));
         let links = iter::successors(Some(link(fact)?), |&(_, cause)| link(cause));
         let mut steps: Vec<_> = links.filter_map(|(fact, cause)| self.step(fact, cause)).collect();
         steps.reverse();
@@ -75,9 +75,10 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
             Fact::Source => return None,
             Fact::Value(value) => Step::Value(code.id(value)),
             Fact::Branch(block) => Step::Branch(code.id(block)),
-            Fact::Join(join) => {
-                Step::Join { block: self.block_at(join), paths: paths(join).unwrap_or_default() }
-            }
+            Fact::Join(join) => Step::Join {
+                block: code.id(self.block_at(join)),
+                paths: paths(join).unwrap_or_default(),
+            },
             Fact::Exit(group) => {
                 let paths = paths(self.graph().end(group)).unwrap_or_default();
                 Step::Exit { header: header(group), paths }
@@ -92,13 +93,13 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
     }
 
     /// The block that a vertex stands for, or the header of its cycle.
-    pub(super) fn block_at(&self, vertex: Vertex) -> B::Id {
-        self.code.id(match self.graph().places[vertex] {
+    pub(super) fn block_at(&self, vertex: TripVertex) -> Block {
+        match self.graph().places[vertex] {
             Place::Block(block) => block,
             Place::Cycle(group) | Place::NextTrip(group) | Place::End(group) => {
                 self.code.body().flow.cycles().header_of(group)
             }
-        })
+        }
     }
 }
 
@@ -108,17 +109,21 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
 /// Label the edges as `join_finder` does, and walk back from two with different labels. Always move
 /// the walker that is further on, to an edge whose label is not the other's: a join has two to choose
 /// from, and any other vertex keeps the label. So the walkers never meet before the fork.
-fn disjoint_paths(graph: &TripGraph, fork: Vertex, join: Vertex) -> Option<[Vec<EdgeId>; 2]> {
+fn disjoint_paths(
+    graph: &TripGraph,
+    fork: TripVertex,
+    join: TripVertex,
+) -> Option<[Vec<EdgeId>; 2]> {
     let flow = &graph.flow;
     // A label is the edge out of the fork, or the first edge out of the join, that started it.
     let mut labels = BTreeMap::<EdgeId, EdgeId>::new();
-    let mut wave = BTreeMap::<Vertex, Option<EdgeId>>::from([(fork, None)]);
+    let mut wave = BTreeMap::<TripVertex, Option<EdgeId>>::from([(fork, None)]);
     while let Some((vertex, label)) = wave.pop_first().filter(|&(vertex, _)| vertex < join) {
         let edges = flow.outgoing(vertex.in_flow());
         for edge in edges {
             let label = if vertex == fork { edge } else { label.unwrap_or(edges.start) };
             labels.insert(edge, label);
-            let held = wave.entry(Vertex::of_flow(flow.target(edge))).or_insert(Some(label));
+            let held = wave.entry(TripVertex::of_flow(flow.target(edge))).or_insert(Some(label));
             *held = held.filter(|&held| held == label);
         }
     }

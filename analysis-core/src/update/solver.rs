@@ -141,7 +141,7 @@ impl Part {
         mut follows: impl FnMut(Vertex, Vertex) -> bool,
     ) {
         let Self { nodes, vertices, stack, search, .. } = self;
-        search.reset(0);
+        search.reset(0, 0);
         vertices.refill([top]);
         let (mut vertex, mut node) = (top, Node::ROOT);
         'search: loop {

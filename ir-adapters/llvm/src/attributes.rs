@@ -54,6 +54,9 @@ impl<'m> Attributes<'m> {
 
     /// The first attribute with this name.
     pub(crate) fn get(self, name: &str) -> Option<Attribute<'m>> {
+        // Most runs lack the name, and searching their text is quicker than reading it.
+        let text = self.module.slice(self.span);
+        (text.contains(name) || text.contains('#')).then_some(())?;
         self.iter().find(|attribute| attribute.name == name)
     }
 

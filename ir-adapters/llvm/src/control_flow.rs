@@ -6,6 +6,7 @@ use std::ops::Range;
 use meetpoint::{Cfg, Dense, Sink};
 use meetpoint_text::Span;
 
+use crate::edit::indices;
 use crate::name::{Name, Scope};
 use crate::syntax::{Kind, Landmark, Lexer, Operands, Parser, Role, next_landmark};
 use crate::{Block, FunctionText};
@@ -15,12 +16,26 @@ use crate::{Block, FunctionText};
 pub struct ControlFlow<'m> {
     pub(crate) definition: FunctionText<'m>,
     pub(crate) blocks: Vec<BlockData>,
-    /// Where each block's successors lie in `targets`. Kept apart from `blocks`, so that a search
-    /// touches few cache lines.
-    pub(crate) edges: Vec<Range<u32>>,
+    /// By block. Kept apart from `blocks`, so that a search touches few cache lines.
+    pub(crate) edges: Vec<Successors>,
+    /// The successors of the blocks that have many.
     pub(crate) targets: Vec<Block>,
     /// How many of `blocks` have been removed.
     pub(crate) removed: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Successors {
+    /// The first `count` of the two. Nearly every block has these, which cost no second cache miss.
+    Few { count: u8, targets: [Block; 2] },
+    /// Where they lie in [`ControlFlow::targets`].
+    Many(Range<u32>),
+}
+
+impl Default for Successors {
+    fn default() -> Self {
+        Self::Few { count: 0, targets: [Block::new(0); 2] }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,8 +103,31 @@ impl<'m> ControlFlow<'m> {
     /// The successors of `block` in LLVM's order, duplicates kept.
     #[inline]
     pub fn successors_of(&self, block: Block) -> &[Block] {
-        let Range { start, end } = self.edges[block.index()];
-        &self.targets[start as usize..end as usize]
+        match &self.edges[block.index()] {
+            Successors::Few { count, targets } => &targets[..usize::from(*count)],
+            Successors::Many(range) => &self.targets[indices(range)],
+        }
+    }
+
+    pub(crate) fn successors_mut(&mut self, block: Block) -> &mut [Block] {
+        match &mut self.edges[block.index()] {
+            Successors::Few { count, targets } => &mut targets[..usize::from(*count)],
+            Successors::Many(range) => &mut self.targets[indices(range)],
+        }
+    }
+
+    pub(crate) fn set_successors(&mut self, block: Block, targets: impl Iterator<Item = Block>) {
+        let first = self.targets.len();
+        self.targets.extend(targets);
+        self.edges[block.index()] = match self.targets[first..] {
+            [] => Successors::default(),
+            [only] => Successors::Few { count: 1, targets: [only; 2] },
+            [a, b] => Successors::Few { count: 2, targets: [a, b] },
+            _ => Successors::Many(first as u32..self.targets.len() as u32),
+        };
+        if self.targets.len() - first <= 2 {
+            self.targets.truncate(first);
+        }
     }
 
     /// The name of `block` without sigil or quotes, escapes decoded. A block without a label has
@@ -132,7 +170,7 @@ impl<'m> ControlFlow<'m> {
             }
         }
         let (mut blocks, mut labels, mut operands) = (Vec::new(), Vec::new(), Operands::default());
-        let mut edges = Vec::new();
+        let mut ranges = Vec::new();
         while blocks.is_empty() || parser.kind() == Kind::Label {
             if parser.text() == "\"\":" {
                 return None;
@@ -147,19 +185,22 @@ impl<'m> ControlFlow<'m> {
             parser = module.parser(rest(terminator));
             parser.instruction(&mut operands).ok()?;
             let successors = operands.list.drain(..).filter(|found| found.role == Role::Successor);
-            let first = labels.len() as u32;
+            let first = labels.len();
             labels.extend(successors.map(|successor| successor.span));
             blocks.push(block.close(parser.consumed));
-            edges.push(first..labels.len() as u32);
+            ranges.push(first..labels.len());
         }
         if parser.token.end != body.end() {
             return None;
         }
-        let mut targets = Vec::with_capacity(labels.len());
-        for label in labels {
-            targets.push(scope.get(&Name::after_sigil(module.slice(label)))?);
+        let find = |label| scope.get(&Name::after_sigil(module.slice(label)));
+        let targets = labels.into_iter().map(find).collect::<Option<Vec<_>>>()?;
+        let edges = vec![Successors::default(); blocks.len()];
+        let mut graph = Self { definition, blocks, edges, targets: Vec::new(), removed: 0 };
+        for (index, range) in ranges.into_iter().enumerate() {
+            graph.set_successors(Block::new(index), targets[range].iter().copied());
         }
-        Some(Self { definition, blocks, edges, targets, removed: 0 })
+        Some(graph)
     }
 }
 
@@ -179,11 +220,14 @@ impl Cfg for ControlFlow<'_> {
 
     #[inline]
     fn blocks(&self, out: &mut Sink<Block>) {
-        out.extend(self.layout());
+        match self.removed {
+            0 => out.extend((0..self.edges.len()).map(Block::new)),
+            _ => out.extend(self.layout()),
+        }
     }
 
     #[inline]
     fn block_count_hint(&self) -> usize {
-        self.blocks.len()
+        self.edges.len()
     }
 }

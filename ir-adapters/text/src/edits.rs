@@ -51,8 +51,9 @@ impl Edits {
     pub fn apply(mut self, original: &str, within: Span, out: &mut String) {
         // Stable, with insertions first and then the widest replacement.
         self.edits.sort_by_key(|(old, _)| {
-            (old.start(), old.start() != old.end(), std::cmp::Reverse(old.end()))
+            (old.start() as u64) << 32 | u64::from((old.range().len() as u32).wrapping_neg())
         });
+        out.reserve(within.range().len());
         let mut copied = within.start();
         for (old, new) in self.edits {
             if old.start() >= copied {

@@ -20,6 +20,16 @@ pub enum Sealing {
 /// Promotes the slots of `program`, none of whose addresses is taken, as a front end would: block
 /// by block in layout order.
 pub fn build(program: &Program, sealing: Sealing, joins: Joins) -> Program {
+    build_with(program, sealing, joins, |_, _| {})
+}
+
+/// Also calls `meddle` before each block.
+fn build_with(
+    program: &Program,
+    sealing: Sealing,
+    joins: Joins,
+    meddle: impl Fn(&mut Builder, usize),
+) -> Program {
     let graph = program.graph();
     let mut builder = Builder::new(program.entries()[0]);
     program.entries().iter().for_each(|&entry| builder.add_entry(entry));
@@ -31,6 +41,7 @@ pub fn build(program: &Program, sealing: Sealing, joins: Joins) -> Program {
     graph.blocks().filter(|&b| waiting[b] == 0 && seals(b)).for_each(|block| builder.seal(block));
     let mut reads = HashMap::new();
     for (from, block) in program.blocks().iter().enumerate() {
+        meddle(&mut builder, from);
         for inst in &block.insts {
             match (inst.opcode, &inst.inputs[..]) {
                 (Opcode::Load, &[slot]) => {
@@ -69,17 +80,63 @@ pub fn takes_no_address(program: &Program) -> bool {
 fn the_builder_preserves_behaviour_and_leaves_the_fewest_phis_however_it_is_sealed() {
     let programs = programs(Program::with_slots, 16, 2000).filter(takes_no_address);
     for (before, joins) in programs.zip([Joins::Phis, Joins::Parameters].into_iter().cycle()) {
-        let fewest = construct(&before, Method::Cytron).phis().len();
         for sealing in [Sealing::AtOnce, Sealing::EveryOther, Sealing::Never] {
-            let after = build(&before, sealing, joins);
-            assert_eq!(verify(&after), [], "{before:?}{after:?}");
-            check::same_behavior(&before, &after).unwrap();
-            assert_eq!(definitions::redundant_joins(&after), []);
-            let parameters = after.blocks().iter().map(|block| block.parameters.len());
-            let phis = after.insts().filter(|inst| inst.opcode == Opcode::Phi).count();
-            assert_eq!(phis + parameters.sum::<usize>(), fewest, "{before:?}{after:?}");
+            check_built(&before, &build(&before, sealing, joins));
         }
     }
+}
+
+fn check_built(before: &Program, after: &Program) {
+    assert_eq!(verify(after), [], "{before:?}{after:?}");
+    check::same_behavior(before, after).unwrap();
+    assert_eq!(definitions::redundant_joins(after), []);
+    let parameters = after.blocks().iter().map(|block| block.parameters.len());
+    let phis = after.insts().filter(|inst| inst.opcode == Opcode::Phi).count();
+    let fewest = construct(before, Method::Cytron).phis().len();
+    assert_eq!(phis + parameters.sum::<usize>(), fewest, "{before:?}{after:?}");
+}
+
+/// Reads fresh variables through a long chain of dead blocks, until the builder stops searching.
+fn use_up_the_searches(builder: &mut Builder) {
+    const CHAIN: std::ops::Range<usize> = 100..600;
+    builder.seal(CHAIN.start);
+    for from in CHAIN {
+        builder.add_edge(Edge { from, slot: 0 }, from + 1);
+        builder.seal(from + 1);
+    }
+    let is_pending = |slot| builder.read(CHAIN.end, Atom::Slot(slot)) != Reaching::Undefined;
+    assert!((100..2000).any(is_pending));
+}
+
+#[test]
+fn the_builder_is_as_good_wherever_its_searches_run_out() {
+    let programs = programs(Program::with_slots, 16, 2000).filter(takes_no_address);
+    let large = programs.filter(|program| program.blocks().len() > 6).take(200);
+    for (turn, before) in large.enumerate() {
+        let sealing = [Sealing::AtOnce, Sealing::EveryOther, Sealing::Never][turn % 3];
+        let joins = [Joins::Phis, Joins::Parameters][turn % 2];
+        let after = build_with(&before, sealing, joins, |builder, block| {
+            if block == turn % 7 {
+                use_up_the_searches(builder);
+            }
+        });
+        check_built(&before, &after);
+    }
+}
+
+#[test]
+fn inputs_keep_the_order_of_their_edges_after_the_searches_have_run_out() {
+    let mut builder = Builder::new(0);
+    builder.write(1, X, Reaching::Value(ONE));
+    builder.write(2, X, Reaching::Value(Atom::Constant(2)));
+    for (from, slot, to) in [(0, 0, 1), (0, 1, 2), (2, 0, 3), (1, 0, 3)] {
+        builder.add_edge(Edge { from, slot }, to);
+    }
+    use_up_the_searches(&mut builder);
+    builder.read(3, X);
+    let inputs =
+        [2, 1].map(|from| (Edge { from, slot: 0 }, Reaching::Value(Atom::Constant(from as _))));
+    assert_eq!(builder.finish().phis()[0].inputs, inputs);
 }
 
 const X: Atom = Atom::Slot(0);

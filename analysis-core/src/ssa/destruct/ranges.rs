@@ -219,10 +219,7 @@ impl Tracer<'_> {
         for block in events.keys() {
             events[block].sort_unstable();
             for event in &events[block] {
-                match event.writes {
-                    true => effects.write(block, event.value),
-                    false => effects.read(block, event.value),
-                }
+                effects.access(block, event.value, event.writes);
             }
         }
         let mut sweep = Sweep {

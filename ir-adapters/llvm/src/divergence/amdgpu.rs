@@ -3,12 +3,13 @@
 use meetpoint::uniformity::Rule;
 
 use super::rule_of_callee;
+use crate::semantics::CallPromises;
 use crate::{Function, Instruction, OperandKind, Origin};
 
 /// Whether all threads get the same arguments. Those of a shader or a callee do only if `inreg`.
 pub(super) fn is_kernel(function: &Function<'_>) -> bool {
-    let mut keywords = function.signature().return_attributes().iter();
-    keywords.any(|word| matches!(word.name, "amdgpu_kernel" | "spir_kernel"))
+    let keywords = function.signature().return_attributes();
+    keywords.has("amdgpu_kernel") || keywords.has("spir_kernel")
 }
 
 /// Whether the size of its work-group is 1.
@@ -19,8 +20,7 @@ pub(super) fn has_one_thread(function: &Function<'_>) -> bool {
         let sizes = words.next().and_then(|node| module.metadata(node));
         return sizes.is_some_and(|sizes| sizes.contains("!{i32 1, i32 1, i32 1}"));
     }
-    let bounds = function.signature().attributes().get("\"amdgpu-flat-work-group-size\"");
-    bounds.is_some_and(|bounds| bounds.argument == Some("\"1,1\""))
+    CallPromises::of(module, function.signature().attributes()).has(CallPromises::ONE_THREAD)
 }
 
 pub(super) fn call(call: Instruction<'_>) -> Option<Rule> {

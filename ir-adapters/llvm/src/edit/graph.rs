@@ -5,12 +5,10 @@ use meetpoint::dataflow::Fold;
 use meetpoint::edit::{BranchKind, EditCfg};
 use meetpoint_text::Span;
 
-use super::instructions::indices;
 use super::loop_notes::LoopNotes;
 use super::{BlockNote, Local, Term, Unnamed};
 use crate::control_flow::BlockData;
-use crate::syntax::Role;
-use crate::{Block, Function, Inst, Instruction, Opcode, Operand, OperandKind, Value};
+use crate::{Block, Function, Inst, Instruction, Opcode, Operand, Value};
 
 impl EditCfg for Function<'_> {
     fn branch_kind(&self, block: Block) -> BranchKind {
@@ -39,7 +37,7 @@ impl EditCfg for Function<'_> {
         let stride = if branch.opcode() == Opcode::Switch { 2 } else { 1 };
         let index = branch.operands().len() - 1 - stride * (count - 1 - slot);
         self.set_operand(branch.id(), index, Term::block(target));
-        self.graph.targets[self.graph.edges[from.index()].start as usize + slot] = target;
+        self.graph.successors_mut(from)[slot] = target;
         self.journal.blocks[old.index()].has_new_predecessors = true;
         self.journal.blocks[target.index()].has_new_predecessors = true;
     }
@@ -147,7 +145,7 @@ impl Function<'_> {
         // Its span is its neighbour's, so that a refusal has something to point at.
         let span = self.block_span(neighbour);
         self.graph.blocks.push(BlockData { span, label: nowhere, number: None, is_removed: false });
-        self.graph.edges.push(0..0);
+        self.graph.edges.push(Default::default());
         self.sequences.push(Default::default());
         let anchor = self.journal.blocks[neighbour.index()].anchor;
         self.journal.blocks.push(BlockNote {
@@ -174,21 +172,14 @@ impl Function<'_> {
 
     /// Gives `block` the edges of its new terminator.
     pub(super) fn read_edges(&mut self, block: Block) {
-        let first = self.graph.targets.len() as u32;
-        let operands = indices(&self.terminator(block).data.syntax.operands);
-        for operand in &self.operands.list[operands] {
-            if let (OperandKind::Block(target), Role::Successor) = (operand.kind, operand.role) {
-                self.graph.targets.push(target);
-            }
-        }
-        self.graph.edges[block.index()] = first..self.graph.targets.len() as u32;
+        self.take_successors_from_terminator(block);
         self.note_new_edges(block);
     }
 
     pub(super) fn remove_terminator(&mut self, block: Block) -> Inst {
         self.touch_edges();
         self.note_new_edges(block);
-        self.graph.edges[block.index()] = 0..0;
+        self.graph.edges[block.index()] = Default::default();
         let terminator = self.terminator(block).id();
         self.remove(terminator);
         terminator

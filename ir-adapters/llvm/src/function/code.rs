@@ -4,7 +4,7 @@ use meetpoint::code::{Code, InstKind, Operand, PhiInputs};
 use meetpoint::{Cfg, Dense, Sink};
 
 use super::Sequence;
-use crate::{Block, Function, Inst, Opcode, Origin, Value};
+use crate::{Block, Function, Inst, Opcode, Value};
 
 impl Cfg for Function<'_> {
     type Block = Block;
@@ -27,7 +27,7 @@ impl Cfg for Function<'_> {
 
     #[inline]
     fn block_count_hint(&self) -> usize {
-        self.graph.block_count()
+        self.graph.block_count_hint()
     }
 }
 
@@ -37,10 +37,10 @@ impl Code for Function<'_> {
     type Value = Value;
     type ValueNumbering = Dense<Value>;
 
+    #[inline]
     fn parameters(&self, block: Block, out: &mut Sink<Value>) {
         if block == self.graph.entry() {
-            let is_argument = |&value: &Value| matches!(self.origin(value), Origin::Argument(_));
-            out.extend(self.values().take_while(is_argument));
+            out.extend((0..self.signature.parameters.len()).map(Value::new));
         }
     }
 

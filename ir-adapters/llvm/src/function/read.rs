@@ -4,6 +4,7 @@ use meetpoint_text::Span;
 
 use super::{DebugRecord, Function, InstData, Origin, Sequence, ValueData};
 use crate::control_flow::BlockData;
+use crate::edit::indices;
 use crate::error::{ErrorKind, Parsed, SyntaxError};
 use crate::name::{Name, Scope};
 use crate::syntax::{Kind, Landmark, Lexer, OperandSyntax, Operands, Parser, Role, next_landmark};
@@ -22,7 +23,6 @@ struct Reader<'m> {
     function: Function<'m>,
     parser: Parser<'m>,
     scope: Scope<'m, Local>,
-    edge_count: usize,
     /// The last number defined, to tell whether they rise as LLVM demands.
     last_number: Option<u32>,
     is_well_numbered: bool,
@@ -56,16 +56,27 @@ impl<'m> Function<'m> {
             function,
             parser: definition.module.parser(definition.body()),
             scope: Scope::for_text_of(length),
-            edge_count: 0,
             last_number: None,
             is_well_numbered: true,
         };
         reader.body()?;
         reader.resolve_names()?;
+        let mut function = reader.function;
+        function.graph.edges = vec![Default::default(); function.block_count()];
+        function.layout().for_each(|block| function.take_successors_from_terminator(block));
         if reader.is_well_numbered {
-            reader.function.close_numbering_gaps();
+            function.close_numbering_gaps();
         }
-        Ok(reader.function)
+        Ok(function)
+    }
+
+    pub(crate) fn take_successors_from_terminator(&mut self, block: Block) {
+        let operands = indices(&self.terminator(block).data.syntax.operands);
+        let targets = self.operands.list[operands].iter().filter_map(|it| match it.kind {
+            OperandKind::Block(target) if it.role == Role::Successor => Some(target),
+            _ => None,
+        });
+        self.graph.set_successors(block, targets);
     }
 
     /// Numbers the unnamed values as LLVM's printer does, which counts unnamed blocks among them.
@@ -138,12 +149,7 @@ impl<'m> Reader<'m> {
             }
         }
         self.check_no_terminator(Span::new(block.label.end(), last.start()))?;
-        let operands =
-            self.function.instruction(Inst::new(self.function.insts.len() - 1)).operands();
-        let first_edge = self.edge_count as u32;
-        self.edge_count += operands.filter(|found| found.syntax.role == Role::Successor).count();
         self.function.graph.blocks.push(block.close(last.end()));
-        self.function.graph.edges.push(first_edge..self.edge_count as u32);
         self.function.inst_count = self.function.insts.len();
         let length = (self.function.inst_count - first) as u32;
         self.function.sequences.push(Sequence { first: Some(Inst::new(first)), length });
@@ -218,7 +224,6 @@ impl<'m> Reader<'m> {
 
     fn resolve_names(&mut self) -> Parsed<()> {
         let mut operands = std::mem::take(&mut self.function.operands);
-        self.function.graph.targets.reserve_exact(self.edge_count);
         for operand in operands.list.iter_mut().chain(&mut operands.in_metadata) {
             if matches!(operand.kind, OperandKind::Value(_) | OperandKind::Block(_)) {
                 operand.kind = self.resolve(operand)?;
@@ -233,9 +238,6 @@ impl<'m> Reader<'m> {
         let name = self.name_at(operand.span);
         let fault = match (operand.kind, self.scope.get(&name)) {
             (OperandKind::Block(_), Some(Local::Block(block))) => {
-                if operand.role == Role::Successor {
-                    self.function.graph.targets.push(block);
-                }
                 return Ok(OperandKind::Block(block));
             }
             (OperandKind::Block(_), _) => ErrorKind::UnknownBlock,

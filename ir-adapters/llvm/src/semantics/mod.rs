@@ -17,6 +17,7 @@ use meetpoint::poison::{Behavior, OperandRole, Semantics};
 pub(crate) use self::cache::Cache;
 pub(crate) use self::constants::integer_width;
 use self::constants::{flaws_of, lanes_of};
+pub(crate) use self::promises::CallPromises;
 use self::promises::ValuePromises;
 pub(crate) use self::traits::FunctionTraits;
 use crate::{Flag, Flags, Function, Inst, Instruction, Opcode, Operand, Origin, TypeKind, Value};

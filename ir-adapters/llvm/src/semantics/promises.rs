@@ -66,7 +66,7 @@ impl ValuePromises {
 
 /// What the attributes of a function or a call say.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct CallPromises(u16);
+pub(crate) struct CallPromises(u16);
 
 impl CallPromises {
     pub(super) const NO_UNWIND: Self = Self(1);
@@ -83,11 +83,13 @@ impl CallPromises {
     const NO_FREE: Self = Self(1 << 9);
     const NO_SYNC: Self = Self(1 << 10);
     pub(super) const RETURNS_TWICE: Self = Self(1 << 11);
+    /// An AMDGPU work-group of size 1 runs it.
+    pub(crate) const ONE_THREAD: Self = Self(1 << 12);
     /// What forbids moves, where the rest allows them.
     const LIMITS: Self = Self(Self::CONVERGENT.0 | Self::SPECIAL.0 | Self::RETURNS_TWICE.0);
 
     /// Reads each of the module's groups only once.
-    pub(super) fn of<'m>(module: &'m Module<'m>, attributes: Attributes<'m>) -> Self {
+    pub(crate) fn of<'m>(module: &'m Module<'m>, attributes: Attributes<'m>) -> Self {
         let each = attributes.unexpanded().map(|written| {
             let members = || module.members_of(written).map(Self::of_one);
             let read = || members().fold(Self::default(), Self::with);
@@ -118,6 +120,9 @@ impl CallPromises {
             "nosync" => Self::NO_SYNC,
             "returns_twice" => Self::SPECIAL.with(Self::RETURNS_TWICE),
             "noduplicate" | "strictfp" | "noreturn" => Self::SPECIAL,
+            "\"amdgpu-flat-work-group-size\"" if attribute.argument == Some("\"1,1\"") => {
+                Self::ONE_THREAD
+            }
             name if name.starts_with("sanitize_") => Self::SANITIZED,
             _ => Self::default(),
         }
@@ -131,7 +136,7 @@ impl CallPromises {
         Self(self.0 & !other.0)
     }
 
-    pub(super) fn has(self, other: Self) -> bool {
+    pub(crate) fn has(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
 

@@ -1,8 +1,8 @@
 //! Dead-code elimination.
 
-use meetpoint::code::{InstRole, LiveCode};
+use meetpoint::InfiniteLoops;
+use meetpoint::code::{Analyses, InstRole};
 use meetpoint::edit::Editor;
-use meetpoint::{InfiniteLoops, PostDominatorTree};
 
 use super::Rewrite;
 use crate::error::Result;
@@ -46,8 +46,8 @@ impl Function<'_> {
         // First, so that they keep nothing alive.
         editor.remove_unreachable_blocks();
         let code = editor.code();
-        let post_dominators = PostDominatorTree::with_policy(code, policy);
-        let live = LiveCode::new(code, &post_dominators, |inst| role(code, code.instruction(inst)))
+        let live = Analyses::new(code)
+            .live_code_with(policy, |inst| role(code, code.instruction(inst)))
             .map_err(|unsound| code.refusal(code.block_span(code.entry()), unsound))?;
         if editor.remove_dead_code(&live) {
             editor.remove_unreachable_blocks();
