@@ -32,6 +32,8 @@ enum Status {
 }
 
 fn main() -> ExitCode {
+    // On one core this starts no thread, which spares `malloc` its locks.
+    _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let status = match run(Arguments::parse().command) {
         Ok(_) | Err(Stop::ClosedPipe) if failure::is_any_printed() => Status::BadInput,
         Ok(status) => status,

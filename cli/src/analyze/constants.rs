@@ -8,29 +8,20 @@ use meetpoint::{BlockMap, Edge};
 
 use super::facts::{self, Constants};
 use crate::failure::Failure;
-use crate::input::{Body, Listing};
+use crate::input::Listing;
 
-pub fn gather(body: &Body<'_>) -> Result<Constants, Failure> {
-    match body {
-        Body::Llvm(listing) => of_listing(listing),
-        &Body::Clif(listing) => of_listing(listing),
-        Body::Mir(_) | Body::Sparse(_) => {
-            Err(Failure::new("constants are folded for LLVM IR and Cranelift only"))
-        }
-    }
-}
-
-fn of_listing<'a, L>(listing: &'a L) -> Result<Constants, Failure>
+pub fn gather<'a, L>(
+    listing: &'a L,
+    analyses: &Analyses<'_, L::View<'a>>,
+) -> Result<Constants, Failure>
 where
     L: Listing<View<'a>: Fold<Exact: Display>>,
 {
-    let code = listing.code();
-    let analyses = Analyses::new(&code);
     if !analyses.verify().is_empty() {
         return Err(Failure::new("constants can be found only in valid SSA form")
             .help("`meetpoint verify` lists the faults"));
     }
-    let constants = meetpoint_passes::Constants::new(&analyses);
+    let constants = meetpoint_passes::Constants::new(analyses);
     let spelled = |constant: &Constant<_>| match constant {
         Constant::Poison => "poison".into(),
         Constant::Undef => "undef".into(),

@@ -41,6 +41,13 @@ pub struct Facts<'a> {
     pub endless: Option<Endless>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub structure: Option<Vec<Step>>,
+    #[serde(flatten)]
+    pub code: CodeFacts,
+}
+
+/// The facts that need more than the graph.
+#[derive(Default, Serialize)]
+pub struct CodeFacts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub liveness: Option<Liveness>,
     #[serde(skip_serializing_if = "Option::is_none")]

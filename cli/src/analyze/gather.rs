@@ -1,21 +1,17 @@
 //! Asks the library for what `--show` names, and puts the answers in the order they are printed in.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
-use std::hash::Hash;
 
-use meetpoint::code::{self, Code, Operand};
-use meetpoint::poison::{PoisonInfo, Semantics};
 use meetpoint::structure::{self, Structure};
 use meetpoint::{
     ControlDependence, CycleInfo, Dense, DominanceFrontiers, DominatorTree, EndlessCode,
-    GraphStats, PostDominatorTree, RegionInfo, Sink,
+    GraphStats, PostDominatorTree, RegionInfo,
 };
 
 use super::facts::*;
-use crate::arguments::{Analyze, Model, Show};
+use crate::arguments::{Analyze, Show};
 use crate::failure::Failure;
-use crate::input::{FunctionText, Listing, Outline, Source, with_code, with_semantics};
+use crate::input::{FunctionText, Outline, Source};
 use crate::limits::{ANSWER_ITEMS, Budget};
 
 type Numbers = Dense<Block>;
@@ -32,10 +28,6 @@ pub fn gather<'a>(
     let post =
         LazyCell::new(|| PostDominatorTree::with_policy(outline, options.infinite_loops.into()));
     let loops = LazyCell::new(|| CycleInfo::natural_loops(&tree));
-    let needs_body =
-        [Show::Liveness, Show::Poison, Show::Constants, Show::Memory].into_iter().any(has);
-    let body = needs_body.then(|| function.body()).transpose()?;
-    let body_for = |show| body.as_ref().filter(|_| has(show));
     Ok(Facts {
         name: &outline.name,
         file: &source.name,
@@ -59,19 +51,7 @@ pub fn gather<'a>(
         regions: has(Show::Regions).then(|| regions(&RegionInfo::new(&tree, &post))),
         endless: has(Show::Endless).then(|| endless(&EndlessCode::new(&post))),
         structure: has(Show::Structure).then(|| structure(outline)),
-        uniformity: has(Show::Uniformity)
-            .then(|| super::uniformity::gather(options, source, function, outline))
-            .transpose()?,
-        liveness: body_for(Show::Liveness)
-            .map(|body| with_code!(body, |listing| liveness(listing)))
-            .transpose()?,
-        memory: body_for(Show::Memory)
-            .map(|body| with_semantics!(body, |listing| Ok(super::memory::gather(listing, source))))
-            .transpose()?,
-        poison: body_for(Show::Poison)
-            .map(|body| with_semantics!(body, |listing| Ok(poison(listing, options.poison_model))))
-            .transpose()?,
-        constants: body_for(Show::Constants).map(super::constants::gather).transpose()?,
+        code: super::code::gather(options, shown, source, function, outline)?,
     })
 }
 
@@ -207,35 +187,5 @@ fn endless(code: &EndlessCode<Numbers>) -> Endless {
         blocks: code.blocks().to_vec(),
         loops: code.loops().map(describe).collect(),
         edges: code.committing_edges().iter().copied().map(edge).collect(),
-    }
-}
-
-fn liveness<L: Listing<Value: Hash>>(listing: &L) -> Result<Liveness, Failure> {
-    let (liveness, mut budget) =
-        (code::Liveness::new(&listing.code()), Budget::new("the live sets"));
-    let mut names = HashMap::<L::Value, Value>::new();
-    let mut name =
-        |value| names.entry(value).or_insert_with(|| listing.name_of_value(value).into()).clone();
-    let mut sets = Liveness { live_in: Vec::new(), live_out: Vec::new() };
-    for block in listing.block_list() {
-        sets.live_in.push(budget.collect(liveness.live_in(block).map(&mut name))?);
-        sets.live_out.push(budget.collect(liveness.live_out(block).map(&mut name))?);
-    }
-    Ok(sets)
-}
-
-fn poison<'a, L: Listing<View<'a>: Semantics>>(listing: &'a L, model: Model) -> Poison {
-    let (code, name) = (listing.code(), |value| listing.name_of_value(value));
-    let (info, mut operands) = (PoisonInfo::new(&code, model.into()), Sink::new());
-    let result = |freeze| {
-        operands.collect(|out| code.operands(freeze, out)).find_map(|operand| match operand {
-            Operand::Def(value) => Some(value),
-            _ => None,
-        })
-    };
-    Poison {
-        well_defined: info.well_defined_results().map(name).collect(),
-        speculatable: info.speculatable_results().map(name).collect(),
-        redundant_freezes: info.redundant_freezes().filter_map(result).map(name).collect(),
     }
 }

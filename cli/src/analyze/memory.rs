@@ -30,8 +30,12 @@ pub enum State {
     Phi(Block),
 }
 
-pub fn gather<'a, L: Listing<View<'a>: Aliasing>>(listing: &'a L, source: &Source) -> Memory {
-    let mut search = Analyses::new(&listing.code()).clobber_search();
+pub fn gather<'a, L: Listing<View<'a>: Aliasing>>(
+    listing: &'a L,
+    analyses: &Analyses<'_, L::View<'a>>,
+    source: &Source,
+) -> Memory {
+    let mut search = analyses.clobber_search();
     let ssa = search.memory_ssa().clone();
     let blocks: IdMap<<L::View<'a> as meetpoint::Cfg>::Numbering, Block> =
         listing.block_list().into_iter().zip(0..).collect();

@@ -1,5 +1,6 @@
 //! `meetpoint analyze`.
 
+mod code;
 mod constants;
 mod facts;
 #[cfg(test)]

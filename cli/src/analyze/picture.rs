@@ -26,9 +26,9 @@ pub fn run(options: &Analyze, output: &mut Output) -> Result<Status, Stop> {
                 options.around.as_deref().map(|typed| outline.find_block(typed)).transpose();
             let in_function = |it: Failure| it.about(format!("function `{}`", outline.name));
             let centre = centre.map_err(in_function)?;
-            let gather = || super::uniformity::gather(options, source, function, &outline);
-            let marks = shown.contains(&Show::Uniformity).then(gather).transpose();
-            let marks = marks.map_err(in_function)?.map(|it| (it.divergent_branches, it.joins));
+            let facts = super::code::gather(options, shown, source, function, &outline);
+            let marks = facts.map_err(in_function)?.uniformity;
+            let marks = marks.map(|it| (it.divergent_branches, it.joins));
             let dump = source.dump.as_ref().map(|dump| format!(", {dump}")).unwrap_or_default();
             let code = match options.instructions {
                 true => with_code!(&function.body()?, |listing| lines(listing, source)),

@@ -56,11 +56,11 @@ pub fn print(out: &mut impl Write, name: &str, source: &Source, facts: &Facts<'_
     facts.regions.iter().try_for_each(|regions| p.regions(regions))?;
     facts.endless.iter().try_for_each(|endless| p.endless(endless))?;
     facts.structure.iter().try_for_each(|steps| p.structure(steps))?;
-    facts.uniformity.iter().try_for_each(|uniformity| p.uniformity(uniformity))?;
-    facts.liveness.iter().try_for_each(|liveness| p.liveness(liveness))?;
-    facts.constants.iter().try_for_each(|constants| p.constants(constants))?;
-    facts.memory.iter().try_for_each(|memory| p.memory(memory))?;
-    facts.poison.iter().try_for_each(|poison| p.poison(poison))
+    facts.code.uniformity.iter().try_for_each(|uniformity| p.uniformity(uniformity))?;
+    facts.code.liveness.iter().try_for_each(|liveness| p.liveness(liveness))?;
+    facts.code.constants.iter().try_for_each(|constants| p.constants(constants))?;
+    facts.code.memory.iter().try_for_each(|memory| p.memory(memory))?;
+    facts.code.poison.iter().try_for_each(|poison| p.poison(poison))
 }
 
 impl<'a, W: Write> Printer<'a, W> {

@@ -14,10 +14,11 @@ pub const NO_SOURCES: &str =
 /// The analysis, with the values that `--divergent` names as further sources.
 pub fn uniformity_of<'a, L: Listing<View<'a>: Divergence>>(
     lookup: &Lookup<'a, L>,
+    analyses: &Analyses<'_, L::View<'a>>,
     sources: &[String],
 ) -> Result<UniformityOf<L::View<'a>>, Failure> {
     let sources = sources.iter().map(|typed| lookup.value(typed)).collect::<Result<Vec<_>, _>>()?;
-    Ok(Analyses::new(&lookup.listing.code()).uniformity_with(&sources))
+    Ok(analyses.uniformity_with(&sources))
 }
 
 pub fn explain<'a, L: Listing<View<'a>: Divergence>>(
@@ -26,8 +27,9 @@ pub fn explain<'a, L: Listing<View<'a>: Divergence>>(
     sources: &[String],
     has_sources: bool,
 ) -> Result<String, Failure> {
-    let (value, found) = (lookup.value(value)?, uniformity_of(lookup, sources)?);
-    let (name, code) = (lookup.listing.name_of_value(value), lookup.listing.code());
+    let (value, code) = (lookup.value(value)?, lookup.listing.code());
+    let found = uniformity_of(lookup, &Analyses::new(&code), sources)?;
+    let name = lookup.listing.name_of_value(value);
     if let Some(chain) = found.chain_to_value(value) {
         return Ok(format!("{name} may differ between threads:{}", describe(lookup, &chain)));
     }

@@ -11,7 +11,7 @@ mod source;
 pub use dumps::Dump;
 pub use json::VERSION as JSON_VERSION;
 pub use listing::Listing;
-pub use module::{Body, FunctionText, Module};
+pub use module::{Body, FunctionText, Module, NO_SEMANTICS};
 pub(crate) use module::{with_code, with_semantics};
 pub use outline::Outline;
 pub use source::Source;

@@ -58,6 +58,9 @@ impl Body<'_> {
     }
 }
 
+pub const NO_SEMANTICS: &str =
+    "poison and code motion are defined for LLVM IR, MIR and Cranelift, not for Sparse";
+
 /// Like [`with_code`], for the IRs that have rules for poison. The expression gives a `Result`.
 macro_rules! with_semantics {
     ($body:expr, |$listing:ident| $result:expr) => {
@@ -65,9 +68,9 @@ macro_rules! with_semantics {
             $crate::input::Body::Llvm($listing) => $result,
             $crate::input::Body::Mir($listing) => $result,
             &$crate::input::Body::Clif($listing) => $result,
-            $crate::input::Body::Sparse(_) => Err($crate::failure::Failure::new(
-                "poison and code motion are defined for LLVM IR, MIR and Cranelift, not for Sparse",
-            )),
+            $crate::input::Body::Sparse(_) => {
+                Err($crate::failure::Failure::new($crate::input::NO_SEMANTICS))
+            }
         }
     };
 }

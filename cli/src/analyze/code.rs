@@ -1,0 +1,143 @@
+//! The analyses of instructions and values that `--show` names, all from one read of the function.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::hash::Hash;
+
+use meetpoint::code::Analyses;
+use meetpoint::dataflow::Fold;
+use meetpoint::memory::Aliasing;
+use meetpoint::poison::Semantics;
+use meetpoint::uniformity::Divergence;
+
+use super::facts::{CodeFacts, Liveness, Poison, Value};
+use super::{constants, memory, uniformity};
+use crate::arguments::{Analyze, Model, Show};
+use crate::explain::Lookup;
+use crate::failure::Failure;
+use crate::input::{Body, FunctionText, Listing, NO_SEMANTICS, Outline, Source};
+use crate::limits::Budget;
+
+pub fn gather(
+    options: &Analyze,
+    shown: &[Show],
+    source: &Source,
+    function: FunctionText<'_>,
+    outline: &Outline<'_>,
+) -> Result<CodeFacts, Failure> {
+    let has = |show| shown.contains(&show);
+    let all = [Show::Liveness, Show::Poison, Show::Constants, Show::Memory, Show::Uniformity];
+    if !all.into_iter().any(has) {
+        return Ok(CodeFacts::default());
+    }
+    let body = function.body()?;
+    let job = Job { options, shown, source, outline, is_for_gpu: body.is_for_gpu() };
+    match &body {
+        Body::Llvm(listing) => job.with_folding(listing, &Analyses::new(&listing.code())),
+        &Body::Clif(listing) => job.with_folding(listing, &Analyses::new(&listing.code())),
+        Body::Sparse(_) if has(Show::Poison) || has(Show::Memory) => {
+            Err(Failure::new(NO_SEMANTICS))
+        }
+        _ if has(Show::Constants) => {
+            Err(Failure::new("constants are folded for LLVM IR and Cranelift only"))
+        }
+        Body::Mir(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
+        Body::Sparse(listing) => job.plain(listing, &Analyses::new(&listing.code())),
+    }
+}
+
+/// Each of its methods adds to the one before what a further trait of the IR allows.
+struct Job<'a> {
+    options: &'a Analyze,
+    shown: &'a [Show],
+    source: &'a Source,
+    outline: &'a Outline<'a>,
+    is_for_gpu: bool,
+}
+
+impl<'a> Job<'a> {
+    fn has(&self, show: Show) -> bool {
+        self.shown.contains(&show)
+    }
+
+    fn plain<L>(
+        &self,
+        listing: &'a L,
+        read: &Analyses<'_, L::View<'a>>,
+    ) -> Result<CodeFacts, Failure>
+    where
+        L: Listing<Block: Hash, Value: Hash, View<'a>: Divergence>,
+    {
+        let uniformity = self.has(Show::Uniformity).then(|| {
+            let lookup = Lookup::new(listing, self.outline, self.source);
+            uniformity::gather(&lookup, read, &self.options.divergent, self.is_for_gpu)
+        });
+        Ok(CodeFacts {
+            uniformity: uniformity.transpose()?,
+            liveness: self.has(Show::Liveness).then(|| liveness(listing, read)).transpose()?,
+            ..CodeFacts::default()
+        })
+    }
+
+    fn with_semantics<L>(
+        &self,
+        listing: &'a L,
+        read: &Analyses<'_, L::View<'a>>,
+    ) -> Result<CodeFacts, Failure>
+    where
+        L: Listing<Block: Hash, Value: Hash, View<'a>: Divergence + Aliasing>,
+    {
+        let mut facts = self.plain(listing, read)?;
+        facts.memory = self.has(Show::Memory).then(|| memory::gather(listing, read, self.source));
+        facts.poison =
+            self.has(Show::Poison).then(|| poison(listing, read, self.options.poison_model));
+        Ok(facts)
+    }
+
+    fn with_folding<L>(
+        &self,
+        listing: &'a L,
+        read: &Analyses<'_, L::View<'a>>,
+    ) -> Result<CodeFacts, Failure>
+    where
+        L: Listing<
+                Block: Hash,
+                Value: Hash,
+                View<'a>: Divergence + Aliasing + Fold<Exact: Display>,
+            >,
+    {
+        let mut facts = self.with_semantics(listing, read)?;
+        facts.constants =
+            self.has(Show::Constants).then(|| constants::gather(listing, read)).transpose()?;
+        Ok(facts)
+    }
+}
+
+fn liveness<L: Listing<Value: Hash>>(
+    listing: &L,
+    read: &Analyses<'_, L::View<'_>>,
+) -> Result<Liveness, Failure> {
+    let (liveness, mut budget) = (read.liveness(), Budget::new("the live sets"));
+    let mut names = HashMap::<L::Value, Value>::new();
+    let mut name =
+        |value| names.entry(value).or_insert_with(|| listing.name_of_value(value).into()).clone();
+    let mut sets = Liveness { live_in: Vec::new(), live_out: Vec::new() };
+    for block in listing.block_list() {
+        sets.live_in.push(budget.collect(liveness.live_in(block).map(&mut name))?);
+        sets.live_out.push(budget.collect(liveness.live_out(block).map(&mut name))?);
+    }
+    Ok(sets)
+}
+
+fn poison<'a, L>(listing: &'a L, read: &Analyses<'_, L::View<'a>>, model: Model) -> Poison
+where
+    L: Listing<View<'a>: Semantics>,
+{
+    let (info, name) = (read.poison_info(model.into()), |value| listing.name_of_value(value));
+    let freezes = info.redundant_freezes().filter_map(|freeze| read.results(freeze).next());
+    Poison {
+        well_defined: info.well_defined_results().map(name).collect(),
+        speculatable: info.speculatable_results().map(name).collect(),
+        redundant_freezes: freezes.map(name).collect(),
+    }
+}
