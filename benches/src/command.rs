@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use crate::harness::{Contest, Report, Suite, cargo, is_installed, output_of, repository};
 
 const GNU_TIME: &str = "/usr/bin/time";
+const PIPELINE: &str =
+    "-S -disable-verify -passes=mem2reg,sccp,simplifycfg,early-cse<memssa>,loop-mssa(licm),adce";
 
 pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     report.title("The command");
@@ -23,6 +25,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         ("analyze --show dom,postdom,cycles --format json", three, optimised),
         ("to-ssa --method cytron", "-S -passes=mem2reg", unoptimised),
         ("to-ssa --method braun", "-S -passes=mem2reg", unoptimised),
+        ("rewrite --passes to-ssa,sccp,simplify-cfg,gvn,licm,dce", PIPELINE, unoptimised),
     ];
     let mut rows = Vec::new();
     for (our_arguments, their_arguments, file) in jobs {
@@ -55,7 +58,8 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     }
     report.text(format!(
         "`analyze` reads SQLite at -O2, against `opt-22 {three}`. `to-ssa` reads it at -O0, against \
-         `opt-22 -S -passes=mem2reg`. Output is thrown away. `opt` uses one core."
+         `opt-22 -S -passes=mem2reg`, and so does `rewrite`, against `opt-22 {PIPELINE}`. Output \
+         is thrown away. `opt` uses one core."
     ));
     report
         .table(&["", "Ours", "`opt`", "Ratio", "On one core", "Our peak memory", "`opt`'s"], rows);

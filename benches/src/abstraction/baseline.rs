@@ -55,7 +55,7 @@ macro_rules! specialise {
 
             /// In the benchmarks' functions a block's index is its position in the layout.
             #[inline(always)]
-            fn edges($f: &$function) -> RawEdges {
+            pub fn edges($f: &$function) -> RawEdges {
                 let mut edges = RawEdges::new($count, $entry.index() as u32);
                 for block in $layout {
                     let from = block.index() as u32;

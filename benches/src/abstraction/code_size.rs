@@ -8,22 +8,58 @@ use anyhow::Result;
 
 use crate::harness::{Contest, Report, Suite, cargo, output_of, repository, timed};
 
-const FURTHER_IRS: usize = 8;
+/// Some analyses, and the ways for a program to hand them its IRs.
+struct Study {
+    analyses: &'static str,
+    further_irs: usize,
+    /// The text of a program with so many IRs.
+    program: fn(usize, &Way) -> String,
+    ways: &'static [Way],
+}
 
-/// How a program hands its IR to `analyse`, and whether each IR has its own type of id.
-const WAYS: [(&str, &str, bool); 4] = [
-    ("Generics, each IR with its own ids", "&ir", true),
-    ("Generics, one type of id", "&ir", false),
-    (
-        "`dyn`, one type of id",
-        "black_box(&ir as &dyn Cfg<Block = Id0, Numbering = Dense<Id0>>)",
-        false,
-    ),
-    ("`FlatCfg`, one type of id", "&FlatCfg::new(&ir)", false),
+/// A name, the argument of `analyse`, and whether each IR has its own type of id.
+type Way = (&'static str, &'static str, bool);
+
+const STUDIES: [Study; 2] = [
+    Study {
+        analyses: "Statistics, both trees and cycles",
+        further_irs: 8,
+        program: graph_program,
+        ways: &[
+            ("Generics, each IR with its own ids", "&ir", true),
+            ("Generics, one type of id", "&ir", false),
+            (
+                "`dyn`, one type of id",
+                "black_box(&ir as &dyn Cfg<Block = Id0, Numbering = Dense<Id0>>)",
+                false,
+            ),
+            ("`FlatCfg`, one type of id", "&FlatCfg::new(&ir)", false),
+        ],
+    },
+    Study {
+        analyses: "Liveness, SCCP and uniformity",
+        further_irs: 3,
+        program: code_program,
+        ways: &[
+            ("Specialised by hand, each IR with its own ids", "ir.read_directly()", true),
+            ("Generics, each IR with its own ids", "Analyses::new(&ir)", true),
+            ("Generics, one type of id", "Analyses::new(&ir)", false),
+            ("`dyn`, one type of id", "Analyses::new(black_box::<Dynamic>(&ir))", false),
+        ],
+    },
 ];
 
+fn code_program(count: usize, &(_, argument, has_own_ids): &Way) -> String {
+    let ids = |n: usize| if has_own_ids { n } else { 0 };
+    let irs = (0..count).map(|n| format!("ir!({n}, Id{n}, Ir{n}, Id{});\n", ids(n)));
+    let runs =
+        (0..count).map(|n| format!("let ir = black_box(Ir{n}::default()); analyse({argument});\n"));
+    let (irs, runs) = (String::from_iter(irs), String::from_iter(runs));
+    format!("{}{irs}fn main() {{ {runs} }}", include_str!("code_program.rs.in"))
+}
+
 /// A program with `count` IRs that differ in layout, so that the linker cannot merge their code.
-fn program(count: usize, argument: &str, has_own_ids: bool) -> String {
+fn graph_program(count: usize, &(_, argument, has_own_ids): &Way) -> String {
     let ir = |n: usize| {
         let id = if has_own_ids { n } else { 0 };
         format!(
@@ -58,14 +94,10 @@ fn program(count: usize, argument: &str, has_own_ids: bool) -> String {
 
 fn compile(source: &Path, libraries: &Path) -> Result<String> {
     let mut rustc = Command::new("rustc");
-    rustc.args([
-        "--edition=2024",
-        "-Copt-level=3",
-        "-Ccodegen-units=1",
-        "-Cstrip=symbols",
-        "--extern",
-    ]);
-    rustc.arg(format!("meetpoint={}", libraries.join("libmeetpoint.rlib").display()));
+    rustc.args(["--edition=2024", "-Copt-level=3", "-Ccodegen-units=1", "-Cstrip=symbols"]);
+    for name in ["meetpoint", "meetpoint_passes"] {
+        rustc.arg(format!("--extern={name}={}/lib{name}.rlib", libraries.display()));
+    }
     output_of(
         rustc
             .arg("-L")
@@ -83,39 +115,33 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         return Ok(());
     }
     let folder = suite.work.join("code-size");
-    let mut build = cargo();
-    output_of(
-        build
-            .args(["build", "--release", "-p", "meetpoint", "--target-dir"])
-            .arg(&folder)
-            .current_dir(repository()),
-    )?;
-    let libraries = &folder.join("release");
-    let mut rows = Vec::new();
-    for (name, argument, has_own_ids) in WAYS {
-        let (mut contest, mut sizes) = (Contest::default(), Vec::new());
-        for (side, count) in [("one", 1), ("many", 1 + FURTHER_IRS)] {
-            let source = folder.join(format!("{side}.rs"));
-            fs::write(&source, program(count, argument, has_own_ids))?;
-            compile(&source, libraries)?;
-            sizes.push(fs::metadata(source.with_extension("bin"))?.len() as f64);
-            contest.add_self_timed(side, move || timed(|| compile(&source, libraries)));
-        }
-        let times = contest.run(3);
-        rows.push(vec![
-            name.to_owned(),
-            format!("{:.1} KiB", (sizes[1] - sizes[0]) / FURTHER_IRS as f64 / 1024.0),
-            format!(
-                "{:.0} ms",
-                (times.seconds("many") - times.seconds("one")) / FURTHER_IRS as f64 * 1e3
-            ),
-        ]);
+    let build = "build --release -p meetpoint -p meetpoint-passes --features meetpoint/unstable-baseline --target-dir";
+    output_of(cargo().args(build.split(' ')).arg(&folder).current_dir(repository()))?;
+    report.text(
+        "What one more IR adds to a program that runs the analyses on each: to the stripped binary, and \
+         to the time of an optimised build on one core.",
+    );
+    for study in &STUDIES {
+        let rows = study.ways.iter().map(|way| measure(study, way, &folder));
+        report.table(&[study.analyses, "Code", "Build time"], rows.collect::<Result<Vec<_>>>()?);
     }
-    report.text(format!(
-        "A program that runs all four analyses on {} IRs against one that runs them on one, per IR added: \
-         the stripped binary, and the time of an optimised build on one core.",
-        1 + FURTHER_IRS
-    ));
-    report.table(&["", "Code", "Build time"], rows);
     Ok(())
+}
+
+fn measure(study: &Study, way: &Way, folder: &Path) -> Result<Vec<String>> {
+    let (libraries, further) = (&folder.join("release"), study.further_irs);
+    let (mut contest, mut sizes) = (Contest::default(), Vec::new());
+    for (side, count) in [("one", 1), ("many", 1 + further)] {
+        let source = folder.join(format!("{side}.rs"));
+        fs::write(&source, (study.program)(count, way))?;
+        compile(&source, libraries)?;
+        sizes.push(fs::metadata(source.with_extension("bin"))?.len() as f64);
+        contest.add_self_timed(side, move || timed(|| compile(&source, libraries)));
+    }
+    let times = contest.run(3);
+    Ok(vec![
+        way.0.to_owned(),
+        format!("{:.1} KiB", (sizes[1] - sizes[0]) / further as f64 / 1024.0),
+        format!("{:.0} ms", (times.seconds("many") - times.seconds("one")) / further as f64 * 1e3),
+    ])
 }

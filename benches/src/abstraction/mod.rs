@@ -1,7 +1,9 @@
 //! What sharing one analysis between IRs costs: in time, instructions, memory, code and build time.
 
 mod baseline;
+mod by_hand;
 mod code_size;
+mod instructions;
 mod ways;
 
 use std::fs;
@@ -91,6 +93,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         }
         report_memory(suite, subjects, report)
     })?;
+    instructions::run(suite, report)?;
     code_size::run(suite, report)
 }
 

@@ -1,6 +1,7 @@
 //! Real programs, fetched as crates and compiled to LLVM IR and MIR.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -19,6 +20,8 @@ pub struct Corpus {
     /// SQLite at -O2 and at -O0, unless the corpus is generated.
     pub sqlite_optimised: Option<PathBuf>,
     pub sqlite_unoptimised: Option<PathBuf>,
+    /// Optimised output of `rustc`, likewise.
+    pub rust: Option<PathBuf>,
 }
 
 const MANIFEST: &str = r#"
@@ -32,6 +35,7 @@ path = "empty.rs"
 [dependencies]
 libsqlite3-sys = { version = "=0.35.0", default-features = false }
 lua-src = "=548.1.2"
+regex-syntax = "=0.8.8"
 
 [workspace]
 "#;
@@ -63,6 +67,13 @@ impl Corpus {
         let (sqlite_o2, sqlite_o0) = (ir("sqlite", sqlite, "O2")?, ir("sqlite", sqlite, "O0")?);
         let (lua_o2, lua_o0) = (ir("lua", "lua.c", "O2")?, ir("lua", "lua.c", "O0")?);
         let regex = ir("regex", "regex.cpp", "O2")?;
+        let rust = make(&work.join("regex-syntax.O2.ll"), |output| {
+            let options = "vendor/regex-syntax/src/lib.rs --crate-name=regex_syntax --crate-type=lib \
+                           --edition=2021 --cfg=feature=\"std\" --cap-lints=allow -Copt-level=2 \
+                           -Ccodegen-units=1 --emit=llvm-ir -o";
+            let mut rustc = Command::new("rustc");
+            output_of(rustc.args(options.split(' ')).arg(output).current_dir(fetch_sources(work)?))
+        })?;
         let mir = make(&work.join("lua.x86.ssa.mir"), |output| {
             let mut llc = Command::new("llc-22");
             output_of(
@@ -70,12 +81,21 @@ impl Corpus {
             )
         })?;
         Ok(Self {
-            description: "SQLite and Lua at -O2 and -O0, and libstdc++'s `<regex>` at -O2",
-            llvm_ir: vec![sqlite_o2.clone(), sqlite_o0.clone(), lua_o2.clone(), lua_o0, regex],
+            description: "SQLite and Lua at -O2 and -O0, and at -O2 libstdc++'s `<regex>` and \
+                          the Rust crate `regex-syntax`",
+            llvm_ir: vec![
+                sqlite_o2.clone(),
+                sqlite_o0.clone(),
+                lua_o2.clone(),
+                lua_o0,
+                regex,
+                rust.clone(),
+            ],
             small_llvm_ir: lua_o2,
             mir,
             sqlite_optimised: Some(sqlite_o2),
             sqlite_unoptimised: Some(sqlite_o0),
+            rust: Some(rust),
         })
     }
 }
@@ -91,8 +111,15 @@ pub fn make(path: &Path, write: impl FnOnce(&Path) -> Result<String>) -> Result<
     Ok(path.to_owned())
 }
 
-fn fetch_sources(work: &Path) -> Result<PathBuf> {
-    make(&work.join("sources"), |folder| {
+/// `name` for a file that is to be made anew whenever `recipe` changes.
+pub fn versioned(name: &str, recipe: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    recipe.hash(&mut hasher);
+    format!("{name}-{:x}", hasher.finish())
+}
+
+pub fn fetch_sources(work: &Path) -> Result<PathBuf> {
+    make(&work.join(versioned("sources", MANIFEST)), |folder| {
         fs::create_dir_all(folder)?;
         fs::write(folder.join("Cargo.toml"), MANIFEST)?;
         fs::write(folder.join("empty.rs"), "")?;

@@ -23,6 +23,7 @@ pub fn corpus(work: &Path) -> Result<Corpus> {
         mir,
         sqlite_optimised: None,
         sqlite_unoptimised: None,
+        rust: None,
     })
 }
 

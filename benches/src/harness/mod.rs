@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use chart::{Bar, bar_chart};
 pub use contest::{Contest, Results, timed};
-pub use corpus::{Corpus, make};
+pub use corpus::{Corpus, fetch_sources, make, versioned};
 pub use report::Report;
 
 use crate::peers::llvm::LlvmPeer;

@@ -108,6 +108,23 @@ pub(super) fn rows(suite: &Suite, graphs: &[Graph], blocks: usize) -> Result<Vec
             t.compute(&s.function, &s.cfg, &s.tree)
         });
     });
+    let all = "Predecessors, order, dominators and loops, its `ControlFlowGraph` counted";
+    let together = Row::measure(suite, (all, peer), blocks, |c, n| {
+        let ours = (DominatorTree::new(first), CycleInfo::new(first));
+        reusing((c, n), OURS, subjects, ours, |(tree, loops), s| {
+            // The tree knows the predecessors.
+            tree.recompute(&s.view());
+            black_box(tree.reverse_postorder());
+            loops.recompute_natural_loops(tree);
+        });
+        let theirs =
+            (ControlFlowGraph::new(), dominator_tree::DominatorTree::new(), LoopAnalysis::new());
+        reusing((c, n), PEER, subjects, theirs, |(cfg, tree, loops), s| {
+            cfg.compute(&s.function);
+            tree.compute(&s.function, cfg);
+            loops.compute(&s.function, cfg, tree);
+        });
+    });
     let pairs: &[_] = &subjects.iter().map(|s| query_pairs(&s.view())).collect::<Vec<_>>();
     let ours = |f: usize| pairs[f].iter().filter(|&&(a, b)| trees[f].dominates(a, b)).count();
     let theirs = |f: usize| {
@@ -118,7 +135,7 @@ pub(super) fn rows(suite: &Suite, graphs: &[Graph], blocks: usize) -> Result<Vec
         c.add(OURS, move || each(0..subjects.len(), n, ours));
         c.add(PEER, move || each(0..subjects.len(), n, theirs));
     });
-    Ok(vec![dominators, post_dominators, cycles, loops, queries])
+    Ok(vec![dominators, post_dominators, cycles, loops, together, queries])
 }
 
 pub(super) fn report_allocations(graphs: &[Graph], code: &[impl Code], report: &mut Report) {

@@ -1,6 +1,5 @@
 //! LLVM 22 as a peer: `llvm_peer.cpp`, kept running so that its turns interleave with ours.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -8,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::harness::{make, output_of};
+use crate::harness::{make, output_of, versioned};
 
 pub struct LlvmPeer {
     process: Child,
@@ -22,9 +21,7 @@ impl LlvmPeer {
 
     /// Compiles a program against LLVM, unless `work` holds it already.
     pub fn compile_source(work: &Path, name: &str, source: &str) -> Result<PathBuf> {
-        let mut hasher = DefaultHasher::new();
-        source.hash(&mut hasher);
-        make(&work.join(format!("{name}-{:x}", hasher.finish())), |output| {
+        make(&work.join(versioned(name, source)), |output| {
             let file = work.join(format!("{name}.cpp"));
             std::fs::write(&file, source)?;
             let flags =

@@ -7,19 +7,29 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use meetpoint::code::Analyses;
 use meetpoint::poison::{Model, Motion, PoisonInfo};
 use meetpoint_llvm::{Function, Module};
 
 use crate::harness::{Contest, Report, Suite, timed};
+use crate::peers::each;
 use crate::peers::llvm::LlvmPeer;
 
 const QUERIES: [&str; 2] = ["well-defined", "speculatable"];
 
 pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     report.title("Poison and code motion");
-    match (&suite.llvm_peer, &suite.corpus.sqlite_optimised) {
-        (Some(program), Some(sqlite)) => {
-            speed(suite, program, sqlite, report)?;
+    match (&suite.llvm_peer, &suite.corpus.sqlite_optimised, &suite.corpus.rust) {
+        (Some(program), Some(sqlite), Some(rust)) => {
+            report.heading("Speed");
+            report.text(
+                "Nanoseconds for each instruction's result, against \
+                 `isGuaranteedNotToBeUndefOrPoison` and `isSafeToSpeculativelyExecute`. Parsing is \
+                 left out on both sides. LLVM resolves attributes and types as it parses, while we \
+                 do on first use, which the third row includes.",
+            );
+            speed(suite, program, ("SQLite at -O2", sqlite), report)?;
+            speed(suite, program, ("Rust", rust), report)?;
             shares(suite, program, report)?;
         }
         _ => report.left_out("The comparison with LLVM needs LLVM 22."),
@@ -41,7 +51,12 @@ fn answer_all(functions: &[Function<'_>]) -> usize {
     functions.iter().map(count).sum()
 }
 
-fn speed(suite: &Suite, program: &Path, file: &PathBuf, report: &mut Report) -> Result<()> {
+fn speed(
+    suite: &Suite,
+    program: &Path,
+    (title, file): (&str, &PathBuf),
+    report: &mut Report,
+) -> Result<()> {
     let text = fs::read_to_string(file)?;
     let module = Module::parse(&text)?;
     let all = functions(&module)?;
@@ -53,6 +68,7 @@ fn speed(suite: &Suite, program: &Path, file: &PathBuf, report: &mut Report) -> 
         "`PoisonInfo`, both answers",
         "The same, on a module that has only just been read",
         "`Motion::new`",
+        "Only reading the function",
     ];
     let mut contest = Contest::default();
     contest.add_self_timed(names[0], || QUERIES.map(|q| peer.borrow_mut().time(q, 1)).iter().sum());
@@ -62,25 +78,15 @@ fn speed(suite: &Suite, program: &Path, file: &PathBuf, report: &mut Report) -> 
         let all = functions(&module).expect("they have been read before");
         timed(|| answer_all(&all))
     });
-    contest.add(names[3], || {
-        all.iter().for_each(|function| {
-            drop(std::hint::black_box(Motion::new(function, Model::Deferred)))
-        });
-    });
+    contest.add(names[3], || each(&all, 1, |function| Motion::new(function, Model::Deferred)));
+    contest.add(names[4], || each(&all, 1, Analyses::new));
     let results = contest.run(suite.rounds(21));
-
-    report.heading("Speed");
-    report.text(format!(
-        "All {values} instruction results of SQLite at -O2, against \
-         `isGuaranteedNotToBeUndefOrPoison` and `isSafeToSpeculativelyExecute`. Reading the file is \
-         left out on both sides. LLVM resolves attributes and types as it reads, while we do on \
-         first use, which the third row includes."
-    ));
     let row = |name: &str| {
         let time = format!("{:.0}", results.nanoseconds_per(name, values));
         vec![name.to_owned(), time, results.ratio(names[0], name).to_string()]
     };
-    report.table(&["", "Nanoseconds per value", "LLVM's time over this"], names.map(row));
+    let corner = format!("{title}, {values} results");
+    report.table(&[&corner, "Time", "LLVM's time over this"], names.map(row));
     Ok(())
 }
 

@@ -12,19 +12,15 @@ struct Workload {
     shape: &'static str,
     variables: &'static str,
     fill: fn(&Graph) -> Program,
-    /// Whether the live ranges are quadratic in all, and with them the builder's time and memory.
-    outgrows_builder: bool,
 }
 
-const WORKLOADS: [Workload; 5] = [
-    Workload::linear("diamond-chain", "many short-lived", workloads::short_lives),
-    Workload::linear("bail-ladder", "four", workloads::few_variables),
-    Workload::linear("loop-nest", "four", workloads::few_variables),
-    Workload::linear("irreducible-nest", "four", workloads::few_variables),
-    Workload {
-        outgrows_builder: true,
-        ..Workload::linear("diamond-chain", "many long-lived", workloads::long_lives)
-    },
+const WORKLOADS: [Workload; 6] = [
+    Workload::new("diamond-chain", "many short-lived", workloads::short_lives),
+    Workload::new("bail-ladder", "four", workloads::few_variables),
+    Workload::new("loop-nest", "four", workloads::few_variables),
+    Workload::new("irreducible-nest", "four", workloads::few_variables),
+    Workload::new("diamond-chain", "many long-lived", workloads::long_lives),
+    Workload::new("cleanup-ladder", "many long-lived", workloads::lives_along_a_ladder),
 ];
 
 const STEPS: [&str; 5] =
@@ -34,25 +30,25 @@ const STEPS: [&str; 5] =
 type Cost = (f64, usize);
 
 impl Workload {
-    const fn linear(
+    const fn new(
         shape: &'static str,
         variables: &'static str,
         fill: fn(&Graph) -> Program,
     ) -> Self {
-        Self { shape, variables, fill, outgrows_builder: false }
+        Self { shape, variables, fill }
     }
 
     /// The number of phis, and the cost of each of `STEPS`.
-    fn measure(&self, size: usize, rounds: usize, has_builder: bool) -> (usize, [Option<Cost>; 5]) {
+    fn measure(&self, size: usize, rounds: usize) -> (usize, [Cost; 5]) {
         let slots = (self.fill)(&Shape::named(self.shape).expect("the shape exists").graph(size));
         let plan = construct(&slots, Method::Cytron);
         let (ssa, script) = (slots.promoted(&plan, Joins::Phis), Script::new(&slots));
         let costs = [
-            Some(cost(size, rounds, || construct(&slots, Method::Cytron))),
-            Some(cost(size, rounds, || construct(&slots, Method::Braun))),
-            has_builder.then(|| cost(size, rounds, || script.build())),
-            Some(cost(size, rounds, || Liveness::new(&ssa))),
-            Some(cost(size, rounds, || destruct(&ssa).expect("every edge can be split"))),
+            cost(size, rounds, || construct(&slots, Method::Cytron)),
+            cost(size, rounds, || construct(&slots, Method::Braun)),
+            cost(size, rounds, || script.build()),
+            cost(size, rounds, || Liveness::new(&ssa)),
+            cost(size, rounds, || destruct(&ssa).expect("every edge can be split")),
         ];
         (plan.phis().len(), costs)
     }
@@ -71,9 +67,8 @@ pub fn run(suite: &Suite, report: &mut Report) {
     let mut tables = STEPS.map(|_| Vec::new());
     for workload in &WORKLOADS {
         eprintln!("  {}, {}", workload.shape, workload.variables);
-        let measured = [(sizes[0], 5), (sizes[1], 3), (sizes[2], 1)].map(|(size, rounds)| {
-            workload.measure(size, rounds, size == sizes[0] || !workload.outgrows_builder)
-        });
+        let measured = [(sizes[0], 5), (sizes[1], 3), (sizes[2], 1)]
+            .map(|(size, rounds)| workload.measure(size, rounds));
         let name = format!("`{}`, {} variables", workload.shape, workload.variables);
         for (step, rows) in tables.iter_mut().enumerate() {
             let [times, growth, memory] = cells(measured.map(|(_, costs)| costs[step]));
@@ -85,18 +80,15 @@ pub fn run(suite: &Suite, report: &mut Report) {
         "Milliseconds at {sizes:?} blocks: the median of five runs, of three, and one run. *Growth* is \
          the last time over the one before. *Phis*, the same by either method, and *memory*, the peak \
          heap in bytes per block, are at the largest size. With a long-lived variable for every ten \
-         blocks, Braun's search is quadratic: `construct` hands over to Cytron's method, and the \
-         builder, which cannot, runs only at the smallest size."
+         blocks Braun's search would be quadratic, so `construct` and the builder hand over to \
+         Cytron's method. On the ladder each of those is written under a frontier of all the labels."
     ));
     for (step, rows) in STEPS.into_iter().zip(tables) {
         report.table(&[step, "Phis", "Time", "Growth", "Memory"], rows);
     }
 }
 
-fn cells(costs: [Option<Cost>; 3]) -> [String; 3] {
-    let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "–".into());
-    let times = costs.map(|cost| or_dash(cost.map(|(seconds, _)| format!("{:.2}", seconds * 1e3))));
-    let growth =
-        costs[1].zip(costs[2]).map(|(medium, large)| format!("{:.1}×", large.0 / medium.0));
-    [times.join(" / "), or_dash(growth), or_dash(costs[2].map(|(_, bytes)| bytes.to_string()))]
+fn cells(costs @ [_, medium, large]: [Cost; 3]) -> [String; 3] {
+    let times = costs.map(|(seconds, _)| format!("{:.2}", seconds * 1e3));
+    [times.join(" / "), format!("{:.1}×", large.0 / medium.0), large.1.to_string()]
 }

@@ -110,6 +110,16 @@ pub fn long_lives(graph: &Graph) -> Program {
     })
 }
 
+/// For `cleanup-ladder`: every fifth step writes a variable of its own, and the last step reads all.
+pub fn lives_along_a_ladder(graph: &Graph) -> Program {
+    let last = graph.block_count() as u32 / 2 - 1;
+    Writer::program(graph, |writer, block| match block as u32 {
+        step if step == last => (0..last.div_ceil(5)).for_each(|it| writer.assign(it, Some(it))),
+        step if step < last && step % 5 == 0 => writer.assign(step / 5, None),
+        _ => {}
+    })
+}
+
 /// What a front end does, in layout order, sealing each block as soon as it can.
 #[derive(Clone, Copy)]
 pub enum Event {

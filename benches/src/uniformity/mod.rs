@@ -13,7 +13,7 @@ use meetpoint::code::Analyses;
 use meetpoint::uniformity::Uniformity;
 use meetpoint_llvm::{Function, Module};
 
-use crate::harness::{Contest, Report, Suite, make, output_of, timed};
+use crate::harness::{Contest, Report, Suite, fetch_sources, make, output_of, timed};
 use crate::peers::llvm::LlvmPeer;
 
 pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
@@ -30,12 +30,12 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
 
 /// A GPU has no C library, so the host's preprocessor supplies the declarations. Inlining is off
 /// since AMDGPU's threshold would copy most of Lua many times over.
-fn lua_for_amdgpu(work: &Path) -> Result<PathBuf> {
+pub fn lua_for_amdgpu(work: &Path) -> Result<PathBuf> {
     make(&work.join("lua.amdgpu.ll"), |output| {
         let expanded = work.join("lua.expanded.c");
         let mut clang = Command::new("clang-22");
         clang.args(["-E", "-DLUA_CORE", "-DLUA_LIB", "lua.c", "-o"]).arg(&expanded);
-        output_of(clang.current_dir(work.join("sources")))?;
+        output_of(clang.current_dir(fetch_sources(work)?))?;
         let options = "--target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -w -O2 -fno-inline -S \
                        -emit-llvm -o";
         output_of(Command::new("clang-22").args(options.split(' ')).arg(output).arg(expanded))
@@ -56,6 +56,10 @@ fn real_code(suite: &Suite, program: &Path, report: &mut Report) -> Result<()> {
         contest.add_self_timed(what, move || peer.borrow_mut().time(what, 1));
     }
     contest.add("new", || functions.iter().for_each(|it| drop(black_box(Uniformity::new(it)))));
+    contest.add("joins", || {
+        functions.iter().map(|it| black_box(Uniformity::new(it)).joins().count()).sum::<usize>()
+    });
+    contest.add("read", || functions.iter().for_each(|it| drop(black_box(Analyses::new(it)))));
     contest.add_self_timed("shared", || {
         let time = |function| {
             let analyses = Analyses::new(function);
@@ -68,7 +72,8 @@ fn real_code(suite: &Suite, program: &Path, report: &mut Report) -> Result<()> {
     report.heading("Speed");
     report.text(format!(
         "Nanoseconds for each of the {count} instructions of Lua, compiled for AMDGPU at -O2 \
-         without inlining. Parsing the file is left out on both sides."
+         without inlining. Parsing the file is left out on both sides. Where data alone settles every \
+         value, we look for joins only when asked."
     ));
     let row = |(label, theirs, ours): (&str, &str, &str)| {
         let time = |name| format!("{:.0}", results.nanoseconds_per(name, count));
@@ -76,7 +81,9 @@ fn real_code(suite: &Suite, program: &Path, report: &mut Report) -> Result<()> {
     };
     let rows = [
         ("From the IR alone", "all", "new"),
+        ("The same, and listing every join", "all", "joins"),
         ("Given use lists, dominators and cycles", "alone", "shared"),
+        ("Only reading the function, against all of LLVM's", "all", "read"),
     ];
     report.table(&["", "LLVM", "Meetpoint", "LLVM's time over ours"], rows.map(row));
     verdicts(&functions, &peer.borrow_mut().ask("verdicts")?, report)
