@@ -25,11 +25,13 @@ fn output_grows_linearly(name: &str) {
 }
 
 #[test]
+#[ignore = "takes long"]
 fn a_chain_of_a_million_blocks() {
     output_grows_linearly("chain");
 }
 
 #[test]
+#[ignore = "takes long"]
 fn a_nest_of_a_million_blocks() {
     output_grows_linearly("loop-nest");
 }

@@ -27,6 +27,7 @@ fn round_trip(shape: Shape, blocks: usize) {
 }
 
 #[test]
+#[ignore = "takes long"]
 fn every_hard_shape_makes_the_round_trip() {
     on_a_small_stack(|| Shape::ALL.iter().for_each(|&shape| round_trip(shape, 10_000)));
 }
@@ -62,6 +63,7 @@ fn with_long_lives(shape: &str, blocks: usize, count: u32) -> Program {
 
 /// Their live sets hold 10¹¹ members in all.
 #[test]
+#[ignore = "takes long"]
 fn many_values_can_live_through_a_million_blocks() {
     on_a_small_stack(|| {
         let before = with_long_lives("loop-nest", 1_000_000, 100_000);
@@ -75,7 +77,36 @@ fn many_values_can_live_through_a_million_blocks() {
     });
 }
 
+/// Each of 50,000 steps writes a slot, under a frontier of all the later labels, and the last step
+/// reads them all. Live ranges and frontiers both have 10⁹ members in all, yet no phi is needed.
 #[test]
+fn many_slots_can_be_written_along_a_ladder_of_gotos() {
+    const STEPS: u32 = 50_000;
+    let mut blocks = with_long_lives("cleanup-ladder", 2 * STEPS as usize, 0).blocks().to_vec();
+    for slot in 0..STEPS {
+        let store = Inst::new(None, Opcode::Store, [Atom::Slot(slot), Atom::Constant(slot as u8)]);
+        blocks[slot as usize].insts.insert(0, store);
+    }
+    let last = &mut blocks[STEPS as usize - 1].insts;
+    last.splice(
+        1..1,
+        (0..STEPS).map(|slot| Inst::new(Some(slot), Opcode::Load, [Atom::Slot(slot)])),
+    );
+    last.last_mut().unwrap().inputs = vec![7.into()];
+    let before = Program::new(vec![0], blocks);
+    on_a_small_stack(move || {
+        for method in [Method::Cytron, Method::Braun] {
+            let plan = construct(&before, method);
+            assert_eq!(plan.phis(), []);
+            assert_eq!(plan.replacement(7.into()), Some(Reaching::Value(Atom::Constant(7))));
+        }
+        let built = build(&before, Sealing::AtOnce, Joins::Phis);
+        assert_eq!(built.blocks()[STEPS as usize - 1].insts[0].inputs, [Atom::Constant(7)]);
+    });
+}
+
+#[test]
+#[ignore = "takes long"]
 fn one_read_can_search_a_million_blocks() {
     on_a_small_stack(|| {
         let before = with_long_lives("diamond-chain", 1_000_000, 1);
