@@ -8,15 +8,15 @@
 //! that is not, the search stops and leaves an *incomplete* phi, which gets its inputs on sealing.
 //! A phi is *trivial* if its inputs, apart from itself, are all the same.
 //!
-//! We depart from it in three ways: nothing recurses; the users of a trivial phi are not checked
-//! again at once; and one pass at the end removes all redundant phis, and the inputs from dead
-//! code.
+//! We depart from it in four ways: nothing recurses; a search passes over the branches and loops
+//! that do not write its variable (`bypass.rs`); the users of a trivial phi are not checked again at
+//! once; and one pass at the end removes all redundant phis, and the inputs from dead code.
 //!
 //! # Complexity
 //!
-//! Each variable visits each block where it is live once, and leaves a table entry there. That can
-//! be quadratic, so the searches have a linear budget. Past it a read gets a pending phi at once, and
-//! Cytron's method settles all phis at the end.
+//! At worst each variable visits each block where it is live once, and leaves a table entry there.
+//! That can be quadratic, so the searches have a linear budget. Past it a read gets a pending phi at
+//! once, and Cytron's method settles all phis at the end.
 
 use alloc::vec::Vec;
 use core::fmt;

@@ -1,8 +1,10 @@
 //! The builder, in numbers: a graph that is still growing, and what is known of its variables.
 
 use alloc::vec::Vec;
+use core::cell::LazyCell;
 use core::iter;
 
+use super::bypass::Bypasses;
 use super::pages::Pages;
 use super::problem::{Problem, Step};
 use super::search::{Blocks, DefinitionSearch, Known, WayIn};
@@ -16,7 +18,7 @@ use crate::graph::EdgeList;
 use crate::index::{Block, Buckets, Index, Packed, Span, Table, Value, index_type};
 
 /// How many steps the searches may take in all: so many for each read, write and edge, and so
-/// many besides.
+/// many besides. Each entry in the pages counts as a step, used or not, which bounds memory too.
 const STEPS_PER_ITEM: isize = 64;
 const BASE_STEPS: isize = 1 << 18;
 
@@ -56,6 +58,7 @@ struct OpenGraph {
     predecessors: Table<Way, WayIn>,
     /// Each with the one deferred before it in its block.
     deferred: Table<Deferred, (PhiId, Packed<Deferred>)>,
+    bypasses: Bypasses,
     known: Pages,
     /// The one being searched for.
     variable: Variable,
@@ -80,6 +83,7 @@ impl Growing {
             edges: Table::with_capacity(room),
             predecessors: Table::with_capacity(room),
             deferred: Table::default(),
+            bypasses: Bypasses::new(room),
             known: Pages::new(room),
             variable: Variable::default(),
             steps_left: BASE_STEPS,
@@ -93,6 +97,7 @@ impl Growing {
     pub(super) fn mention(&mut self, block: Block) {
         if block == self.graph.blocks.end() {
             self.graph.blocks.push(BlockState::default());
+            self.graph.bypasses.add_block();
         }
     }
 
@@ -112,6 +117,7 @@ impl Growing {
     pub(super) fn write(&mut self, block: Block, variable: Variable, held: Held) {
         assert!(!self.graph.blocks[block].is_ended, "a block was written after its edges");
         *self.graph.known.entry(variable, block) = Known::Is(held);
+        self.graph.bypasses.add_write(block, variable);
         self.writes.push((block, Step::Write { variable, held }));
         self.graph.steps_left += STEPS_PER_ITEM;
     }
@@ -132,7 +138,7 @@ impl Growing {
     }
 
     pub(super) fn seal(&mut self, block: Block) {
-        if self.graph.predecessors(block).is_some() {
+        if self.graph.blocks[block].predecessors.is_some() {
             return;
         }
         self.graph.fix_predecessors(block);
@@ -148,7 +154,7 @@ impl Growing {
 
     #[inline]
     fn may_search(&mut self) -> bool {
-        self.has_given_up |= self.graph.steps_left < 0;
+        self.has_given_up |= self.graph.steps_left < self.graph.known.len() as isize;
         !self.has_given_up
     }
 
@@ -166,12 +172,16 @@ impl Growing {
         if phis.is_empty() {
             return grown;
         }
-        let entries = blocks.indices().filter(|&block| blocks[block].is_entry).collect();
         let ends = edges.items.iter().map(|&(edge, to, _)| (edge.from, to));
-        let flow = Flow::new(EdgeList::new(blocks.len(), entries, ends));
-        let order = flow.order();
-        let edges = edges.items.iter();
-        let edges = edges.map(|&(edge, to, _)| (to, (edge, order.is_reachable(edge.from))));
+        let flow = LazyCell::new(|| {
+            let entries = blocks.indices().filter(|&block| blocks[block].is_entry).collect();
+            Flow::new(EdgeList::new(blocks.len(), entries, ends.clone()))
+        });
+        // Edges mostly come in an order in which one sweep reaches every block, with no search.
+        let mut is_reached: Table<Block, bool> = blocks.items.iter().map(|b| b.is_entry).collect();
+        ends.clone().for_each(|(from, to)| is_reached[to] |= is_reached[from]);
+        let is_reachable = |block| is_reached[block] || flow.order().is_reachable(block);
+        let edges = edges.items.iter().map(|&(edge, to, _)| (to, (edge, is_reachable(edge.from))));
         grown.incoming.refill(blocks.len(), edges);
         if self.has_given_up {
             grown.start_again(&flow, &mut writes, (variable_count, value_count), stand_in);
@@ -240,13 +250,14 @@ impl OpenGraph {
     }
 
     fn fix_predecessors(&mut self, block: Block) {
-        let (block, start) = (&mut self.blocks[block], self.predecessors.end());
-        let edges = iter::successors(block.last_edge.get(), |&edge| self.edges[edge].2.get());
+        let (state, start) = (&mut self.blocks[block], self.predecessors.end());
+        let edges = iter::successors(state.last_edge.get(), |&edge| self.edges[edge].2.get());
         let ways = &mut self.predecessors.items;
         edges.for_each(|edge| ways.push(WayIn::From(self.edges[edge].0.from)));
         ways[start.index()..].reverse();
-        ways.extend(block.is_entry.then_some(WayIn::Start));
-        block.predecessors = Some(Span::new(start, self.predecessors.end()));
+        ways.extend(state.is_entry.then_some(WayIn::Start));
+        self.bypasses.seal(block, &ways[start.index()..]);
+        state.predecessors = Some(Span::new(start, self.predecessors.end()));
     }
 }
 
@@ -264,7 +275,8 @@ impl Blocks for OpenGraph {
 
     #[inline]
     fn predecessors(&self, block: Block) -> Option<&[WayIn]> {
-        Some(&self.predecessors[self.blocks[block].predecessors?])
+        let all = || Some(&self.predecessors[self.blocks[block].predecessors?]);
+        self.bypasses.way_into(block, self.variable).or_else(all)
     }
 
     fn defer(&mut self, block: Block, phi: PhiId) {

@@ -15,6 +15,7 @@
 
 mod braun;
 mod builder;
+mod bypass;
 mod construct;
 mod cytron;
 mod destruct;

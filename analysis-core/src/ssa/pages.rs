@@ -12,7 +12,7 @@ index_type! {
     Page
 }
 
-const PAGE_LENGTH: u32 = 16;
+const PAGE_LENGTH: u32 = 32;
 
 /// The page that a variable used last.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +35,12 @@ impl Pages {
     pub(super) fn new(room: usize) -> Self {
         let (pages, open) = (Table::with_capacity(room), Table::with_capacity(room));
         Self { pages, open, directory: HashMap::default() }
+    }
+
+    /// How many entries there is memory for.
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.pages.len() * PAGE_LENGTH as usize
     }
 
     #[inline]

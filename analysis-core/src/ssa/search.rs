@@ -32,6 +32,13 @@ pub(super) enum WayIn {
     Start,
 }
 
+impl WayIn {
+    #[inline]
+    pub(super) fn source(self) -> Option<Block> {
+        if let Self::From(block) = self { Some(block) } else { None }
+    }
+}
+
 /// What the search sees of the blocks, for one variable.
 pub(super) trait Blocks {
     fn variable(&self) -> Variable;

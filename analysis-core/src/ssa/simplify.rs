@@ -28,6 +28,7 @@
 //! That of the dominator tree: nearly linear in the phis and their inputs.
 
 use alloc::vec::Vec;
+use core::ops::Deref;
 
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
@@ -42,7 +43,12 @@ use crate::index::{BitSet, Block, Index, Span, Table, Value};
 /// round, so real code takes two or three. The limit keeps contrived code from taking long.
 const MOST_ROUNDS: usize = 8;
 
-pub(super) fn simplify(web: &mut Web, flow: &Flow, stand_in: &dyn Fn(Value) -> StandIn<Block>) {
+/// `flow` is looked at only if a value may stand in below its block, so it can be built lazily.
+pub(super) fn simplify(
+    web: &mut Web,
+    flow: &dyn Deref<Target = Flow>,
+    stand_in: &dyn Fn(Value) -> StandIn<Block>,
+) {
     let may_stand_in = |value, block| match stand_in(value) {
         StandIn::Never => false,
         StandIn::Below(home) => flow.dominators().strictly_dominates(home, block),

@@ -35,7 +35,7 @@ pub(super) fn solve_within(
         return solve_within(problem, Method::Cytron, stand_in, limit);
     }
     if matches!(method, Method::Cytron | Method::Braun) {
-        simplify(&mut web, problem.flow, stand_in);
+        simplify(&mut web, &problem.flow, stand_in);
     }
     Some(web)
 }

@@ -3,7 +3,10 @@ use std::collections::HashMap;
 use meetpoint::code::verify;
 use meetpoint::ssa::{self, Method, Reaching, StandIn, construct};
 use meetpoint::{Dense, Edge};
-use meetpoint_reference::ssa::{Atom, Joins, Opcode, Program, check, definitions};
+use meetpoint_reference::ssa::{
+    Atom, Block, Inst, Joins, Opcode, Program, Target, check, definitions,
+};
+use meetpoint_reference::{Graph, strategies};
 
 use crate::inputs::programs;
 
@@ -82,6 +85,37 @@ fn the_builder_preserves_behaviour_and_leaves_the_fewest_phis_however_it_is_seal
     for (before, joins) in programs.zip([Joins::Phis, Joins::Parameters].into_iter().cycle()) {
         for sealing in [Sealing::AtOnce, Sealing::EveryOther, Sealing::Never] {
             check_built(&before, &build(&before, sealing, joins));
+        }
+    }
+}
+
+/// Each block writes a slot of its own, so that a search has much to pass over and one write to
+/// find. The first block, and every fourth, prints all slots.
+fn with_a_slot_for_each_block(graph: &Graph, _: u64) -> Program {
+    let slots = graph.block_count() as u32;
+    let block = |block: usize| {
+        let own = block as u32;
+        let print = |slot| {
+            let loaded = own * slots + slot;
+            let load = Inst::new(Some(loaded), Opcode::Load, [Atom::Slot(slot)]);
+            [load, Inst::new(None, Opcode::Print, [Atom::Value(loaded)])]
+        };
+        let targets: Vec<_> = graph.successors(block).iter().copied().map(Target::new).collect();
+        let last = if targets.is_empty() { Opcode::Return } else { Opcode::Branch };
+        let store = Inst::new(None, Opcode::Store, [Atom::Slot(own), Atom::Constant(own as _)]);
+        let prints = (0..slots).filter(|_| block.is_multiple_of(4)).flat_map(print);
+        Block::new(prints.chain([store, Inst::new(None, last, [])]).collect(), targets)
+    };
+    Program::new(graph.entries().to_vec(), graph.blocks().map(block).collect())
+}
+
+#[test]
+fn a_search_passes_over_no_write_to_its_variable() {
+    let large = strategies::reducible(90).sample(3).filter(|graph| graph.block_count() > 64);
+    let large = large.take(2).map(|graph| with_a_slot_for_each_block(&graph, 0));
+    for before in programs(with_a_slot_for_each_block, 14, 300).chain(large) {
+        for sealing in [Sealing::AtOnce, Sealing::Never] {
+            check_built(&before, &build(&before, sealing, Joins::Phis));
         }
     }
 }
