@@ -94,19 +94,13 @@ impl<'f> Printer<'f> {
         for argument in function.values().take(function.signature.parameters.len()) {
             self.rename(argument);
         }
-        let (mut first, mut previous_end) = (0, 0);
+        // Each of these two sweeps makes its edits in text order, which leaves little to sort.
+        self.remove_what_is_gone();
         for (block, &terminator) in function.journal.first_terminators.iter().enumerate() {
-            let data = &function.graph.blocks[block];
-            if data.is_removed {
-                self.lines.remove_block(previous_end, data.span.end());
-            } else {
-                self.vacate(first..terminator.index());
+            if !function.graph.blocks[block].is_removed {
                 self.print_old_block(Block::new(block), function.links[terminator.index()].home)?;
             }
-            (first, previous_end) = (terminator.index() + 1, data.span.end());
         }
-        // The debug records come after the instructions. Those of removed blocks are gone with them.
-        self.vacate(first..function.links.len());
         for index in 0..self.order.len() {
             let block = self.order[index];
             if block.index() >= function.journal.first_terminators.len() {
@@ -120,6 +114,21 @@ impl<'f> Printer<'f> {
         // It is kept until the whole module is written.
         text.shrink_to_fit();
         Ok(Rewrite::changed(function, text, self.spellings.renumbered_blocks()))
+    }
+
+    fn remove_what_is_gone(&mut self) {
+        let (function, mut first, mut previous_end) = (self.function, 0, 0);
+        for (block, &terminator) in function.journal.first_terminators.iter().enumerate() {
+            let data = &function.graph.blocks[block];
+            if data.is_removed {
+                self.lines.remove_block(previous_end, data.span.end());
+            } else {
+                self.vacate(first..terminator.index());
+            }
+            (first, previous_end) = (terminator.index() + 1, data.span.end());
+        }
+        // The debug records come after the instructions. Those of removed blocks are gone with them.
+        self.vacate(first..function.links.len());
     }
 
     /// Removes the text of those of these instructions that are no longer where they were read.
