@@ -171,9 +171,9 @@ fn compare_verifiers(step: usize) {
 /// of SSA form.
 fn is_about_ssa_form(complaints: &str) -> bool {
     let first = complaints.lines().next().unwrap_or_default().to_lowercase();
-    let pads =
-        ["landingpad", "catchpad", "catchswitch", "eh pad", "exception handling", "catchret"];
-    !pads.iter().chain(&["llvm.lifetime"]).any(|it| first.contains(it))
+    let pads = ["landingpad", "catchpad", "cleanuppad", "catchswitch", "eh pad"];
+    let others = ["exception handling", "catchret", "llvm.lifetime"];
+    !pads.iter().chain(&others).any(|it| first.contains(it))
 }
 
 #[test]
