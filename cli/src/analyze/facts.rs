@@ -192,7 +192,7 @@ pub struct Poison {
 
 #[derive(Serialize)]
 pub struct Uniformity {
-    /// Whether we know the sources of divergence of the function's target.
+    /// Whether we know the intrinsics and address spaces of the function's target.
     pub gpu: bool,
     pub divergent_values: Vec<String>,
     pub divergent_branches: Vec<Block>,

@@ -307,9 +307,6 @@ impl<'a, W: Write> Printer<'a, W> {
 
     fn uniformity(&mut self, facts: &Uniformity) -> Result<()> {
         self.section("uniformity", false)?;
-        if !facts.gpu && facts.divergent_values.is_empty() {
-            return self.row(0, format_args!("nothing diverges: {}", crate::explain::NO_SOURCES));
-        }
         let outline = self.outline;
         let temporal =
             facts.temporal.iter().map(|it| format!("{} in {}", it.value, outline.shown(it.block)));

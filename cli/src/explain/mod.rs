@@ -14,7 +14,7 @@ use crate::failure::{Failure, Stop};
 use crate::input::{FunctionText, Module, Source, with_code, with_semantics};
 use crate::names;
 pub use lookup::Lookup;
-pub use uniformity::{NO_SOURCES, uniformity_of};
+pub use uniformity::uniformity_of;
 
 pub fn run(options: &Explain) -> Result<Status, Stop> {
     let source = Source::read(&options.file, options.ir)?;
@@ -83,13 +83,10 @@ fn answer(options: &Explain, source: &Source) -> Result<String, Failure> {
             ))
         }
         Question::Uniform { value, divergent } => {
-            let body = function.body()?;
-            let has_sources = body.is_for_gpu() || !divergent.is_empty();
-            with_code!(&body, |listing| uniformity::explain(
+            with_code!(&function.body()?, |listing| uniformity::explain(
                 &Lookup::new(listing, &outline, source),
                 value,
-                divergent,
-                has_sources
+                divergent
             ))
         }
         Question::Move(asked) => {

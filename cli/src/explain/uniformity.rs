@@ -8,9 +8,6 @@ use super::lookup::Lookup;
 use crate::failure::Failure;
 use crate::input::Listing;
 
-pub const NO_SOURCES: &str =
-    "the target is not a GPU that we know; name a source with `--divergent VALUE`";
-
 /// The analysis, with the values that `--divergent` names as further sources.
 pub fn uniformity_of<'a, L: Listing<View<'a>: Divergence>>(
     lookup: &Lookup<'a, L>,
@@ -25,7 +22,6 @@ pub fn explain<'a, L: Listing<View<'a>: Divergence>>(
     lookup: &Lookup<'a, L>,
     value: &str,
     sources: &[String],
-    has_sources: bool,
 ) -> Result<String, Failure> {
     let (value, code) = (lookup.value(value)?, lookup.listing.code());
     let found = uniformity_of(lookup, &Analyses::new(&code), sources)?;
@@ -41,8 +37,7 @@ pub fn explain<'a, L: Listing<View<'a>: Divergence>>(
             "{name} is uniform where it is defined, but not in every use:{}",
             describe(lookup, &chain)
         ),
-        None if has_sources => format!("{name} is uniform: no source of divergence affects it."),
-        None => format!("{name} is uniform, since nothing diverges: {NO_SOURCES}."),
+        None => format!("{name} is uniform: no source of divergence affects it."),
     })
 }
 

@@ -48,7 +48,7 @@ macro_rules! with_code {
 pub(crate) use with_code;
 
 impl Body<'_> {
-    /// Whether we know the sources of divergence of its target.
+    /// Whether we know the intrinsics and address spaces of its target.
     pub fn is_for_gpu(&self) -> bool {
         match self {
             Self::Llvm(function) => function.is_for_gpu(),

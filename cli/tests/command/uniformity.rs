@@ -19,17 +19,21 @@ fn json_lists_values_branches_and_late_uses() {
 }
 
 #[test]
-fn on_other_targets_nothing_diverges_until_a_source_is_named() {
+fn a_callee_diverges_on_any_target() {
     for file in
         ["examples/gcd.ll", "examples/swap.mir", "examples/collatz.clif", "examples/gcd.sparse"]
     {
-        let printed = meetpoint(&format!("analyze {file} --show uniformity")).succeeded();
-        assert!(printed.contains("nothing diverges") && !printed.contains("joins"), "{printed}");
+        let printed = meetpoint(&format!("analyze {file} --show uniformity --format json")).json();
+        let found = &printed["functions"][0]["uniformity"];
+        assert_eq!(found["gpu"], json!(false), "{file}");
+        assert_ne!(found["divergent_branches"], json!([]), "{file}");
     }
-    let named = "analyze examples/collatz.clif --show uniformity --divergent v0 --format json";
-    let found = &meetpoint(named).json()["functions"][0]["uniformity"];
-    assert_eq!((&found["gpu"], &found["divergent_values"][0]), (&json!(false), &json!("v0")));
-    assert_ne!(found["divergent_branches"], json!([]));
+}
+
+#[test]
+fn a_named_source_diverges() {
+    let printed = meetpoint("explain examples/kernel.ll uniform %more --divergent %n").succeeded();
+    assert!(printed.contains("%n is a source of divergence"), "{printed}");
 }
 
 #[test]

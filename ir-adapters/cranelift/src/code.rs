@@ -3,7 +3,6 @@
 use cranelift_codegen::ir::{Block, ExceptionTableItem, Inst, Value};
 use meetpoint::code::{Code, Operand};
 use meetpoint::ssa::CopyRules;
-use meetpoint::uniformity::{Divergence, Rule};
 use meetpoint::{Dense, Sink};
 
 use crate::{Clif, EntityIndex};
@@ -55,9 +54,4 @@ impl CopyRules for Clif<'_> {
     fn is_made_on_edge(&self, _: Inst, _: usize) -> bool {
         true
     }
-}
-
-/// It has no sources of its own.
-impl Divergence for Clif<'_> {
-    fn value_rules(&self, _: &mut Sink<(Value, Rule)>) {}
 }

@@ -21,6 +21,7 @@
 //! ```
 
 mod code;
+mod divergence;
 mod edit;
 mod fold;
 mod memory;

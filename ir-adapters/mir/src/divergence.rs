@@ -1,20 +1,21 @@
-//! What differs between the threads of AMDGPU, in generic MIR.
+//! What differs between the threads that run a function together, in generic MIR.
 
 use meetpoint::Sink;
 use meetpoint::uniformity::{Divergence, Rule};
 use meetpoint_text::intrinsics::{self, Uniform};
 
+use crate::semantics::is_computation;
 use crate::target::Target;
 use crate::{
-    Block, Function, Inst, Instruction, OperandKind, Register, RegisterFlags, RegisterOperand,
-    Value,
+    Block, Function, Inst, InstFlags, Instruction, MemoryFlags, OperandKind, Register,
+    RegisterFlags, RegisterOperand, Value,
 };
 
-/// AMDGPU has sources of divergence, and other targets none. An instruction that has been selected
-/// counts as one, since its text does not tell a scalar from a mask with a bit for each thread.
+/// On every target, what we do not know to be the same in all threads is a source. So is a selected
+/// instruction, since its text does not tell a scalar from a mask with a bit for each thread.
 impl Divergence for Function<'_> {
     fn value_rules(&self, out: &mut Sink<(Value, Rule)>) {
-        let is_for_gpu = self.is_for_gpu();
+        let is_amdgpu = self.is_for_gpu();
         let mut is_undefined = vec![false; self.values().len()];
         for inst in self.all_instructions().filter(|inst| inst.opcode() == "G_IMPLICIT_DEF") {
             let results = self.register_operands(inst.id()).filter_map(RegisterOperand::value);
@@ -27,7 +28,7 @@ impl Divergence for Function<'_> {
                     true => self
                         .has_one_input(inst.id(), result, &is_undefined)
                         .then_some(Rule::SameOnEveryEdge),
-                    false => is_for_gpu.then(|| self.rule(inst, index, result)).flatten(),
+                    false => self.rule(is_amdgpu, inst, index, result),
                 };
                 out.extend(rule.map(|rule| (result, rule)));
             }
@@ -43,9 +44,7 @@ impl Divergence for Function<'_> {
             // With only a jump, another edge is one to a landing pad.
             opcodes.clone().all(|it| matches!(it, "G_BR" | "S_BRANCH")) || !opcodes.all(is_generic)
         };
-        if self.is_for_gpu() {
-            out.extend(self.layout().filter(is_opaque).map(|block| (block, Rule::Divergent)));
-        }
+        out.extend(self.layout().filter(is_opaque).map(|block| (block, Rule::Divergent)));
     }
 
     fn is_early_terminator(&self, inst: Inst) -> bool {
@@ -56,7 +55,7 @@ impl Divergence for Function<'_> {
 }
 
 impl Function<'_> {
-    /// Whether it is for AMDGPU, the target whose sources of divergence we know.
+    /// Whether it is for AMDGPU, the target whose own registers and address spaces we know.
     pub fn is_for_gpu(&self) -> bool {
         let is_telling = |inst: Instruction<'_>| {
             intrinsic(inst).is_some_and(|name| name.starts_with("amdgcn."))
@@ -67,26 +66,35 @@ impl Function<'_> {
     }
 
     /// The rule for `result`, which is the one at `index` of those of `inst`.
-    fn rule(&self, inst: Instruction<'_>, index: usize, result: Value) -> Option<Rule> {
-        let is_divergent = match inst.opcode() {
-            // One bit of a scalar register can belong to each thread.
-            "COPY" => self.physical_inputs(inst).any(|name| {
-                !is_scalar(name) || self.value_type(result).is_none_or(|ty| ty == "s1")
-            }),
-            "G_LOAD" | "G_SEXTLOAD" | "G_ZEXTLOAD" => {
-                let address = inst.operands().get(1).and_then(|it| it.as_register()?.value());
-                // Each thread has its own stack in address space 5, which 0 can also reach.
-                address
-                    .and_then(|it| self.value_type(it))
-                    .is_none_or(|ty| matches!(ty, "p0" | "p5"))
+    fn rule(
+        &self,
+        is_amdgpu: bool,
+        inst: Instruction<'_>,
+        index: usize,
+        result: Value,
+    ) -> Option<Rule> {
+        let input = inst.operands().get(1).and_then(|it| it.as_register()?.value());
+        let input_type = input.and_then(|it| self.value_type(it));
+        // The other address spaces can reach a thread's own stack.
+        let is_shared = is_amdgpu && matches!(input_type, Some("p1" | "p2" | "p3" | "p4" | "p6"));
+        let is_divergent = match (inst.opcode(), intrinsic(inst)) {
+            _ if inst.flags().contains(InstFlags::UNKNOWN) => true,
+            ("COPY", _) => {
+                // One bit of a scalar register can belong to each thread.
+                let ty = self.value_type(result);
+                let may_be_mask = ty.is_none_or(|ty| ty == "s1");
+                (ty == Some("s1") && input_type != ty)
+                    || self
+                        .physical_inputs(inst)
+                        .any(|name| !is_amdgpu || !is_scalar(name) || may_be_mask)
             }
-            "G_READ_REGISTER" | "G_VAARG" => true,
-            "IMPLICIT_DEF" => false,
-            opcode
-                if opcode.starts_with("G_INTRINSIC") || opcode.starts_with("G_AMDGPU_INTRIN") =>
-            {
-                // `G_INTRINSIC_TRUNC` and its like name none.
-                let name = intrinsic(inst)?;
+            ("G_LOAD" | "G_SEXTLOAD" | "G_ZEXTLOAD", _) => !is_shared || may_be_atomic(inst),
+            // On some processors the flat address of a stack holds the thread's number.
+            ("G_ADDRSPACE_CAST", _) => !is_shared,
+            // AMDGPU has no thread-local globals, and a slot is an offset in the thread's stack.
+            ("G_FRAME_INDEX" | "G_GLOBAL_VALUE", _) => !is_amdgpu,
+            ("IMPLICIT_DEF", _) => false,
+            (opcode, Some(name)) if opcode.starts_with("G_") => {
                 // The second result of these is a mask of threads.
                 let is_mask = index == 1 && matches!(name, "amdgcn.if" | "amdgcn.else");
                 match intrinsics::uniformity(name) {
@@ -94,7 +102,7 @@ impl Function<'_> {
                     answer => answer == Uniform::Never,
                 }
             }
-            opcode => !opcode.starts_with("G_") || opcode.contains("ATOMIC"),
+            (opcode, _) => !is_computation(opcode),
         };
         is_divergent.then_some(Rule::Divergent)
     }
@@ -122,6 +130,11 @@ impl Function<'_> {
         let first = inputs.next();
         inputs.all(|input| Some(input) == first)
     }
+}
+
+fn may_be_atomic(load: Instruction<'_>) -> bool {
+    let accesses = load.memory_operands();
+    accesses.is_empty() || accesses.iter().any(|it| it.flags.contains(MemoryFlags::ATOMIC))
 }
 
 fn is_scalar(register: &str) -> bool {

@@ -1,7 +1,6 @@
 //! A dumped function as the analyses see it.
 
 use meetpoint::code::{Code, InstKind, Operand};
-use meetpoint::uniformity::{Divergence, Rule};
 use meetpoint::{Cfg, Dense, Sink};
 
 use crate::{Block, Function, Inst, Value};
@@ -68,9 +67,4 @@ impl Code for Function<'_> {
         };
         constant(first).is_some_and(|first| constant(second) == Some(first))
     }
-}
-
-/// It has no sources of its own.
-impl Divergence for Function<'_> {
-    fn value_rules(&self, _: &mut Sink<(Value, Rule)>) {}
 }

@@ -29,6 +29,7 @@
 //! ```
 
 mod adapter;
+mod divergence;
 mod error;
 mod function;
 mod ids;

@@ -1,5 +1,6 @@
 // Prints src/intrinsics/tables.rs by asking LLVM's AMDGPU back end about a call to each intrinsic.
 // docs/uniformity.md has the command.
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/ADT/Uniformity.h"
@@ -14,6 +15,7 @@
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Target/TargetMachine.h"
 #include <cstddef>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -30,19 +32,36 @@ bool hasResult(Intrinsic::ID id) {
   return types.front().Kind != Intrinsic::IITDescriptor::Void;
 }
 
-// Whether it reads no memory that a thread could have to itself, and asks nothing of other threads.
-bool isPure(LLVMContext &context, Intrinsic::ID id) {
+bool isAmong(Intrinsic::ID id, std::initializer_list<StringRef> prefixes) {
+  const StringRef name = Intrinsic::getBaseName(id).split('.').second;
+  return any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+}
+
+// Whether threads that give it the same operands get the same result. LLVM assumes so of all that it
+// does not list, and its list has gaps, so this asks for a reason.
+bool followsOperands(LLVMContext &context, Intrinsic::ID id) {
+  // Their attributes do not show that they depend on the thread, its frame or its neighbours.
+  if (isAmong(id, {"addressofreturnaddress", "amdgcn.addrspacecast.", "amdgcn.image.atomic.",
+                   "amdgcn.interp.", "coro.", "eh.", "experimental.gc.", "frameaddress", "local",
+                   "protected.field.", "ptrauth.", "returnaddress", "sponentry", "thread",
+                   "type.checked."})) {
+    return false;
+  }
+  // These return an operand, read only memory that threads share, or give a scalar.
+  if (isAmong(id, {"amdgcn.global.load.monitor.", "amdgcn.image.", "amdgcn.s.",
+                   "amdgcn.wave.reduce.", "annotation", "launder.", "ptr.annotation"})) {
+    return true;
+  }
   const AttributeSet attributes = Intrinsic::getFnAttributes(context, id);
-  return attributes.getMemoryEffects().onlyAccessesInaccessibleMem() &&
+  return attributes.getMemoryEffects().doesNotAccessMemory() &&
          !attributes.hasAttribute(Attribute::Convergent);
 }
 
-// The list that an intrinsic belongs in, if any.
+// The list that an intrinsic belongs in. One that is in none is a source of divergence.
 StringRef listOf(Intrinsic::ID id, IRBuilder<> &builder, const TargetTransformInfo &target) {
   const StringRef name = Intrinsic::getBaseName(id);
   if (!Intrinsic::isTargetIntrinsic(id)) {
-    // Which register is read decides whether that is divergent.
-    return isPure(builder.getContext(), id) && id != Intrinsic::read_register ? "PURE" : "";
+    return followsOperands(builder.getContext(), id) ? "PURE" : "";
   }
   if (!name.starts_with("llvm.amdgcn.")) {
     return "";
@@ -53,13 +72,11 @@ StringRef listOf(Intrinsic::ID id, IRBuilder<> &builder, const TargetTransformIn
       name, builder.getPtrTy(), builder.getPtrTy());
   switch (target.getInstructionUniformity(builder.CreateCall(callee, {pointer}))) {
   case InstructionUniformity::NeverUniform:
-    return "AMDGPU_DIVERGENT";
+    return "";
   case InstructionUniformity::AlwaysUniform:
     return "AMDGPU_UNIFORM";
   default:
-    // LLVM's list lacks some atomics, of which each thread can see another's effect.
-    return name.contains(".atomic.") && !name.contains(".buffer.load") ? "AMDGPU_DIVERGENT"
-                                                                       : "AMDGPU_BY_OPERANDS";
+    return followsOperands(builder.getContext(), id) ? "AMDGPU_BY_OPERANDS" : "";
   }
 }
 

@@ -6,10 +6,15 @@ use super::rule_of_callee;
 use crate::semantics::CallPromises;
 use crate::{Function, Instruction, OperandKind, Origin};
 
-/// Whether all threads get the same arguments. Those of a shader or a callee do only if `inreg`.
-pub(super) fn is_kernel(function: &Function<'_>) -> bool {
-    let keywords = function.signature().return_attributes();
-    keywords.has("amdgpu_kernel") || keywords.has("spir_kernel")
+/// Whether the processor is one on which all threads reach their stacks at the same flat addresses.
+/// From gfx1250 on, such an address holds the thread's number.
+pub(super) fn has_one_window_on_stacks(function: &Function<'_>) -> bool {
+    let value = |key| function.signature().attributes().get(key)?.argument;
+    let is_older = |name: &str| {
+        ["6", "7", "8", "9", "10", "11", "120"].iter().any(|family| name.starts_with(family))
+    };
+    value("\"target-cpu\"").and_then(|name| name.strip_prefix("\"gfx")).is_some_and(is_older)
+        && !value("\"target-features\"").is_some_and(|it| it.contains("+globally-addressable"))
 }
 
 /// Whether the size of its work-group is 1.
@@ -54,6 +59,8 @@ fn scalar_outputs(call: Instruction<'_>) -> Option<impl Iterator<Item = bool>> {
     let assembly = call.callee().filter(|callee| callee.kind() == OperandKind::InlineAsm)?;
     let constraints = assembly.text().rsplit('"').nth(1)?.split(',');
     let outputs = constraints.filter_map(|it| it.strip_prefix('=').filter(|it| !it.contains('*')));
-    let is_scalar = |output: &str| output == "s" || output.starts_with("{s");
+    // An `i1` in a scalar register has a bit for each thread.
+    let has_mask = call.ty()?.text().split(|c: char| !c.is_alphanumeric()).any(|it| it == "i1");
+    let is_scalar = move |output: &str| !has_mask && (output == "s" || output.starts_with("{s"));
     Some(outputs.map(move |output| is_scalar(output.trim_start_matches('&'))))
 }

@@ -10,6 +10,7 @@ use meetpoint::Sink;
 use meetpoint::poison::{Behavior, OperandRole, RegisterAccess, Semantics};
 
 use self::opcodes::Class;
+pub(crate) use self::opcodes::is_computation;
 pub(crate) use self::traits::FunctionTraits;
 use crate::target::Target;
 use crate::{Function, Inst, InstFlags, Operand, OperandKind, Register, RegisterFlags, Value};

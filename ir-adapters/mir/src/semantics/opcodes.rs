@@ -30,6 +30,12 @@ pub(super) enum Class {
     Unknown,
 }
 
+/// Whether `opcode` is a generic one that we know, and reads no memory.
+pub(crate) fn is_computation(opcode: &str) -> bool {
+    let class = opcode.strip_prefix("G_").map_or(Class::Unknown, Class::of_generic);
+    !matches!(class, Class::Load | Class::Bulk | Class::Unknown)
+}
+
 impl Class {
     pub(super) fn of(opcode: &str, is_x86: bool) -> Self {
         match opcode.strip_prefix("G_") {

@@ -1,10 +1,9 @@
-//! What LLVM's intrinsics mean for divergence, which the readers of LLVM IR and MIR share. It is
-//! exempt from the promise of stability.
+//! What LLVM's intrinsics mean for divergence, which the readers of LLVM IR and MIR share.
 
 #[rustfmt::skip]
 mod tables;
 
-use tables::{AMDGPU_BY_OPERANDS, AMDGPU_DIVERGENT, AMDGPU_UNIFORM, PURE};
+use tables::{AMDGPU_BY_OPERANDS, AMDGPU_UNIFORM, PURE};
 
 /// Whether the result of an intrinsic is the same in all threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,11 +19,7 @@ pub enum Uniform {
 /// The answer for an intrinsic of AMDGPU or of every target, given what follows its `llvm.`.
 pub fn uniformity(mut name: &str) -> Uniform {
     let lists: &[_] = match name.starts_with("amdgcn.") {
-        true => &[
-            (AMDGPU_DIVERGENT, Uniform::Never),
-            (AMDGPU_UNIFORM, Uniform::Always),
-            (AMDGPU_BY_OPERANDS, Uniform::IfOperandsAre),
-        ],
+        true => &[(AMDGPU_UNIFORM, Uniform::Always), (AMDGPU_BY_OPERANDS, Uniform::IfOperandsAre)],
         false => &[(PURE, Uniform::IfOperandsAre)],
     };
     loop {
