@@ -10,7 +10,6 @@ mod memory;
 mod passes;
 mod peers;
 mod poison;
-mod release;
 mod ssa;
 mod uniformity;
 mod updates;
@@ -58,7 +57,6 @@ enum Part {
     Dataflow,
     Memory,
     Backend,
-    Release,
 }
 
 /// Work that the suite hands to a copy of itself.
@@ -97,7 +95,6 @@ fn main() -> Result<()> {
             Part::Growth => growth::run(&suite, &mut report),
             Part::Command => command::run(&suite, &mut report),
             Part::Ssa => ssa::run(&suite, &mut report),
-            Part::Release => release::run(&suite, &mut report),
             Part::Memory => memory::run(&suite, &mut report),
             Part::Backend => back_end::run(&suite, &mut report),
             Part::Dataflow => dataflow::run(&suite, &mut report),
