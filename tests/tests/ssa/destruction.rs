@@ -1,6 +1,6 @@
 use meetpoint::Edge;
 use meetpoint::ssa::{CopyPlace, DestructError, Method, construct, destruct};
-use meetpoint_reference::ssa::{Atom, Inst, Joins, Opcode, Program, check};
+use meetpoint_reference::ssa::{Atom, Inst, Joins, Opcode, Program, check, definitions};
 
 use crate::builder::takes_no_address;
 use crate::inputs::{parse, programs};
@@ -37,6 +37,9 @@ fn leaving_ssa_form_preserves_behaviour_and_register_classes() {
                 assert!(after.insts().all(|inst| inst.opcode != Opcode::Phi));
                 let class = |value: u32| value.checked_rem(count).unwrap_or(value);
                 assert!((0..before.value_count()).all(|v| class(plan.rename(v)) == class(v)));
+                let webs = definitions::phi_webs(&before);
+                let web = |value: u32| webs[value as usize];
+                assert!((0..before.value_count()).all(|v| web(plan.rename(v)) == web(v)));
                 done += 1;
             }
             Err(DestructError::Unsplittable { edge, .. }) => {
