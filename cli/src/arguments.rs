@@ -47,7 +47,7 @@ pub enum Command {
     FromSsa {
         #[command(flatten)]
         file: Rewritten,
-        /// Write pointers as LLVM 14 does, like `i32*`, even if the file has none to go by
+        /// Write pointers as LLVM 14 does, like `i32*`, whatever release the file is for
         #[arg(long)]
         typed_pointers: bool,
     },

@@ -80,6 +80,9 @@ impl<'a> Module<'a> {
     pub fn parse(source: &'a Source) -> Result<Self, Failure> {
         let text = &source.text;
         Ok(match source.ir {
+            Ir::Llvm if source.dump.is_some() => {
+                Self::Llvm(meetpoint_llvm::Module::parse(text)?.into_part())
+            }
             Ir::Llvm => Self::Llvm(meetpoint_llvm::Module::parse(text)?),
             Ir::Mir => Self::Mir(meetpoint_mir::Module::parse(text)?),
             Ir::Sparse => Self::Sparse(meetpoint_sparse::Module::parse(text)?),

@@ -113,7 +113,7 @@ fn a_clif_file_keeps_the_text_around_the_functions_that_change() {
 
 #[test]
 fn typed_pointers_are_written_on_request() {
-    let text = "define i8 @f() { a: br label %b b: %v = phi i8 [ 1, %a ] ret i8 %v }";
+    let text = "define i8 @f() memory(none) { a: br label %b b: %v = phi i8 [ 1, %a ] ret i8 %v }";
     assert!(piping(text, "from-ssa -").succeeded().contains("load i8, ptr %v.slot"));
     assert!(piping(text, "from-ssa - --typed-pointers").succeeded().contains("load i8, i8* %v"));
 }

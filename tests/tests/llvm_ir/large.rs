@@ -82,5 +82,5 @@ fn a_wide_structure_passes_through_slots_and_phis() {
     });
     let text = format!("%S = type {{ {} }}\n{functions}", vec!["i32"; 20_000].join(", "));
     let written = Writer::FromSsa.apply(&CYTRON.apply(&text).unwrap()).unwrap();
-    assert_eq!(written.matches("store %S %x, ptr %p.slot").count(), 2000);
+    assert_eq!(written.matches("store %S %x, %S* %p.slot").count(), 2000);
 }

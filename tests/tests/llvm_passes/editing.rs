@@ -7,7 +7,7 @@ use meetpoint_llvm::{Block, Flag, Function, Inst, Module, Value};
 use crate::model::describe;
 use crate::{case, edited, rewritten};
 
-fn block(function: &Function<'_>, name: &str) -> Block {
+pub fn block(function: &Function<'_>, name: &str) -> Block {
     function.layout().find(|&block| function.block_name(block) == name).expect(name)
 }
 
@@ -15,7 +15,7 @@ fn value(function: &Function<'_>, name: &str) -> Value {
     function.values().find(|&value| function.value_name(value) == name).expect(name)
 }
 
-fn definition(function: &Function<'_>, name: &str) -> Inst {
+pub fn definition(function: &Function<'_>, name: &str) -> Inst {
     let result = Some(value(function, name));
     function.all_instructions().find(|inst| inst.result() == result).expect(name).id()
 }
@@ -44,7 +44,7 @@ fn notes(text: &str) -> Vec<&str> {
 
 #[test]
 fn constants_and_dropped_promises_show_in_the_views_and_the_text() {
-    let before = "define i8 @f(i8 %x, ptr %p) {
+    let before = "define i8 @f(i8 %x, ptr captures(none) %p) {
 top:
   %0 = udiv exact i8 1, %x ; stays
   %1 = load i8, ptr %p, !range !0, !noundef !{}, !tbaa !1
@@ -52,7 +52,7 @@ top:
   %3 = add nuw nsw i8%x,%2
   ret i8 %3
 }";
-    let after = "define i8 @f(i8 %x, ptr %p) {
+    let after = "define i8 @f(i8 %x, ptr captures(none) %p) {
 top:
   %0 = udiv i8 1, 3 ; stays
   %1 = load i8, ptr %p, !range !0

@@ -4,6 +4,7 @@ mod against_llvm;
 mod editing;
 mod model;
 mod real_programs;
+mod rules;
 #[expect(dead_code, reason = "only its half for LLVM IR is tested here")]
 #[path = "../../../cli/src/rewrite/table.rs"]
 mod table;

@@ -8,6 +8,9 @@ use meetpoint_tests::tools;
 
 use crate::llvm::{assert_named_verdicts, block, inst};
 
+/// Rules out the releases before LLVM 21.
+const RECENT: &str = "\ndeclare void @recent(ptr captures(none))";
+
 /// Checks the function named `f`, or else the first.
 fn with_motion(text: &str, check: impl for<'m> FnOnce(&Function<'m>, MotionOf<Function<'m>>)) {
     let module = Module::parse(text).unwrap();
@@ -103,7 +106,8 @@ fn a_free_stays_behind_whatever_says_dereferenceable() {
 #[test]
 fn metadata_that_implies_undefined_behavior_must_be_dropped() {
     let text = include_str!("../../cases/invariant_load_speculated.ll")
-        .replace("@bump() noinline", "@bump() nofree nosync");
+        .replace("@bump() noinline", "@bump() nofree nosync")
+        + RECENT;
     for (attached, dropped) in [
         ("!invariant.load !0", &["!invariant.load"][..]),
         ("!tbaa !0, !range !0, !noalias !0, !novel !0", &["!tbaa", "!noalias", "!novel"]),
@@ -226,7 +230,7 @@ fn a_triple_stands_for_its_layout_or_for_none() {
         ("sparc", "16", false),
         ("", "12", true),
     ] {
-        let text = text.replace("x86_64-unknown-linux-gnu", triple).replace("12", size);
+        let text = text.replace("x86_64-unknown-linux-gnu", triple).replace("12", size) + RECENT;
         with_motion(&text, |f, motion| {
             assert_eq!(motion.may_speculate(inst(f, "%v")).is_ok(), is_safe, "{triple} {size}");
         });

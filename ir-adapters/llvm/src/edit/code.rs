@@ -5,7 +5,6 @@ use meetpoint::edit::{EditCode, InputOf, JoinTableOf};
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
-use super::graph::leads_block;
 use super::instructions::{fill, indices};
 use super::{Literal, Term};
 use crate::syntax::{InstSyntax, OperandSyntax, Role};
@@ -177,24 +176,13 @@ impl<'m> Function<'m> {
 
     fn can_split_before(&self, block: Block, first: Inst) -> bool {
         let is_entry = block == self.entry();
-        let needs_entry = |inst: Instruction<'_>| {
-            inst.opcode() == Opcode::Alloca
-                || matches!(
-                    inst.intrinsic(),
-                    Some("localescape" | "experimental.convergence.entry")
-                )
-        };
-        let needs_return = |inst: Instruction<'_>| {
-            inst.flags().contains(Flag::MustTail)
-                || inst.intrinsic().is_some_and(|name| name.starts_with("experimental.deoptimize"))
-        };
+        let must_stay = |inst: Instruction<'_>| inst.is_heart() || is_entry && inst.needs_entry();
         let mut backwards = self.instructions_of(block).rev();
         let mut tail = backwards.by_ref().take_while(|inst| inst.id() != first);
         let first = self.instruction(first);
-        let leaves_entry =
-            tail.any(|inst| is_entry && needs_entry(inst)) || is_entry && needs_entry(first);
+        let is_held = tail.any(must_stay) || must_stay(first) || first.leads_block();
         // A cast may stand between such a call and its `ret`.
-        !(leads_block(first) || leaves_entry || backwards.take(2).any(needs_return))
+        !(is_held || backwards.take(2).any(Instruction::needs_terminator))
     }
 
     /// LLVM wants to see the `alloca` itself in a lifetime marker.

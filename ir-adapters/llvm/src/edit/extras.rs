@@ -5,15 +5,20 @@ use std::fmt::Write;
 use meetpoint::edit::{CloneBlocks, Dispatch, EditCode, InputOf};
 
 use super::Term;
-use super::graph::leads_block;
 use crate::{Block, Flag, Function, Instruction, Opcode, Type, Value};
 
 impl CloneBlocks for Function<'_> {
     fn clone_block(&mut self, block: Block) -> Block {
+        // A second copy of a block, or a copy of a copy, stands for another run of the code.
+        if self.journal.copied.contains(&block) {
+            self.renew_scopes();
+        }
         let copy = self.add_block(block, None, ".copy");
+        self.journal.copied.extend([block, copy]);
         for line in self.lines_of(block).collect::<Vec<_>>() {
             let twin = self.copy(line);
             self.append(twin, copy);
+            self.journal.copies.push(twin);
             if let Some(result) = self.insts[line.index()].result {
                 let ty = self.value_type(result).map(Type::span).unwrap_or_default();
                 let value = self.add_result(twin, Some(result), ".");
@@ -31,11 +36,9 @@ impl CloneBlocks for Function<'_> {
         let can_copy = |inst: Instruction<'_>| match inst.opcode() {
             Opcode::CatchSwitch | Opcode::CatchPad | Opcode::CleanupPad | Opcode::CallBr => false,
             _ if inst.flags().contains(Flag::Unknown) => false,
-            Opcode::Call if leads_block(inst) => false,
             opcode if opcode.is_call() => {
-                let declared = inst.callee().and_then(|callee| callee.global()?.signature());
-                let all = [Some(inst.attributes()), declared.map(|it| it.attributes())];
-                !all.into_iter().flatten().any(|it| it.has("noduplicate") || it.has("convergent"))
+                self.may_copy_call(inst)
+                    && self.declared_scopes(inst.id()).is_some()
                     && inst.result().is_none_or(|result| self.can_join(result))
             }
             Opcode::Alloca => inst.result().is_none_or(|result| self.can_join(result)),

@@ -8,12 +8,14 @@ use meetpoint_text::Span;
 use super::loop_notes::LoopNotes;
 use super::{BlockNote, Local, Term, Unnamed};
 use crate::control_flow::BlockData;
-use crate::{Block, Function, Inst, Instruction, Opcode, Operand, Value};
+use crate::{Block, Function, Inst, Instruction, Opcode, Value};
 
 impl EditCfg for Function<'_> {
     fn branch_kind(&self, block: Block) -> BranchKind {
         let branch = self.terminator(block);
         match branch.opcode() {
+            // While it stays, so does the barrier that keeps code in its loop.
+            _ if is_jump(branch) && self.disables_licm(branch) => BranchKind::Effect,
             Opcode::Br | Opcode::Switch => self
                 .taken_slot(branch.id(), &|_| None)
                 .map_or(BranchKind::Pure, BranchKind::Constant),
@@ -30,6 +32,7 @@ impl EditCfg for Function<'_> {
     }
 
     fn redirect(&mut self, Edge { from, slot }: Edge<Block>, target: Block) {
+        self.renew_scopes();
         let (old, count) = (self.successors_of(from)[slot], self.successors_of(from).len());
         self.touch_edges().redirect(old, target);
         // The successors are the last operands, but a `switch` has its cases between them.
@@ -91,13 +94,11 @@ impl EditCfg for Function<'_> {
 
     fn can_insert_block(&self, Edge { from, slot }: Edge<Block>) -> bool {
         let branch = self.terminator(from);
-        let is_block_address = |operand: Operand<'_>| operand.text().starts_with("blockaddress");
         match branch.opcode() {
             Opcode::Br | Opcode::Switch | Opcode::CatchRet => true,
             Opcode::Invoke => slot == 0,
             Opcode::CallBr if self.is_pad(self.successors_of(from)[slot]) => false,
-            // LLVM 14 repeats the indirect targets as arguments, which would have to change.
-            Opcode::CallBr => slot == 0 || !branch.arguments().any(is_block_address),
+            Opcode::CallBr => slot == 0 || !branch.is_old_callbr(),
             _ => false,
         }
     }
@@ -106,19 +107,20 @@ impl EditCfg for Function<'_> {
         // One branch cannot carry the notes of two loops.
         let has_note = |block| self.terminator(block).attachment("llvm.loop").is_some();
         let loses_note = has_note(self.successors_of(edge.from)[edge.slot]) && has_note(edge.from);
-        self.can_insert_block(edge) && target != self.entry() && !self.is_pad(target) && !loses_note
+        let repeats_target = self.terminator(edge.from).is_old_callbr()
+            && self.successors_of(edge.from)[1..].contains(&target);
+        self.can_insert_block(edge)
+            && target != self.entry()
+            && !self.is_pad(target)
+            && !loses_note
+            && !repeats_target
     }
 
     fn is_pinned(&self, block: Block) -> bool {
-        self.is_address_taken(block) || self.is_pad(block)
+        self.is_address_taken(block)
+            || self.is_pad(block)
+            || self.instructions_of(block).any(Instruction::is_heart)
     }
-}
-
-/// Whether `inst` must come first after the phis, in a block that only special edges lead to.
-pub(super) fn leads_block(inst: Instruction<'_>) -> bool {
-    inst.opcode().is_exception_pad()
-        || inst.opcode() == Opcode::Call
-            && inst.intrinsic().is_some_and(|name| name.starts_with("callbr.landingpad"))
 }
 
 fn is_jump(terminator: Instruction<'_>) -> bool {
@@ -204,12 +206,12 @@ impl Function<'_> {
     }
 
     fn has_pads(&self) -> bool {
-        *self.journal.has_pads.get_or_init(|| self.all_instructions().any(leads_block))
+        *self.journal.has_pads.get_or_init(|| self.all_instructions().any(Instruction::leads_block))
     }
 
     /// The last of the phis and the pad with which `block` must start.
     pub(crate) fn last_of_head(&self, block: Block) -> Option<Instruction<'_>> {
-        let is_head = |inst: &Instruction<'_>| inst.opcode() == Opcode::Phi || leads_block(*inst);
+        let is_head = |inst: &Instruction<'_>| inst.opcode() == Opcode::Phi || inst.leads_block();
         self.instructions_of(block).take_while(is_head).last()
     }
 }

@@ -13,6 +13,7 @@ mod instructions;
 mod literal;
 mod loop_notes;
 mod operations;
+mod scopes;
 mod weaken;
 
 use std::sync::OnceLock;
@@ -25,7 +26,7 @@ pub(crate) use self::literal::Term;
 use self::loop_notes::LoopNotes;
 use crate::function::{InstData, Link, State, ValueData};
 use crate::syntax::InstSyntax;
-use crate::write::Promotion;
+use crate::write::{NewNodes, Promotion};
 use crate::{Block, Function, Inst, Origin, Value};
 
 /// What editing and printing need to know of a function, and reading does not.
@@ -42,6 +43,11 @@ pub(crate) struct Journal {
     /// Set by the first change to an edge.
     pub(crate) loop_notes: Option<LoopNotes>,
     pub(crate) promotion: Promotion,
+    pub(crate) new_nodes: NewNodes,
+    /// The copied instructions that still have the `noalias` scopes of their originals.
+    copies: Vec<Inst>,
+    /// Their blocks, and those of their originals.
+    copied: rustc_hash::FxHashSet<Block>,
     pub(crate) calls_dbg_value: bool,
     /// Why the function cannot be printed, if an edit could not be made.
     pub(crate) failure: Option<String>,

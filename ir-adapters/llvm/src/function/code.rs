@@ -66,6 +66,7 @@ impl Code for Function<'_> {
         }
         out.extend(inst.result().map(|value| match inst.opcode() {
             Opcode::Invoke => Operand::EdgeDef { value, slot: 0 },
+            Opcode::CallBr if inst.is_old_callbr() => Operand::EdgeDef { value, slot: 0 },
             _ => Operand::Def(value),
         }));
     }

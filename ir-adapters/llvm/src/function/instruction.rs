@@ -149,11 +149,16 @@ impl<'f> Instruction<'f> {
     ///
     /// [`Module::metadata`]: crate::Module::metadata
     pub(crate) fn attachments(self) -> impl Iterator<Item = (&'f str, &'f str)> {
+        self.attachment_spans().map(move |(kind, node)| (kind, self.function.module().slice(node)))
+    }
+
+    /// The same, with the place of each node.
+    pub(crate) fn attachment_spans(self) -> impl Iterator<Item = (&'f str, Span)> {
         let mut parser = self.function.module().parser(self.data.syntax.attachments);
         std::iter::from_fn(move || {
             let kind = parser.eat(b',').then(|| parser.bump())?;
             let node = parser.metadata_node().ok()?;
-            Some((&parser.slice(kind)[1..], parser.slice(node)))
+            Some((&parser.slice(kind)[1..], node))
         })
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{Entity, Module};
+use crate::name::Name;
 use crate::syntax::{Kind, ParameterSyntax, Parser, SignatureSyntax};
 use crate::{Attributes, Type};
 
@@ -93,11 +94,14 @@ impl<'m> Global<'m> {
         (parser.kind() == Kind::Number).then(|| parser.text().parse().ok())?
     }
 
-    /// The head of a function. `None` for any other global, or a head that breaks the grammar.
+    /// The head of a function. `None` for any other global, for a head that breaks the grammar, and
+    /// for an intrinsic, whose attributes LLVM replaces with its own.
     pub(crate) fn signature(self) -> Option<Signature<'m>> {
         let Module { signatures, outline, .. } = self.module;
         let all = signatures.get_or_init(|| vec![OnceLock::new(); outline.entities.len()]);
+        let name = || Name::after_sigil(self.module.slice(self.entity().name));
         let syntax = all[self.index].get_or_init(|| match self.find_kind() {
+            _ if name().decoded().starts_with("llvm.") => None,
             (GlobalKind::Function, parser) => parser.signature().ok().map(Box::new),
             _ => None,
         });

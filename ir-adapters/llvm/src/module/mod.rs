@@ -2,6 +2,8 @@
 
 mod added;
 mod global;
+mod nodes;
+mod release;
 mod scan;
 mod whole;
 
@@ -14,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::added::AddedText;
 pub(crate) use self::global::{Global, GlobalKind, Signature};
+use self::release::Release;
 use self::scan::{DefinitionSyntax, Entity, Outline};
 use crate::error::{Error, ErrorKind, Parsed, Result};
 use crate::memo::Memo;
@@ -33,6 +36,9 @@ pub struct Module<'a> {
     metadata: OnceLock<Index>,
     /// One for each of the outline's entities.
     signatures: OnceLock<Vec<OnceLock<Option<Box<SignatureSyntax>>>>>,
+    release: OnceLock<Release>,
+    /// Whether the caller has said that the text is only part of a module.
+    is_known_part: bool,
     pub(crate) semantics: OnceLock<crate::semantics::Cache>,
     pub(crate) survey: Survey,
     /// Where the fields of a structure type are written, or the element of an array type.
@@ -59,6 +65,8 @@ impl<'a> Module<'a> {
             symbols,
             metadata,
             signatures,
+            release: OnceLock::new(),
+            is_known_part: false,
             semantics,
             survey,
             members,

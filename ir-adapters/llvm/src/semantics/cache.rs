@@ -16,6 +16,10 @@ pub(crate) struct Cache {
     pub(super) common_layouts: [OnceLock<Option<Layout>>; 4],
     /// Whether any function may be a coroutine. Most modules spare us looking at each callee.
     pub(super) has_suspends: bool,
+    /// Likewise for `llvm.stackrestore`.
+    pub(super) has_stack_restores: bool,
+    /// Likewise, whether any loop may have `llvm.licm.disable`.
+    pub(super) may_disable_licm: bool,
     pub(super) layouts: Memo<Option<Layout>>,
     pub(super) field_offsets: Memo<Arc<[u64]>>,
     entities: Vec<Entity>,
@@ -35,11 +39,14 @@ pub(super) struct Entity {
 impl Module<'_> {
     #[inline]
     pub(crate) fn cache(&self) -> &Cache {
+        let mentions =
+            |it: &str| memchr::memmem::find(self.text.as_bytes(), it.as_bytes()).is_some();
         self.semantics.get_or_init(|| Cache {
             data_layout: DataLayout::of(self),
             common_layouts: Default::default(),
-            has_suspends: memchr::memmem::find(self.text.as_bytes(), b"llvm.coro.suspend")
-                .is_some(),
+            has_suspends: mentions("llvm.coro.suspend"),
+            has_stack_restores: mentions("llvm.stackrestore"),
+            may_disable_licm: mentions(super::placement::DISABLES_LICM),
             annotated_kernels: OnceLock::new(),
             layouts: Memo::default(),
             field_offsets: Memo::default(),

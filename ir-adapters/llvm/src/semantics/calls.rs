@@ -8,7 +8,7 @@ use meetpoint_text::Span;
 use super::constants::flaws_of;
 use super::intrinsics::Intrinsic;
 use super::promises::{CallPromises, ValuePromises};
-use super::{ACCESSES, Roles, UNKNOWN_CALL, demand, give, metadata, promised_by, when};
+use super::{ACCESSES, Roles, UNKNOWN_CALL, demand, give, promised_by, when};
 use crate::{Flag, Function, Instruction, Module, Operand, OperandKind, Type};
 
 /// What the declaration of a function tells its callers.
@@ -29,8 +29,10 @@ impl Callee {
         if let Some(name) = name.strip_prefix("llvm.") {
             return Self { intrinsic: Some(Intrinsic::named(name)), ..Self::default() };
         }
-        let signature = module.global(callee.text()).and_then(|global| global.signature());
-        signature.map_or_else(Self::default, |signature| Self {
+        let Some(global) = module.global(callee.text()) else {
+            return Self { promises: CallPromises::UNKNOWN, ..Self::default() };
+        };
+        global.signature().map_or_else(Self::default, |signature| Self {
             intrinsic: None,
             promises: CallPromises::of(module, signature.attributes()),
             result: ValuePromises::of(signature.return_attributes()),
@@ -63,15 +65,33 @@ impl Function<'_> {
         (!callee.is_mistyped_by(module, call)).then_some(callee)
     }
 
-    /// Whether the attributes of `call` and of its callee say that it writes no memory, does not
-    /// unwind and will return.
+    /// What `call` and its callee promise between them. An intrinsic's declaration has no say.
+    fn promises_of(&self, call: Instruction<'_>) -> CallPromises {
+        let module = self.module();
+        let own = CallPromises::of(module, call.attributes());
+        let Some(target) = call.callee().filter(|it| it.kind() == OperandKind::Global) else {
+            return own;
+        };
+        let of = |callee: &Callee| match callee.intrinsic {
+            Some(intrinsic) => intrinsic.promises(),
+            None if callee.is_mistyped_by(module, call) => callee.promises.limits(),
+            None => callee.promises,
+        };
+        own.with(match module.cached(target.text()) {
+            Some(entity) => of(entity.callee.get_or_init(|| Callee::read(module, target))),
+            None => of(&Callee::read(module, target)),
+        })
+    }
+
+    /// Whether `call` writes no memory, does not unwind and will return.
     pub(crate) fn only_reads_and_returns(&self, call: Instruction<'_>) -> bool {
-        let declared = call.callee().and_then(|callee| callee.global()?.signature());
-        let all = iter::once(call.attributes()).chain(declared.map(|it| it.attributes()));
-        let promises = all.map(|attributes| CallPromises::of(self.module(), attributes));
-        let needed =
-            CallPromises::NO_WRITES.with(CallPromises::NO_UNWIND).with(CallPromises::WILL_RETURN);
-        promises.fold(CallPromises::default(), CallPromises::with).has(needed)
+        self.promises_of(call).has(CallPromises::ONLY_READS_AND_RETURNS)
+    }
+
+    /// Whether `call` is neither `convergent` nor `noduplicate`.
+    pub(crate) fn may_copy_call(&self, call: Instruction<'_>) -> bool {
+        let promises = self.promises_of(call);
+        !promises.has(CallPromises::CONVERGENT) && !promises.has(CallPromises::NO_DUPLICATE)
     }
 
     pub(super) fn call(&self, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
@@ -108,7 +128,12 @@ impl Function<'_> {
             promises = promises.without(CallPromises::SPECULATABLE);
         }
         let mut behavior = match callee.intrinsic {
-            Some(intrinsic) => intrinsic_call(intrinsic, inst, roles),
+            Some(intrinsic) => {
+                // Those that return twice are known, whatever a missing group may say.
+                promises = promises.without(CallPromises::RETURNS_TWICE);
+                intrinsic_call(intrinsic, inst, roles)
+                    | when(inst.leads_block(), Behavior::LEADS_BLOCK)
+            }
             None => promises.behavior() | self.traits().of_calls(),
         };
         let is_special = promises.has(CallPromises::SPECIAL)
@@ -131,7 +156,7 @@ impl Function<'_> {
         if behavior.contains(Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR) {
             behavior
         } else {
-            behavior | metadata::behavior(inst)
+            behavior | self.metadata_behavior(inst)
         }
     }
 
@@ -171,6 +196,7 @@ fn intrinsic_call(intrinsic: Intrinsic, inst: Instruction<'_>, roles: &mut Roles
     }
     match intrinsic {
         Intrinsic::Plain(behavior) | Intrinsic::Arithmetic(behavior) => behavior,
+        Intrinsic::Query | Intrinsic::Unknown => UNKNOWN_CALL,
         Intrinsic::Partial => when(may_be_set(1), Behavior::CREATES_POISON),
         Intrinsic::Bulk => {
             let is_volatile = may_be_set(inst.arguments().count().saturating_sub(1));

@@ -2,6 +2,7 @@
 
 use meetpoint::poison::Behavior;
 
+use super::promises::CallPromises;
 use super::{ACCESSES, UNKNOWN_CALL};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +16,10 @@ pub(super) enum Intrinsic {
     /// Copies or fills memory, and its last argument says whether that is volatile.
     Bulk,
     Assume,
+    /// It writes no memory and returns, and no more is known.
+    Query,
+    /// It may do anything, and be `convergent` or `noduplicate`.
+    Unknown,
 }
 
 impl Intrinsic {
@@ -31,17 +36,19 @@ impl Intrinsic {
             "sshl.sat" | "ushl.sat" => Self::Arithmetic(Behavior::CREATES_POISON),
             "abs" | "ctlz" | "cttz" => Self::Partial,
 
-            "fshl" | "fshr" | "ptrmask" | "fabs" | "copysign" | "sqrt" | "fma" | "fmuladd"
-            | "floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round" | "roundeven"
-            | "minnum" | "maxnum" | "minimum" | "maximum" | "canonicalize" | "is.fpclass"
-            | "sin" | "cos" | "pow" | "powi" | "exp" | "exp2" | "log" | "log2" | "log10"
+            "fshl" | "fshr" | "ptrmask" | "fabs" | "copysign" | "is.fpclass"
             | "fptosi.sat" | "fptoui.sat"
             | "vector.reduce.add" | "vector.reduce.mul" | "vector.reduce.and" | "vector.reduce.or"
             | "vector.reduce.xor" | "vector.reduce.smax" | "vector.reduce.smin"
-            | "vector.reduce.umax" | "vector.reduce.umin" | "vector.reduce.fadd"
-            | "vector.reduce.fmul" | "vector.reduce.fmax" | "vector.reduce.fmin" => {
-                Self::Plain(Behavior::PURE)
-            }
+            | "vector.reduce.umax" | "vector.reduce.umin" => Self::Plain(Behavior::PURE),
+
+            // Each run picks the payload of a NaN anew.
+            "sqrt" | "fma" | "fmuladd" | "floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round"
+            | "roundeven" | "minnum" | "maxnum" | "minimum" | "maximum" | "canonicalize"
+            | "sin" | "cos" | "pow" | "powi" | "exp" | "exp2" | "log" | "log2" | "log10"
+            | "vector.reduce.fadd" | "vector.reduce.fmul" | "vector.reduce.fmax"
+            | "vector.reduce.fmin" => Self::Plain(Behavior::NONDETERMINISTIC),
+
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => Self::Bulk,
             "assume" => Self::Assume,
             "lifetime.start" | "lifetime.end" | "va_start" | "va_end" | "va_copy"
@@ -51,8 +58,36 @@ impl Intrinsic {
             "dbg.value" | "dbg.declare" | "dbg.assign" | "dbg.label" => Self::Plain(Behavior::PINNED),
             "trap" | "ubsantrap" => Self::Plain(Behavior::TRAPS | Behavior::EFFECTS),
             "eh.sjlj.setjmp" => Self::Plain(UNKNOWN_CALL | Behavior::BARRIER),
+            "stacksave" | "stackrestore" | "prefetch" | "sideeffect" | "pseudoprobe" | "fake.use"
+            | "invariant.start" | "invariant.end" | "launder.invariant.group" | "debugtrap"
+            | "masked.store" | "masked.scatter" | "masked.compressstore" => Self::Plain(UNKNOWN_CALL),
+
+            "expect" | "expect.with.probability" | "objectsize" | "ssa.copy" | "donothing"
+            | "threadlocal.address" | "thread.pointer" | "frameaddress" | "returnaddress"
+            | "addressofreturnaddress" | "localaddress" | "localrecover" | "eh.typeid.for"
+            | "load.relative" | "strip.invariant.group" | "type.test" | "public.type.test"
+            | "masked.load" | "masked.gather" | "masked.expandload" | "get.active.lane.mask"
+            | "vscale" | "stepvector" | "vector.extract" | "vector.insert" | "vector.reverse"
+            | "vector.reduce.fmaximum" | "vector.reduce.fminimum" | "arithmetic.fence"
+            | "tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh" | "sincos"
+            | "exp10" | "ldexp" | "frexp" | "modf" | "lrint" | "llrint" | "lround" | "llround"
+            | "minimumnum" | "maximumnum" | "smul.fix" | "umul.fix" | "smul.fix.sat"
+            | "umul.fix.sat" | "sdiv.fix" | "udiv.fix" | "sdiv.fix.sat" | "udiv.fix.sat" => Self::Query,
+
             name if name.starts_with("coro.") => Self::Plain(Behavior::UNKNOWN),
-            _ => Self::Plain(UNKNOWN_CALL),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Those of LLVM's own attributes for it that decide whether a call may be removed or copied.
+    pub(super) fn promises(self) -> CallPromises {
+        match self {
+            Self::Plain(Behavior::PURE | Behavior::NONDETERMINISTIC)
+            | Self::Arithmetic(_)
+            | Self::Partial
+            | Self::Query => CallPromises::ONLY_READS_AND_RETURNS,
+            Self::Plain(Behavior::UNKNOWN) | Self::Unknown => CallPromises::UNKNOWN,
+            Self::Plain(_) | Self::Bulk | Self::Assume => CallPromises::default(),
         }
     }
 }

@@ -14,6 +14,9 @@ pub(super) struct Layout {
     /// How much a load reads.
     pub(super) size: u64,
     pub(super) align: u64,
+    /// Whether every release of LLVM gives it this alignment. If not, it has no known place in a
+    /// structure.
+    is_settled: bool,
     nesting: u32,
 }
 
@@ -35,6 +38,8 @@ pub(super) struct DataLayout {
     aggregates: u64,
     /// The fewest bits that any address space computes its addresses in.
     narrowest_address: u64,
+    /// Releases of LLVM may disagree on the alignment of integers with more bits than this.
+    widest_settled: u64,
 }
 
 fn latest<T: Copy>(list: &[(u64, T)], key: u64) -> Option<T> {
@@ -42,24 +47,31 @@ fn latest<T: Copy>(list: &[(u64, T)], key: u64) -> Option<T> {
 }
 
 impl DataLayout {
-    /// Where none is written, LLVM takes the target's. `None` if we do not know that one.
+    /// Where none is written, LLVM takes the target's. `None` if we do not know that one, or if the
+    /// text is only part of a module.
     pub(super) fn of(module: &Module<'_>) -> Option<Self> {
-        let written = module.data_layout().filter(|text| !text.is_empty());
         let triple = module.triple().unwrap_or_default();
-        let has_narrow_pointers = triple.ends_with("32") || triple.contains("nacl");
-        Self::parse(match (written, triple.split('-').next()?) {
-            (Some(text), _) => text,
-            _ if triple.is_empty() => "",
-            _ if has_narrow_pointers => return None,
-            (_, "x86_64") => "p270:32:32-p271:32:32-i64:64-i128:128-f80:128",
-            (_, "aarch64" | "arm64") => "p270:32:32-p271:32:32-i64:64-i128:128",
-            (_, "riscv64") => "i64:64-i128:128",
+        if let Some(text) = module.data_layout().filter(|text| !text.is_empty()) {
+            // Since LLVM 18, bitcode for several targets gains an entry for `i128` as it is read.
+            let is_settled = triple.is_empty() || text.contains("i128:");
+            return Self::parse(text, if is_settled { u64::MAX } else { 64 });
+        }
+        if triple.is_empty() {
+            let is_unknown = module.data_layout().is_none() && module.is_part();
+            return Self::parse("", u64::MAX).filter(|_| !is_unknown);
+        }
+        let text = match triple.split('-').next()? {
+            _ if triple.ends_with("32") || triple.contains("nacl") => return None,
+            "x86_64" => "p270:32:32-p271:32:32-i64:64-i128:128-f80:128",
+            "aarch64" | "arm64" => "p270:32:32-p271:32:32-i64:64-i128:128",
+            "riscv64" => "i64:64-i128:128",
             _ => return None,
-        })
+        };
+        Self::parse(text, if module.release().takes_layout_from_triple() { u64::MAX } else { 32 })
     }
 
     /// `None` if a part that matters here is malformed.
-    fn parse(text: &str) -> Option<Self> {
+    fn parse(text: &str, widest_settled: u64) -> Option<Self> {
         let mut layout = Self {
             integers: vec![(8, 1), (16, 2), (32, 4), (64, 4)],
             floats: Vec::new(),
@@ -67,6 +79,7 @@ impl DataLayout {
             pointers: vec![(0, (64, 8))],
             aggregates: 1,
             narrowest_address: 64,
+            widest_settled,
         };
         for part in text.split('-').filter(|part| part.starts_with(['i', 'f', 'v', 'p', 'a'])) {
             let mut fields = part[1..].split(':');
@@ -157,7 +170,7 @@ impl Module<'_> {
         is_packed: bool,
     ) -> impl Iterator<Item = u64> {
         fields.iter().scan(0, move |end: &mut u64, field| {
-            let field = self.layout(field)?;
+            let field = self.layout(field).filter(|it| it.is_settled || is_packed)?;
             let offset = end.checked_next_multiple_of(if is_packed { 1 } else { field.align })?;
             *end = offset.checked_add(field.stride()?)?;
             Some(offset)
@@ -190,30 +203,42 @@ impl Module<'_> {
             TypeKind::Array { length, element } => {
                 let element = self.layout_within(element, levels.checked_sub(1)?)?;
                 let size = element.stride()?.checked_mul(length)?;
-                Some(Layout { size, align: element.align, nesting: element.nesting + 1 })
+                Some(Layout { size, nesting: element.nesting + 1, ..element })
             }
             TypeKind::Struct { fields, is_packed } => {
                 let packed = self.pack(&fields, is_packed, levels.checked_sub(1)?)?;
                 let align = if is_packed { 1 } else { packed.align.max(rules.aggregates) };
-                Some(Layout { size: packed.stride()?, align, nesting: packed.nesting + 1 })
+                Some(Layout {
+                    size: packed.stride()?,
+                    align,
+                    nesting: packed.nesting + 1,
+                    ..packed
+                })
             }
             kind => {
                 let (bits, align) = rules.primitive(&kind)?;
-                Some(Layout { size: bits.div_ceil(8), align, nesting: 0 })
+                let is_settled =
+                    bits <= rules.widest_settled || !matches!(kind, TypeKind::Integer(_));
+                // The stride of any other width depends on the alignment.
+                (is_settled || bits.is_power_of_two()).then_some(())?;
+                Some(Layout { size: bits.div_ceil(8), align, is_settled, nesting: 0 })
             }
         }
     }
 
     /// Lays `fields` out in a row, with no padding after the last.
     fn pack(&self, fields: &Fields<'_>, is_packed: bool, levels: u32) -> Option<Layout> {
-        fields.iter().try_fold(Layout { size: 0, align: 1, nesting: 0 }, |row, field| {
-            let field = self.layout_within(field, levels)?;
+        let empty = Layout { size: 0, align: 1, is_settled: true, nesting: 0 };
+        fields.iter().try_fold(empty, |row, field| {
+            let field =
+                self.layout_within(field, levels).filter(|it| it.is_settled || is_packed)?;
             let align = if is_packed { 1 } else { field.align };
             let size = row.size.checked_next_multiple_of(align)?.checked_add(field.stride()?)?;
             Some(Layout {
                 size,
                 align: row.align.max(align),
                 nesting: row.nesting.max(field.nesting),
+                ..row
             })
         })
     }

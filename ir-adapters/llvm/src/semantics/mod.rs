@@ -7,6 +7,7 @@ mod intrinsics;
 mod layout;
 mod memory;
 mod metadata;
+mod placement;
 mod pointers;
 mod promises;
 mod traits;
@@ -50,11 +51,15 @@ impl Semantics for Function<'_> {
             Opcode::Call => self.call(inst, roles),
             _ => self.rarer_behavior(inst, roles) | promised_by(inst.flags()),
         };
-        behavior | when(self.names_thread_local_in_coroutine(inst), Behavior::READS_CONTEXT)
+        // Nothing leaves a loop that holds a barrier.
+        let keeps_all = inst.opcode().is_terminator() && self.disables_licm(inst);
+        behavior
+            | when(keeps_all, Behavior::BARRIER)
+            | when(self.names_thread_local_in_coroutine(inst), Behavior::READS_CONTEXT)
     }
 
     fn local_promises(&self, inst: Inst) -> Vec<String> {
-        metadata::local_promises(self.instruction(inst)).map(|kind| format!("!{kind}")).collect()
+        self.local_metadata(self.instruction(inst)).map(|kind| format!("!{kind}")).collect()
     }
 
     fn is_well_defined_argument(&self, argument: Value) -> bool {
@@ -73,7 +78,11 @@ impl Function<'_> {
             UDiv | URem | SDiv | SRem => division(inst, roles),
             Shl | LShr | AShr => arithmetic(inst, roles) | shift(inst),
             FpToUi | FpToSi | AddrSpaceCast => arithmetic(inst, roles) | Behavior::CREATES_POISON,
-            IntToPtr => arithmetic(inst, roles) | metadata::behavior(inst),
+            IntToPtr => arithmetic(inst, roles) | self.metadata_behavior(inst),
+            // Each run picks the payload of a NaN anew.
+            FAdd | FSub | FMul | FDiv | FRem | FpTrunc | FpExt => {
+                arithmetic(inst, roles) | Behavior::NONDETERMINISTIC
+            }
             ICmp | FCmp | FNeg => arithmetic(inst, roles),
             opcode if opcode.is_binary() || opcode.is_cast() => arithmetic(inst, roles),
             Select => {
@@ -83,16 +92,16 @@ impl Function<'_> {
             Freeze => Behavior::FREEZE | constant_flaws(inst),
             ExtractElement | InsertElement => constant_flaws(inst) | lane(inst),
             ShuffleVector => {
-                // An undef in the mask gives poison.
-                let mask = inst.operand(2).map_or(Behavior::OPAQUE, flaws_of);
-                constant_flaws(inst) | when(mask != Behavior::PURE, Behavior::CREATES_POISON)
+                let leaves_open = inst.operand(2).is_none_or(|it| flaws_of(it) != Behavior::PURE);
+                let is_undef = leaves_open && !self.module().release().has_poison_lanes();
+                constant_flaws(inst)
+                    | when(leaves_open, Behavior::CREATES_POISON)
+                    | when(is_undef, Behavior::CREATES_UNDEF)
             }
             Alloca => {
-                let is_static = inst.block() == self.entry()
-                    && inst.operands().all(|count| count.value().is_none());
                 Behavior::WELL_DEFINED_RESULT
                     | Behavior::PINNED
-                    | when(!is_static, Behavior::EFFECTS)
+                    | when(!self.is_static(inst), Behavior::EFFECTS)
             }
             CmpXchg | AtomicRmw => {
                 access(inst, 0, roles) | ACCESSES | SYNCHRONIZES | Behavior::OPAQUE
@@ -128,7 +137,7 @@ impl Function<'_> {
         };
         let is_worth_reading =
             risk.is_some() || (span.range().len() >= ", !noundef !0".len() && may_prove());
-        let attached = if is_worth_reading { metadata::behavior(inst) } else { Behavior::PURE };
+        let attached = if is_worth_reading { self.metadata_behavior(inst) } else { Behavior::PURE };
         let risk = risk.filter(|_| !attached.contains(Behavior::UNDEFINED_BEHAVIOR));
         read | attached | risk.unwrap_or_else(|| access(inst, 0, roles))
     }
@@ -139,19 +148,22 @@ fn when(applies: bool, behavior: Behavior) -> Behavior {
     if applies { behavior } else { Behavior::PURE }
 }
 
-/// A flag that is untrue makes poison. The fast-math flags that are left out only loosen a result.
+/// A flag that is untrue makes poison. The fast-math flags that are left out only leave a choice of
+/// results.
 #[inline]
 fn promised_by(flags: Flags) -> Behavior {
     use Flag::*;
     let promises =
         [Nuw, Nsw, Exact, InBounds, Nusw, Disjoint, NonNegative, SameSign, Fast, NoNans, NoInfs];
+    let choices = [Fast, NoSignedZeros, Reciprocal, Contract, Approximate, Reassociate];
     when(promises.iter().any(|&flag| flags.contains(flag)), Behavior::CREATES_POISON)
+        | when(choices.iter().any(|&flag| flags.contains(flag)), Behavior::NONDETERMINISTIC)
 }
 
 fn unknown(inst: Instruction<'_>) -> Behavior {
     Behavior::UNKNOWN
         | when(inst.opcode().is_terminator(), Behavior::TERMINATOR)
-        | when(inst.opcode().is_exception_pad(), Behavior::LEADS_BLOCK)
+        | when(inst.leads_block(), Behavior::LEADS_BLOCK)
 }
 
 /// Gives a value its role, and returns the flaws of a constant.

@@ -85,16 +85,23 @@ impl CallPromises {
     pub(super) const RETURNS_TWICE: Self = Self(1 << 11);
     /// An AMDGPU work-group of size 1 runs it.
     pub(crate) const ONE_THREAD: Self = Self(1 << 12);
+    pub(super) const NO_DUPLICATE: Self = Self(1 << 13);
+    pub(super) const ONLY_READS_AND_RETURNS: Self =
+        Self(Self::NO_WRITES.0 | Self::NO_UNWIND.0 | Self::WILL_RETURN.0);
     /// What forbids moves, where the rest allows them.
-    const LIMITS: Self = Self(Self::CONVERGENT.0 | Self::SPECIAL.0 | Self::RETURNS_TWICE.0);
+    const LIMITS: Self =
+        Self(Self::CONVERGENT.0 | Self::SPECIAL.0 | Self::RETURNS_TWICE.0 | Self::NO_DUPLICATE.0);
+    /// The worst that a declaration or a group may say, for one that the text lacks.
+    pub(super) const UNKNOWN: Self = Self(Self::LIMITS.0 | Self::SANITIZED.0);
 
     /// Reads each of the module's groups only once.
     pub(crate) fn of<'m>(module: &'m Module<'m>, attributes: Attributes<'m>) -> Self {
         let each = attributes.unexpanded().map(|written| {
             let members = || module.members_of(written).map(Self::of_one);
             let read = || members().fold(Self::default(), Self::with);
-            match written.name.starts_with('#').then(|| module.cached(written.name)).flatten() {
-                Some(entity) => *entity.group.get_or_init(read),
+            match written.name.starts_with('#').then(|| module.cached(written.name)) {
+                Some(Some(entity)) => *entity.group.get_or_init(read),
+                Some(None) => Self::UNKNOWN,
                 None => read(),
             }
         });
@@ -119,7 +126,8 @@ impl CallPromises {
             "nofree" => Self::NO_FREE,
             "nosync" => Self::NO_SYNC,
             "returns_twice" => Self::SPECIAL.with(Self::RETURNS_TWICE),
-            "noduplicate" | "strictfp" | "noreturn" => Self::SPECIAL,
+            "noduplicate" => Self::SPECIAL.with(Self::NO_DUPLICATE),
+            "strictfp" | "noreturn" => Self::SPECIAL,
             "\"amdgpu-flat-work-group-size\"" if attribute.argument == Some("\"1,1\"") => {
                 Self::ONE_THREAD
             }

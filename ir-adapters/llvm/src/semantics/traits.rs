@@ -14,6 +14,8 @@ pub(crate) struct FunctionTraits {
     /// It may suspend, and go on in another thread after its caller has returned.
     pub(super) is_coroutine: bool,
     has_funclets: bool,
+    /// Whether it calls `llvm.stackrestore`.
+    pub(super) restores_stack: bool,
     pub(super) is_sanitized: bool,
     /// Whether memory that was allocated on entry may be freed while it runs.
     pub(super) may_free: bool,
@@ -36,14 +38,15 @@ impl Function<'_> {
     pub(super) fn traits(&self) -> &FunctionTraits {
         self.traits.get_or_init(|| {
             let promises = CallPromises::of(self.module(), self.signature().attributes());
-            let suspends = |name: &str| name.starts_with("coro.suspend");
             let is_pad = |opcode| matches!(opcode, Opcode::CatchPad | Opcode::CleanupPad);
             let insts = || self.all_instructions();
+            let calls =
+                |stem| insts().filter_map(Instruction::intrinsic).any(|it| it.starts_with(stem));
             let may_suspend = self.module().cache().has_suspends;
             FunctionTraits {
-                is_coroutine: may_suspend
-                    && insts().filter_map(Instruction::intrinsic).any(suspends),
+                is_coroutine: may_suspend && calls("coro.suspend"),
                 has_funclets: insts().map(Instruction::opcode).any(is_pad),
+                restores_stack: self.module().cache().has_stack_restores && calls("stackrestore"),
                 is_sanitized: promises.has(CallPromises::SANITIZED),
                 may_free: promises.may_free(),
                 extents: OnceLock::new(),
@@ -61,7 +64,7 @@ impl Function<'_> {
     pub(super) fn names_thread_local_in_coroutine(&self, inst: Instruction<'_>) -> bool {
         let may_vary = |operand: Operand<'_>| match operand.kind() {
             OperandKind::Global => {
-                operand.global().is_some_and(|g| g.keywords().has("thread_local"))
+                operand.global().is_none_or(|g| g.keywords().has("thread_local"))
             }
             OperandKind::Expression | OperandKind::Aggregate => operand.text().contains('@'),
             _ => false,

@@ -3,6 +3,7 @@
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
+use super::new_nodes::{NewNodes, NodeWriter};
 use super::print::{Lines, newline_of};
 use super::survey::{block_addresses, keywords};
 use crate::name::Name;
@@ -22,6 +23,7 @@ struct Change {
     /// The old and new numbers of blocks, for `blockaddress` constants anywhere in the module.
     renumbered: Vec<(u32, u32)>,
     calls_dbg_value: bool,
+    nodes: NewNodes,
 }
 
 impl Rewrite {
@@ -33,10 +35,11 @@ impl Rewrite {
         mut renumbered: Vec<(u32, u32)>,
     ) -> Self {
         let calls_dbg_value = function.journal.calls_dbg_value;
+        let nodes = function.journal.new_nodes.clone();
         let definition = function.graph.definition;
         let (function, span) = (definition.symbol().into_owned(), definition.span());
         renumbered.sort_unstable();
-        Self(Some(Box::new(Change { function, span, text, renumbered, calls_dbg_value })))
+        Self(Some(Box::new(Change { function, span, text, renumbered, calls_dbg_value, nodes })))
     }
 
     /// Whether the writer found nothing to do.
@@ -56,7 +59,7 @@ impl Module<'_> {
     ///
     /// All else is kept byte for byte, except that once any function changes, `blockaddress`
     /// constants follow their blocks' new numbers, and `uselistorder` directives are dropped,
-    /// since LLVM refuses one whose value has gained or lost a use.
+    /// since LLVM refuses one whose value has gained or lost a use. New metadata nodes go last.
     ///
     /// # Panics
     ///
@@ -67,15 +70,21 @@ impl Module<'_> {
             return self.text().to_owned();
         }
         let by_name: FxHashMap<_, _> = changes.iter().map(|c| (c.function.clone(), &**c)).collect();
-        let mut by_span: FxHashMap<_, _> = changes.iter().map(|c| (c.span, &*c.text)).collect();
+        let mut by_span: FxHashMap<_, _> = changes.iter().map(|c| (c.span, &**c)).collect();
         let mut out = String::with_capacity(self.text().len());
+        let mut nodes = NodeWriter::new(self);
         for piece in self.pieces() {
-            append(by_span.remove(&piece).unwrap_or(self.slice(piece)), &by_name, &mut out);
+            let changed = by_span.remove(&piece).map(|it| nodes.add(&it.text, &it.nodes));
+            append(changed.as_deref().unwrap_or(self.slice(piece)), &by_name, &mut out);
         }
         assert!(by_span.is_empty(), "a rewrite must be of a function of this module");
         if changes.iter().any(|c| c.calls_dbg_value) && self.global("@llvm.dbg.value").is_none() {
             let (newline, parameters) = (newline_of(self.text()), "(metadata, metadata, metadata)");
             out.extend([newline, "declare void @llvm.dbg.value", parameters, newline]);
+        }
+        if !nodes.definitions.is_empty() {
+            let newline = if out.ends_with('\n') { "" } else { newline_of(self.text()) };
+            out.extend([newline, &nodes.definitions]);
         }
         out
     }

@@ -52,7 +52,8 @@ pub(super) fn block_addresses(text: &str, within: Span) -> impl Iterator<Item = 
 impl Module<'_> {
     /// Has the writers spell pointers as LLVM 14 does, like `i32*`.
     ///
-    /// Otherwise they follow the module's first pointer type, and write `ptr` if it has none.
+    /// Otherwise they follow the module's first pointer type, and if it has none they write `ptr` only
+    /// where the text shows that it is not for LLVM 14.
     #[must_use]
     pub fn with_typed_pointers(mut self) -> Self {
         self.survey.has_typed_pointers = true.into();
@@ -66,14 +67,14 @@ impl Module<'_> {
         ends.scan(0, |start, end| Some(Span::new(std::mem::replace(start, end), end)))
     }
 
-    /// Whether the first pointer type is written as LLVM 14 writes them, like `i32*`.
+    /// Whether to write pointer types as LLVM 14 does, like `i32*`.
     pub(super) fn has_typed_pointers(&self) -> bool {
         *self.survey.has_typed_pointers.get_or_init(|| {
             let mut parser = self.parser(Span::new(0, self.text().len()));
             while parser.kind() != Kind::End && !parser.at(b'*') && !parser.at_word("ptr") {
                 parser.bump();
             }
-            parser.at(b'*')
+            parser.at(b'*') || !self.release().reads_opaque_pointers()
         })
     }
 

@@ -49,7 +49,9 @@ impl Semantics for Function<'_> {
 fn flag_behavior(flags: InstFlags) -> Behavior {
     use InstFlags as F;
     let promises = F::NUW | F::NSW | F::NUSW | F::EXACT | F::INBOUNDS | F::DISJOINT | F::NNEG;
+    let choices = F::NSZ | F::ARCP | F::CONTRACT | F::AFN | F::REASSOC;
     when(flags.intersects(promises | F::SAMESIGN | F::NNAN | F::NINF), Behavior::CREATES_POISON)
+        | when(flags.intersects(choices), Behavior::NONDETERMINISTIC)
         | when(flags.intersects(F::FRAME_SETUP | F::FRAME_DESTROY), Behavior::PINNED)
 }
 

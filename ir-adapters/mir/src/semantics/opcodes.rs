@@ -60,8 +60,7 @@ impl Class {
     fn of_generic(opcode: &str) -> Self {
         match opcode {
             "ADD" | "SUB" | "MUL" | "AND" | "OR" | "XOR" | "PTR_ADD" | "ICMP" | "FCMP"
-            | "FADD" | "FSUB" | "FMUL" | "FDIV" | "FREM" | "FNEG"
-            | "TRUNC" | "SEXT" | "ZEXT" | "SEXT_INREG" | "FPEXT" | "FPTRUNC" | "SITOFP" | "UITOFP"
+            | "FNEG" | "TRUNC" | "SEXT" | "ZEXT" | "SEXT_INREG" | "SITOFP" | "UITOFP"
             | "PTRTOINT" | "INTTOPTR" | "BITCAST" | "CONSTANT_FOLD_BARRIER"
             | "SMIN" | "SMAX" | "UMIN" | "UMAX" | "SCMP" | "UCMP" | "ABS" | "UMULH" | "SMULH"
             | "UADDO" | "SADDO" | "USUBO" | "SSUBO" | "UMULO" | "SMULO"
@@ -76,13 +75,18 @@ impl Class {
             | "UADDE" | "SADDE" | "USUBE" | "SSUBE"
             | "EXTRACT" | "INSERT" | "MERGE_VALUES" | "UNMERGE_VALUES"
             | "BUILD_VECTOR" | "BUILD_VECTOR_TRUNC" | "CONCAT_VECTORS" | "SPLAT_VECTOR"
-            | "FABS" | "FCOPYSIGN" | "FSQRT" | "FMA" | "FCANONICALIZE" | "IS_FPCLASS"
-            | "FFLOOR" | "FCEIL" | "FRINT" | "FNEARBYINT"
+            | "FABS" | "FCOPYSIGN" | "IS_FPCLASS" | "FPTOSI_SAT" | "FPTOUI_SAT" => Self::Plain(Behavior::PURE),
+
+            // Each run picks the payload of a NaN anew.
+            "FADD" | "FSUB" | "FMUL" | "FDIV" | "FREM" | "FPEXT" | "FPTRUNC" => {
+                Self::Arithmetic(Behavior::NONDETERMINISTIC)
+            }
+            "FSQRT" | "FMA" | "FCANONICALIZE" | "FFLOOR" | "FCEIL" | "FRINT" | "FNEARBYINT"
             | "INTRINSIC_TRUNC" | "INTRINSIC_ROUND" | "INTRINSIC_ROUNDEVEN"
-            | "FMINNUM" | "FMAXNUM" | "FMINIMUM" | "FMAXIMUM" | "FPTOSI_SAT" | "FPTOUI_SAT"
+            | "FMINNUM" | "FMAXNUM" | "FMINIMUM" | "FMAXIMUM"
             | "FSIN" | "FCOS" | "FPOW" | "FPOWI" | "FEXP" | "FEXP2" | "FLOG" | "FLOG2" | "FLOG10"
             | "VECREDUCE_FADD" | "VECREDUCE_FMUL" | "VECREDUCE_SEQ_FADD" | "VECREDUCE_SEQ_FMUL"
-            | "VECREDUCE_FMAX" | "VECREDUCE_FMIN" => Self::Plain(Behavior::PURE),
+            | "VECREDUCE_FMAX" | "VECREDUCE_FMIN" => Self::Plain(Behavior::NONDETERMINISTIC),
 
             "VECREDUCE_ADD" | "VECREDUCE_MUL" | "VECREDUCE_AND" | "VECREDUCE_OR" | "VECREDUCE_XOR"
             | "VECREDUCE_SMAX" | "VECREDUCE_SMIN" | "VECREDUCE_UMAX" | "VECREDUCE_UMIN" => Self::Reduction,

@@ -20,6 +20,11 @@ impl Function<'_> {
                     Opcode::BitCast if inst.ty()?.text().ends_with('*') => {
                         return Some(self.module().address_in(inst.operand(0)?));
                     }
+                    // `llvm.stackrestore` frees it without being given its address. The module's
+                    // globals are numbered from the other end.
+                    Opcode::Alloca if self.may_be_popped(inst) => {
+                        return Some(Base::Global(!(value.index() as u32)).into());
+                    }
                     Opcode::Alloca => true,
                     Opcode::Call | Opcode::Invoke => returns_new_object(inst),
                     _ => false,
@@ -33,6 +38,10 @@ impl Function<'_> {
         };
         // While a coroutine is suspended, its caller runs and can reach its frame.
         (is_slot && !self.traits().is_coroutine).then(|| Base::Slot(value.index() as u32).into())
+    }
+
+    fn may_be_popped(&self, alloca: Instruction<'_>) -> bool {
+        self.traits().restores_stack && !self.is_static(alloca)
     }
 
     fn address_after_step(&self, step: Instruction<'_>) -> Option<Address<Value>> {

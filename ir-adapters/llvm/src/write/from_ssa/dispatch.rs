@@ -70,6 +70,11 @@ impl Dispatches {
         }
     }
 
+    pub(super) fn needs_second_slots(&self, function: &Function<'_>, block: Block) -> bool {
+        function.is_dispatch(block)
+            && matches!(self.landing(function, block), Landing::Several { .. })
+    }
+
     /// Whether the phis of `block`, which `pad` reads, would have to be loaded just before it.
     pub(super) fn is_loaded_after(
         &self,

@@ -1,6 +1,7 @@
 //! Replacing phis with stack slots.
 
 mod dispatch;
+mod frames;
 mod rules;
 
 use meetpoint::Edge;
@@ -27,8 +28,8 @@ use crate::{Block, Function, Inst, Instruction, Opcode, Operand, OperandKind, Va
 ///
 /// If `function` is not in SSA form or has an unknown instruction; if an exception pad reads a phi
 /// that cannot be loaded before it; if a constant that may trap is passed on an edge that cannot be
-/// split; if a phi has a type that is not known to fit on the stack; or if the result would be too
-/// large.
+/// split; if a phi has a type that is not known to fit on the stack; if a coroutine would use a slot
+/// in a frame that may be gone; or if the result would be too large.
 ///
 /// ```
 /// use meetpoint_llvm::{Module, from_ssa};
@@ -43,7 +44,7 @@ use crate::{Block, Function, Inst, Instruction, Opcode, Operand, OperandKind, Va
 ///      }",
 /// )?;
 /// let text = module.write([from_ssa(&module.functions().next().unwrap().parse()?)?]);
-/// assert!(text.contains("store i8 7, ptr %x.slot") && text.contains("%x = load i8, ptr %x.slot"));
+/// assert!(text.contains("store i8 7, i8* %x.slot") && text.contains("%x = load i8, i8* %x.slot"));
 /// # Ok::<(), meetpoint_llvm::Error>(())
 /// ```
 pub fn from_ssa(function: &Function<'_>) -> Result<Rewrite> {

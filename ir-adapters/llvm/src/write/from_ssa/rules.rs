@@ -52,10 +52,28 @@ impl Function<'_> {
             let slots = (0..targets.len()).filter(|_| targets.len() > 1 || self.is_dispatch(from));
             fixed.extend(slots.filter(is_fixed).map(|slot| (from, targets[slot])));
         }
+        let without_frame = self.without_frame();
+        let may_outlive_frame = |phi: Instruction<'_>| {
+            let Some(gone) = &without_frame else { return false };
+            let block = phi.block();
+            if dispatches.as_ref().is_some_and(|it| it.needs_second_slots(self, block)) {
+                // Those outlast a suspend in the frame, and are loaded at any use.
+                return true;
+            } else if self.is_dispatch(block)
+                || !self.module().release().keeps_slots_outside_frames()
+            {
+                return gone.is_reachable(block);
+            }
+            let is_early = |from| gone.is_reachable(from) && fixed.contains(&(from, block));
+            phi.incoming().any(|(from, input)| input.value().is_some() && is_early(from))
+        };
         self.all_instructions().find_map(|inst| {
             let (operand, reason) = match inst.opcode() {
                 Opcode::Phi if !inst.ty().is_some_and(fits_in_memory) => {
                     (None, "this phi's type is not known to fit on the stack")
+                }
+                Opcode::Phi if may_outlive_frame(inst) => {
+                    (None, "this phi's slot may be used once the coroutine's frame is freed")
                 }
                 Opcode::Phi => {
                     let block = inst.block();

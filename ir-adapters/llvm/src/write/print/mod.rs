@@ -17,7 +17,7 @@ use super::Rewrite;
 use crate::edit::indices;
 use crate::error::Result;
 use crate::function::State;
-use crate::{Block, Function, Inst, OperandKind};
+use crate::{Block, Function, Inst, Instruction, Opcode, OperandKind};
 
 impl Function<'_> {
     /// Prints the function as its edits have left it, for [`Module::write`](crate::Module::write).
@@ -33,6 +33,8 @@ impl Function<'_> {
         if !self.is_edited() {
             return Ok(Rewrite::UNCHANGED);
         }
+        self.renew_scopes();
+        self.check_leaders()?;
         if let Some(notes) = self.journal.loop_notes.take()
             && !(notes.is_empty() && self.operands.in_metadata.is_empty())
         {
@@ -44,6 +46,23 @@ impl Function<'_> {
             Some(reason) => Err(self.refusal(self.span(), reason)),
             None => Printer::new(&self).print(),
         }
+    }
+
+    /// Refuses the one phi that no editor can be told not to add.
+    fn check_leaders(&self) -> Result<()> {
+        let branches = self.layout().filter(|&it| self.terminator(it).opcode() == Opcode::CallBr);
+        for &target in branches.flat_map(|block| self.successors_of(block)) {
+            let first = self.instructions_of(target).next().map(Instruction::id);
+            if let Some(pad) = self.last_of_head(target)
+                && pad.forbids_phis()
+                && Some(pad.id()) != first
+            {
+                return Err(
+                    self.refusal(pad.span(), "a phi is needed here, and none may precede this")
+                );
+            }
+        }
+        Ok(())
     }
 
     fn forget_unreaching_debug_values(&mut self, dominators: &DominatorTree<Dense<Block>>) {
