@@ -158,21 +158,23 @@ impl Machine {
     /// does not declare may be thread-local.
     #[inline]
     fn may_differ(self, operand: Operand<'_>) -> bool {
-        use OperandKind::{Aggregate, Expression, Global};
-        if !matches!(operand.kind(), Global | Expression | Aggregate) {
-            return false;
-        }
-        let (module, text) = (operand.module, operand.text());
+        let module = operand.module;
         let is_per_thread = |token: &str| match token {
-            "addrspacecast" => self.has_distinct_stacks && text.contains("addrspace(5)"),
+            "addrspacecast" => self.has_distinct_stacks && operand.text().contains("addrspace(5)"),
             _ if token.starts_with('@') => {
                 module.global(token).is_none_or(|global| global.keywords().has("thread_local"))
             }
             _ => false,
         };
-        let mut parser = module.parser(operand.span());
-        let next = || (parser.kind() != Kind::End).then(|| module.slice(parser.bump()));
-        std::iter::from_fn(next).any(is_per_thread)
+        match operand.kind() {
+            OperandKind::Global => is_per_thread(operand.text()),
+            OperandKind::Expression | OperandKind::Aggregate => {
+                let mut parser = module.parser(operand.span());
+                let next = || (parser.kind() != Kind::End).then(|| module.slice(parser.bump()));
+                std::iter::from_fn(next).any(is_per_thread)
+            }
+            _ => false,
+        }
     }
 }
 
