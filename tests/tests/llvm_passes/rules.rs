@@ -188,6 +188,15 @@ fn slots_have_typed_pointers_unless_llvm_14_is_ruled_out() {
     assert!(rewritten("from-ssa", &format!("{text}{RECENT}")).unwrap().contains("ptr %v.slot"));
 }
 
+#[test]
+fn a_dump_gets_no_slot_in_an_unknown_address_space() {
+    let text = "; *** IR Dump After GVNPass on f ***
+        define i8 @f() { a: br label %b b: %v = phi i8 [ 1, %a ] ret i8 %v }";
+    assert!(rewritten("from-ssa", text).unwrap_err().to_string().contains("address space"));
+    let whole = format!("{text} target datalayout = \"A5\"");
+    assert!(rewritten("from-ssa", &whole).unwrap().contains("alloca i8, addrspace(5)"));
+}
+
 /// The store misses the byte that is loaded under every layout, so only one that is unknown says no.
 #[test]
 fn an_offset_is_known_only_if_the_layout_is() {
@@ -285,6 +294,14 @@ fn copy_twice(text: &str) -> String {
         Ok(())
     });
     copied.unwrap()
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn llvm_accepts_the_new_scopes() {
+    let options = ["-passes=verify", "-verify-noalias-scope-decl-dom", "-S"];
+    let printed = meetpoint_tests::tools::run("opt-22", &options, &copy_twice(SCOPES));
+    assert_eq!(printed.matches("= distinct").count(), 5, "{printed}");
 }
 
 #[test]

@@ -258,7 +258,7 @@ fn the_layouts_that_triples_stand_for_are_llvms() {
     };
     for triple in ["x86_64-pc-windows-msvc", "x86_64", "aarch64", "arm64-apple-ios", "riscv64"] {
         let text = format!(
-            "target triple = \"{triple}\"\n{globals}define void @f() {{\n{loads}ret void\n}}"
+            "target triple = \"{triple}\"\n{globals}define void @f() {{\n{loads}ret void\n}}{RECENT}"
         );
         let completed = tools::run("opt-22", &["-S"], &text);
         assert!(completed.contains("target datalayout"));

@@ -22,12 +22,15 @@ impl Module<'_> {
         Self { is_known_part: true, semantics: Default::default(), ..self }
     }
 
+    /// Whether it is known to have been printed from a larger module.
+    pub(crate) fn is_excerpt(&self) -> bool {
+        !self.outline.has_source_filename
+            && (self.is_known_part || self.text.contains("*** IR Dump "))
+    }
+
     /// It may read the whole text.
     pub(crate) fn is_part(&self) -> bool {
-        !self.outline.has_source_filename
-            && (self.is_known_part
-                || self.text.contains("*** IR Dump ")
-                || self.first_missing(true).is_some())
+        self.is_excerpt() || !self.outline.has_source_filename && self.first_missing(true).is_some()
     }
 
     pub(super) fn check_whole(&self) -> Result<()> {

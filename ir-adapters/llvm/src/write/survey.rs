@@ -15,7 +15,7 @@ pub(crate) struct Survey {
     /// The function and block of each `blockaddress`.
     address_taken: OnceLock<FxHashSet<(Name<'static>, Name<'static>)>>,
     has_typed_pointers: OnceLock<bool>,
-    stack_address_space: OnceLock<u32>,
+    stack_address_space: OnceLock<Option<u32>>,
 }
 
 /// Stops at each keyword in `within` that starts with `word`. The range must start between tokens.
@@ -79,18 +79,18 @@ impl Module<'_> {
     }
 
     /// The address space of the stack. Without a data layout LLVM takes the target's, and of those
-    /// only AMD's GPUs have one other than 0.
-    pub(super) fn stack_address_space(&self) -> u32 {
+    /// only AMD's GPUs have one other than 0. `None` for a dump that shows neither.
+    pub(super) fn stack_address_space(&self) -> Option<u32> {
         *self.survey.stack_address_space.get_or_init(|| match self.data_layout() {
             Some(layout) => {
                 let mut parts = layout.split('-');
-                parts.find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0)
+                Some(parts.find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0))
             }
+            None if self.triple().is_none() && self.is_excerpt() => None,
             None => {
-                let mut triples = self.pieces().flat_map(|it| keywords(self.text(), it, "triple"));
-                let triple = triples.next().map_or("", |keyword| keyword.ahead().ahead().text());
-                let names = ["\"amdgcn", "\"amdgpu", "\"r600"];
-                if names.iter().any(|name| triple.starts_with(name)) { 5 } else { 0 }
+                let triple = self.triple().unwrap_or_default();
+                let is_amd = ["amdgcn", "amdgpu", "r600"].iter().any(|it| triple.starts_with(it));
+                Some(if is_amd { 5 } else { 0 })
             }
         })
     }

@@ -170,8 +170,8 @@ impl<'m> Demoter<'_, 'm> {
 
     fn address_space(&self) -> String {
         match self.function.module().stack_address_space() {
-            0 => String::new(),
-            space => format!(" addrspace({space})"),
+            Some(0) | None => String::new(),
+            Some(space) => format!(" addrspace({space})"),
         }
     }
 

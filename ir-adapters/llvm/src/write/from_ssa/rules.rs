@@ -72,6 +72,10 @@ impl Function<'_> {
                 Opcode::Phi if !inst.ty().is_some_and(fits_in_memory) => {
                     (None, "this phi's type is not known to fit on the stack")
                 }
+                Opcode::Phi if self.module().stack_address_space().is_none() => (
+                    None,
+                    "this phi needs a slot, and a dump does not give the stack's address space",
+                ),
                 Opcode::Phi if may_outlive_frame(inst) => {
                     (None, "this phi's slot may be used once the coroutine's frame is freed")
                 }
