@@ -1,12 +1,13 @@
 //! Reads `.clif` through `cranelift-reader`, and adds the checks that it leaves to the verifier.
 
+use std::cell::Cell;
 use std::collections::HashMap;
-use std::panic;
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Once};
 
 use cranelift_codegen::ir::entities::AnyEntity;
 use cranelift_codegen::ir::{self, UserFuncName};
-use cranelift_reader::{Location, ParseOptions, SourceMap};
+use cranelift_reader::{Location, ParseOptions, SourceMap, TestFile};
 use meetpoint::{Cfg, Sink};
 use meetpoint_cranelift::Clif;
 use meetpoint_text::Span;
@@ -33,41 +34,71 @@ const TABLES: [&str; 13] = [
 
 pub struct Function {
     pub name: String,
+    /// Its place among the functions of the file, those without a body included.
+    pub index: usize,
     pub function: ir::Function,
     start: Location,
     places: SourceMap,
     lines: Arc<[Span]>,
 }
 
+/// What Cranelift finds wrong: its reader at a line, or its verifier at an entity.
+pub struct Fault {
+    pub message: String,
+    pub line: Option<Location>,
+    pub entity: AnyEntity,
+}
+
+impl Fault {
+    pub fn new(message: String) -> Self {
+        Self { message, line: None, entity: AnyEntity::Function }
+    }
+}
+
+/// Runs a `part` of Cranelift that panics on some damaged functions.
+pub fn guarded<T>(part: &str, job: impl FnOnce() -> T) -> Result<T, Fault> {
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    static SILENCE: Once = Once::new();
+    SILENCE.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_GUARDED.get() {
+                report(panic);
+            }
+        }));
+    });
+    IS_GUARDED.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(job));
+    IS_GUARDED.set(false);
+    result.map_err(|panic| {
+        let owned = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("it gave no cause");
+        Fault::new(format!("Cranelift's {part} gave up: {cause}"))
+    })
+}
+
+/// `text` as Cranelift reads it.
+pub fn read(text: &str) -> Result<TestFile<'_>, Fault> {
+    guarded("reader", || cranelift_reader::parse_test(text, ParseOptions::default()))?
+        .map_err(|error| Fault { line: Some(error.location), ..Fault::new(error.message) })
+}
+
 pub fn parse(text: &str) -> Result<Vec<Function>, Failure> {
     let lines = line_spans(text);
     check_numbers(text, &lines)?;
     let text = &simplified(text);
-    // The reader panics on some damaged files. Nothing else runs meanwhile, so silencing is safe.
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let parsed =
-        panic::catch_unwind(|| cranelift_reader::parse_test(text, ParseOptions::default()));
-    panic::set_hook(hook);
-    let file = parsed
-        .map_err(|panic| {
-            let cause = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            Failure::new(format!(
-                "Cranelift's reader gave up: {}",
-                cause.unwrap_or("it gave no cause")
-            ))
-        })?
-        .map_err(|error| Failure::new(error.message).at(line_at(&lines, error.location)))?;
-    let functions = file.functions.into_iter().map(|(function, details)| {
+    let file = read(text).map_err(|fault| match fault.line {
+        Some(line) => Failure::new(fault.message).at(line_at(&lines, line)),
+        None => Failure::new(fault.message),
+    })?;
+    let functions = file.functions.into_iter().enumerate().map(|(index, (function, details))| {
         let name = match &function.name {
             UserFuncName::Testcase(name) => name.to_string().trim_start_matches('%').to_owned(),
             other => other.to_string(),
         };
         let function = Function {
             name,
+            index,
             function,
             start: details.location,
             places: details.map,
@@ -154,32 +185,29 @@ impl Function {
         line_at(&self.lines, self.places.location(entity.into()).unwrap_or(self.start))
     }
 
-    /// Its place in `text`, from `function` to the closing brace.
-    pub fn span(&self, text: &str) -> Span {
-        let (first, rest) =
-            (line_at(&self.lines, self.start), self.start.line_number.saturating_sub(1));
-        let last = self.lines[rest..].iter().find(|line| text[line.range()].ends_with('}'));
-        Span::new(first.start(), last.unwrap_or(&first).end())
-    }
-
     fn check_blocks(&self) -> Result<(), Failure> {
         let (layout, dfg, mut sink) = (&self.function.layout, &self.function.dfg, Sink::new());
+        let fail = |fault: String, line| {
+            Err(Failure::new(format!("{fault}, in `{}`", self.function.name)).at(line))
+        };
         for block in layout.blocks() {
             let mut terminators =
                 layout.block_insts(block).filter(|&inst| dfg.insts[inst].opcode().is_terminator());
             let Some(last) = terminators.next() else {
-                return Err(Failure::new(format!("`{block}` does not end with a terminator"))
-                    .at(self.line_of(block)));
+                return fail(
+                    format!("`{block}` does not end with a terminator"),
+                    self.line_of(block),
+                );
             };
             if let Some(extra) = layout.next_inst(last) {
-                return Err(Failure::new(format!("`{block}` goes on after its terminator"))
-                    .at(self.line_of(extra)));
+                return fail(
+                    format!("`{block}` goes on after its terminator"),
+                    self.line_of(extra),
+                );
             }
             let mut targets = sink.collect(|out| Clif(&self.function).successors(block, out));
             if let Some(unknown) = targets.find(|&target| !layout.is_block_inserted(target)) {
-                return Err(
-                    Failure::new(format!("unknown label `{unknown}`")).at(self.line_of(last))
-                );
+                return fail(format!("unknown label `{unknown}`"), self.line_of(last));
             }
         }
         Ok(())

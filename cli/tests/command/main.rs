@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases;
+mod clif;
 mod constants;
 mod documented;
 mod dumps;

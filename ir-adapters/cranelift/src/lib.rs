@@ -24,6 +24,8 @@ mod code;
 mod divergence;
 mod edit;
 mod fold;
+mod handlers;
+mod labels;
 mod memory;
 mod semantics;
 

@@ -6,7 +6,7 @@ use meetpoint::memory::{Address, Aliasing, Base, Location};
 use meetpoint::redundancy::{Operation, OperationKey, Operations};
 
 use crate::Clif;
-use crate::semantics::are_all_known;
+use crate::semantics::{are_all_known, reads_frame};
 
 /// A load or a store that is not atomic.
 #[derive(Clone, Copy)]
@@ -69,10 +69,10 @@ impl Aliasing for Clif<'_> {
         if let Some(Access { opcode, flags, pointer, offset, data }) = self.plain_access(inst) {
             let address = Address { base: Base::Value(pointer), offset: Some(offset) };
             let size = size_of_access(opcode, dfg.value_type(data));
-            let location = match (opcode.can_store(), flags.readonly()) {
-                (true, _) => Location::written(address, size),
-                (false, true) => Location::read(Base::Constant, size),
-                (false, false) => Location::read(address, size),
+            // A `readonly` load may follow a write. One that may not is pure, and is not asked about.
+            let location = match opcode.can_store() {
+                true => Location::written(address, size),
+                false => Location::read(address, size),
             };
             out.push(location.in_region(flags.alias_region().map(|region| region.as_u32())));
         } else if let Some(roots) = dfg.user_stack_map_entries(inst) {
@@ -119,7 +119,9 @@ impl Operations for Clif<'_> {
             return Operation::Plain;
         }
         let data = dfg.insts[inst];
-        if data.opcode().is_call() || data.opcode().is_terminator() {
+        let opcode = data.opcode();
+        let has_state = opcode.other_side_effects() || opcode.can_load() || reads_frame(opcode);
+        if has_state || opcode.is_call() || opcode.is_terminator() {
             return Operation::Unique;
         }
         // With its arguments blanked, an instruction is its opcode and its immediates.
@@ -127,10 +129,10 @@ impl Operations for Clif<'_> {
         if !matches!(data, InstructionData::MultiAry { .. }) {
             blank.arguments_mut(&mut Default::default()).fill(Value::from_u32(0));
         }
-        key.operator((data.opcode(), blank));
+        key.operator((opcode, blank));
         dfg.inst_results(inst).iter().for_each(|&result| key.operator(dfg.value_type(result)));
         dfg.inst_args(inst).iter().for_each(|&arg| key.value(dfg.resolve_aliases(arg)));
-        match data.opcode() {
+        match opcode {
             Iadd | Imul | Umulhi | Smulhi | Band | Bor | Bxor | Smin | Smax | Umin | Umax => {
                 Operation::Commutative
             }

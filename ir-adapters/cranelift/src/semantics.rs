@@ -1,6 +1,6 @@
 //! What Cranelift's instructions mean for code motion. It has defined traps, and no poison or undef.
 
-use cranelift_codegen::ir::{Inst, InstructionData, MemFlagsData, Opcode, Value};
+use cranelift_codegen::ir::{GlobalValueData, Inst, InstructionData, MemFlagsData, Opcode, Value};
 use meetpoint::Sink;
 use meetpoint::poison::{Behavior, OperandRole, Semantics};
 
@@ -13,6 +13,13 @@ const EFFECTFUL: Behavior = Behavior::UNKNOWN
     .without(Behavior::CLOBBERS_REGISTERS)
     .without(Behavior::PINNED);
 
+const READS_FRAME: Behavior = Behavior::PINNED.union(Behavior::READS_CONTEXT);
+
+/// Whether `opcode` reads the state of the call stack, though Cranelift lists no effect for it.
+pub(crate) fn reads_frame(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::GetStackPointer | Opcode::GetFramePointer | Opcode::GetReturnAddress)
+}
+
 impl Semantics for Clif<'_> {
     fn behavior(&self, inst: Inst, _: &mut Sink<(Value, OperandRole)>) -> Behavior {
         let opcode = self.0.dfg.insts[inst].opcode();
@@ -22,8 +29,14 @@ impl Semantics for Clif<'_> {
             self.access(inst)
         } else if opcode.can_trap() && !self.is_total_division(inst) {
             Behavior::TRAPS
-        } else if opcode == Opcode::GetStackPointer {
-            Behavior::PINNED
+        } else if opcode == Opcode::GetReturnAddress {
+            // It loads from the frame, to which the frame pointer lets a store reach.
+            READS_FRAME | Behavior::READS_MEMORY
+        } else if reads_frame(opcode) {
+            READS_FRAME
+        } else if self.is_thread_local(inst) {
+            // A call that switches stacks may return on another thread.
+            Behavior::READS_CONTEXT
         } else {
             Behavior::PURE
         };
@@ -65,6 +78,17 @@ impl Clif<'_> {
         } else {
             Behavior::READS_MEMORY
         }
+    }
+
+    /// Whether `inst` gives an address of which each thread has its own.
+    pub(crate) fn is_thread_local(self, inst: Inst) -> bool {
+        let InstructionData::UnaryGlobalValue { opcode, global_value } = self.0.dfg.insts[inst]
+        else {
+            return false;
+        };
+        let global = self.0.global_values.get(global_value);
+        opcode == Opcode::TlsValue
+            || !matches!(global, Some(GlobalValueData::Symbol { tls: false, .. }))
     }
 
     /// The signed number that `value` is, if an `iconst` defines it.

@@ -2,6 +2,7 @@
 
 mod generate;
 mod harness;
+mod notes;
 mod passes;
 mod primitives;
 mod slots;

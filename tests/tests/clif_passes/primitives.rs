@@ -1,6 +1,6 @@
 //! The editing methods one by one, where Cranelift has a trap for them.
 
-use cranelift_codegen::ir::{Block, Function, Value};
+use cranelift_codegen::ir::{Block, Function, Value, types};
 use meetpoint::Edge;
 use meetpoint::edit::{BranchKind, CloneBlocks, EditCfg, EditCode, Editor, Input};
 use meetpoint_cranelift::ClifMut;
@@ -67,6 +67,24 @@ fn a_copied_block_has_a_table_of_its_own() {
         });
         assert_eq!(successors(&after, 1), successors(&function, 1));
         assert_eq!(successors(&after, 3)[1], 3);
+    }
+}
+
+/// Each value that leaves the loop needs a parameter at its exit.
+#[test]
+fn a_block_takes_65_535_parameters_and_no_more() {
+    for (count, fits) in [(65_535, true), (65_536, false)] {
+        let values: String = (1..=count).map(|it| format!("v{it} = ineg v0\n")).collect();
+        let reads: String = (1..=count).map(|it| format!("trapz v{it}, user1\n")).collect();
+        let mut function = parse(&format!(
+            "function %f(i8) {{ block0(v0: i8): jump block1
+            block1: {values} brif v0, block1, block2
+            block2: {reads} return }}"
+        ));
+        let mut code = ClifMut::new(&mut function, types::I64);
+        meetpoint_passes::lcssa(&mut code);
+        assert_eq!(code.check_limits().is_ok(), fits);
+        assert!(!fits || function.dfg.num_block_params(block(2)) == count);
     }
 }
 

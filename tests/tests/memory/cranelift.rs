@@ -22,7 +22,7 @@ fn results_after(text: &str, pass: fn(&mut ClifMut<'_>) -> bool) -> Vec<Vec<u32>
 }
 
 #[test]
-fn regions_slots_and_readonly_keep_accesses_apart() {
+fn regions_slots_and_constant_memory_keep_accesses_apart() {
     let text = r#"function %f(i64, i64, i32) {
         ss0 = explicit_slot 8
         ss1 = explicit_slot 8
@@ -35,7 +35,7 @@ fn regions_slots_and_readonly_keep_accesses_apart() {
         store v2, v3
         store v2, v4
         v5 = load.i32 region0 v0
-        v6 = load.i32 readonly v0+8
+        v6 = load.i32 notrap readonly can_move v0+8
         store region1 v2, v1
         v20 = load.i32 region0 v0
         store v2, v0+4
@@ -46,7 +46,7 @@ fn regions_slots_and_readonly_keep_accesses_apart() {
         call fn0(v4)
         v22 = load.i32 v3
         v9 = load.i32 v4
-        v23 = load.i32 readonly v0+8
+        v23 = load.i32 notrap readonly can_move v0+8
         v10 = iadd v5, v2
         v24 = iadd v2, v21
         v11 = udiv v10, v2
@@ -58,6 +58,30 @@ fn regions_slots_and_readonly_keep_accesses_apart() {
         return
     }"#;
     assert_eq!(results_after(text, |code| gvn(code)), [Vec::from_iter(3..15)]);
+}
+
+#[test]
+fn what_a_call_may_change_is_read_again() {
+    for (read, is_merged) in [
+        ("load.i64 readonly v0", false),
+        ("load.i64 notrap readonly v0", false),
+        ("load.i64 readonly can_move v0", false),
+        ("load.i64 notrap can_move v0", false),
+        ("load.i64 notrap readonly can_move v0", true),
+        ("atomic_load.i64 notrap readonly can_move v0", false),
+        ("get_stack_pointer.i64", false),
+        ("tls_value.i64 gv0", false),
+        ("symbol_value.i64 gv1", true),
+    ] {
+        let text = format!(
+            "function %f(i64) {{ gv0 = symbol tls %own gv1 = symbol %shared fn0 = %g()
+            block0(v0: i64): jump block1
+            block1: v1 = {read} call fn0() v2 = {read} v3 = ineg v0 brif v2, block1, block2
+            block2: return }}"
+        );
+        let expected = if is_merged { [&[1, 3][..], &[], &[]] } else { [&[3][..], &[1, 2], &[]] };
+        assert_eq!(results_after(&text, |code| gvn(code) | licm(code)), expected, "{read}");
+    }
 }
 
 #[test]

@@ -7,12 +7,13 @@ use meetpoint::Sink;
 use meetpoint::edit::{CloneBlocks, Dispatch, EditCode, Input, InputOf, JoinTableOf};
 
 use super::literal::{Constants, Literal, input_of};
-use crate::ClifMut;
+use crate::{ClifMut, labels};
 
 impl ClifMut<'_> {
     fn replace_in(&mut self, insts: &[Inst], with: &dyn Fn(Value) -> Option<InputOf<Self>>) {
         self.slot_types.take();
         let (mut constants, mut values) = (Constants::default(), Vec::new());
+        let mut replaced = Vec::new();
         for &inst in insts {
             // Only this walk is sure to meet the values in the order in which it will replace them.
             self.function.dfg.map_inst_values(inst, |value| {
@@ -20,13 +21,16 @@ impl ClifMut<'_> {
                 value
             });
             for value in &mut values {
-                if let Some(input) = with(self.function.dfg.resolve_aliases(*value)) {
+                let old = self.function.dfg.resolve_aliases(*value);
+                if let Some(input) = with(old) {
                     let ty = self.function.dfg.value_type(*value);
                     *value = constants.value(self.function, input, ty);
+                    replaced.push((old, *value));
                 }
             }
             self.function.dfg.overwrite_inst_values(inst, values.drain(..));
         }
+        labels::share(&mut self.function.dfg, replaced);
     }
 }
 
@@ -40,11 +44,13 @@ impl EditCode for ClifMut<'_> {
     }
 
     fn add_join(&mut self, block: Block, like: Value) -> Value {
-        let dfg = &mut self.function.dfg;
-        dfg.append_block_param(block, dfg.value_type(like))
+        self.add_parameter(block, self.function.dfg.value_type(like))
     }
 
     fn set_joins(&mut self, block: Block, table: JoinTableOf<'_, Self>) {
+        if self.overfull.is_some() {
+            return;
+        }
         let dfg = &mut self.function.dfg;
         if dfg.block_params(block) != table.joins() {
             dfg.detach_block_params(block).clear(&mut dfg.value_lists);
@@ -69,6 +75,11 @@ impl EditCode for ClifMut<'_> {
 
     fn replace_values(&mut self, with: &dyn Fn(Value) -> Option<InputOf<Self>>) {
         self.replace_in(&self.insts().collect::<Vec<_>>(), with);
+        // A value that nothing reads may have labels too.
+        let dfg = &mut self.function.dfg;
+        let heir = |old| Some((old, with(dfg.resolve_aliases(old))?.value()?));
+        let heirs: Vec<_> = labels::labelled(dfg).into_iter().filter_map(heir).collect();
+        labels::share(dfg, heirs);
     }
 
     fn remove_instructions(&mut self, is_removed: &dyn Fn(Inst) -> bool) {
@@ -88,6 +99,7 @@ impl EditCode for ClifMut<'_> {
         let tail = self.function.dfg.make_block();
         self.function.layout.split_block(tail, first);
         self.set_cold_if(tail, self.function.layout.is_cold(block));
+        self.handler_addresses.follow(&mut self.function.dfg, block, tail);
         self.append_jump(block, tail);
         Some(tail)
     }
@@ -98,13 +110,17 @@ impl CloneBlocks for ClifMut<'_> {
         let copy = self.function.dfg.make_block();
         self.function.layout.insert_block_after(copy, block);
         self.set_cold_if(copy, self.function.layout.is_cold(block));
+        let mut twins = Vec::new();
         for parameter in self.function.dfg.block_params(block).to_vec() {
-            self.add_join(copy, parameter);
+            twins.push((parameter, self.add_join(copy, parameter)));
         }
         for inst in self.function.layout.block_insts(block).collect::<Vec<_>>() {
             let function = &mut self.function.stencil;
             let new = function.dfg.clone_inst(inst);
             function.layout.append_inst(new, copy);
+            self.handler_addresses.add(&function.dfg, new);
+            let [old_results, new_results] = [inst, new].map(|it| function.dfg.inst_results(it));
+            twins.extend(old_results.iter().copied().zip(new_results.iter().copied()));
             function.srclocs[new] = function.srclocs[inst];
             function.debug_tags.clone_tags(inst, new);
             if let Some(entries) = function.dfg.user_stack_map_entries(inst).map(<[_]>::to_vec) {
@@ -112,13 +128,19 @@ impl CloneBlocks for ClifMut<'_> {
             }
         }
         self.unshare(self.terminator(copy), |_| true, |_| true);
+        labels::share(&mut self.function.dfg, twins);
         copy
+    }
+
+    /// The address of a handler belongs to one call.
+    fn can_clone(&self, block: Block) -> bool {
+        !self.handler_addresses.names(block)
     }
 }
 
 impl Dispatch for ClifMut<'_> {
     fn add_selector(&mut self, block: Block) -> Value {
-        self.function.dfg.append_block_param(block, types::I32)
+        self.add_parameter(block, types::I32)
     }
 
     /// Slot 0 of a `br_table` is its default, so each case is held as one less.

@@ -11,7 +11,7 @@ use meetpoint::edit::{CopyListOf, EditCopies, Input, InputOf, Refusal};
 use meetpoint::ssa::{CopyPlace, CopyRules, DestructionOf, Location};
 
 use super::literal::Constants;
-use crate::ClifMut;
+use crate::{ClifMut, labels};
 
 /// A value has one definition for ever, so none shares a name, and each parameter gets a slot.
 impl CopyRules for ClifMut<'_> {
@@ -74,7 +74,10 @@ impl EditCopies for ClifMut<'_> {
                         cursor.ins().stack_store(self.pointer_type, value, slots[index].0, 0);
                     }
                     Location::Value(join) if join == value => {}
-                    Location::Value(join) => self.function.dfg.change_to_alias(join, value),
+                    Location::Value(join) => {
+                        self.function.dfg.change_to_alias(join, value);
+                        labels::share(&mut self.function.dfg, [(join, value)]);
+                    }
                 }
             }
         }
@@ -125,6 +128,6 @@ impl ClifMut<'_> {
         let edge = ways_in[block].expect("what an edge makes is copied just after it");
         let argument = Constants::default().argument(self.function, made, ty);
         self.edit_call(edge, |call, pool| call.append_argument(argument, pool));
-        self.function.dfg.append_block_param(block, ty)
+        self.add_parameter(block, ty)
     }
 }

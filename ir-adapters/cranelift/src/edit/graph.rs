@@ -86,7 +86,22 @@ impl EditCfg for ClifMut<'_> {
     }
 
     fn remove_blocks(&mut self, blocks: &[Block]) {
-        blocks.iter().for_each(|&block| self.function.layout.remove_block_and_insts(block));
+        for &block in blocks {
+            self.function.layout.remove_block_and_insts(block);
+            self.handler_addresses.forget(&mut self.function.dfg, block);
+        }
+    }
+
+    /// To bypass an empty cold block would lose the mark, unless its successor has one too. A block
+    /// that an instruction names may not become part of the entry.
+    fn is_pinned(&self, block: Block) -> bool {
+        let (layout, dfg) = (&self.function.layout, &self.function.dfg);
+        match layout.first_inst(block).map(|inst| dfg.insts[inst]) {
+            Some(InstructionData::Jump { destination, .. }) => {
+                layout.is_cold(block) && !layout.is_cold(destination.block(&dfg.value_lists))
+            }
+            _ => self.handler_addresses.names(block),
+        }
     }
 
     fn can_redirect(&self, _: Edge<Block>, target: Block) -> bool {

@@ -14,21 +14,25 @@ use std::sync::OnceLock;
 
 use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::{
-    Block, BlockCall, ExceptionTable, Function, Inst, InstructionData, JumpTable, Type,
+    Block, BlockCall, ExceptionTable, Function, Inst, InstructionData, JumpTable, Type, Value,
     ValueListPool,
 };
 use meetpoint::Edge;
+use meetpoint::edit::Refusal;
 
 use crate::Clif;
+use crate::handlers::HandlerAddresses;
 pub use literal::Literal;
 pub use slots::SlotOrValue;
 
 /// A Cranelift function that passes can edit. It reads as a [`Clif`] does.
 ///
-/// - The function must pass Cranelift's verifier, and does so again after each pass. Cranelift
-///   allows a block 65,535 parameters, and no pass checks that.
+/// - The function must pass Cranelift's verifier, and does so again after each pass that
+///   [`check_limits`](Self::check_limits) accepts.
 /// - A constant that a pass needs is made at the top of the entry. An undefined value is zero.
-/// - A new block is cold if it can run only before or only after cold ones.
+/// - A new block is cold if it can run only before or only after cold ones. An empty cold block
+///   stays if it alone marks its path as cold.
+/// - A value that stands for another gets its value labels too.
 /// - A stack slot is a [variable](meetpoint::ssa::Variables) if it is only ever read and written from
 ///   its start, with one type, by plain `load`s and `store`s of its `stack_addr`. Once promoted it
 ///   stays declared, with a size of zero.
@@ -57,13 +61,24 @@ pub struct ClifMut<'f> {
     pointer_type: Type,
     /// Found on demand, and forgotten when an access to a slot may have appeared.
     slot_types: OnceLock<slots::SlotTypes>,
+    handler_addresses: HandlerAddresses,
+    /// A block that was to get too many parameters. From then on no block's are changed.
+    overfull: Option<Block>,
 }
+
+/// Cranelift numbers the parameters of a block in 16 bits.
+const MOST_PARAMETERS: usize = u16::MAX as usize;
 
 impl<'f> ClifMut<'f> {
     /// Prepares `function` for editing, in linear time. New stack slots get addresses of
     /// `pointer_type`.
     pub fn new(function: &'f mut Function, pointer_type: Type) -> Self {
-        let mut this = Self { function, pointer_type, slot_types: OnceLock::new() };
+        let mut handler_addresses = HandlerAddresses::default();
+        let insts = function.layout.blocks().flat_map(|block| function.layout.block_insts(block));
+        insts.for_each(|inst| handler_addresses.add(&function.dfg, inst));
+        let slot_types = OnceLock::new();
+        let mut this =
+            Self { function, pointer_type, slot_types, handler_addresses, overfull: None };
         let (mut jump_tables, mut exception_tables) = (EntitySet::new(), EntitySet::new());
         let layout = &this.function.layout;
         let branches: Vec<Inst> = layout.blocks().filter_map(|b| layout.last_inst(b)).collect();
@@ -81,6 +96,31 @@ impl<'f> ClifMut<'f> {
     #[inline]
     pub fn as_clif(&self) -> Clif<'_> {
         Clif(self.function)
+    }
+
+    /// Whether the edits so far fit in a Cranelift function. Ask after each pass.
+    ///
+    /// # Errors
+    ///
+    /// If a block needed more than 65,535 parameters. The function is then invalid, and must be
+    /// discarded.
+    pub fn check_limits(&self) -> Result<(), Refusal<Block, Inst>> {
+        let Some(block) = self.overfull else { return Ok(()) };
+        Err(Refusal::new(
+            block,
+            None,
+            "a block would exceed Cranelift's limit of 65,535 parameters",
+        ))
+    }
+
+    fn add_parameter(&mut self, mut block: Block, ty: Type) -> Value {
+        let dfg = &mut self.function.dfg;
+        if dfg.num_block_params(block) >= MOST_PARAMETERS {
+            // The pass cannot be stopped, so it gets a value that belongs to no block of the layout.
+            self.overfull.get_or_insert(block);
+            block = dfg.make_block();
+        }
+        dfg.append_block_param(block, ty)
     }
 
     /// Lets each edge of `inst` be changed alone. Branches may share a table, and copies of a

@@ -166,7 +166,7 @@ impl EditVariables for ClifMut<'_> {
 
     fn add_variable_join(&mut self, block: Block, variable: SlotOrValue) -> Value {
         let ty = self.slot_type(variable).expect("a slot without accesses is no variable");
-        self.function.dfg.append_block_param(block, ty)
+        self.add_parameter(block, ty)
     }
 
     fn remove_variables(&mut self, variable_at: &dyn Fn(SlotOrValue) -> Option<SlotOrValue>) {
