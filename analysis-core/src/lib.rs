@@ -35,10 +35,7 @@
 //!   and `Sync` if your ids are. Those that have a `recompute` reuse their memory for it, and
 //!   their `Default` is the result for a function with no blocks.
 //! - Nothing recurses, and no order depends on hashes or addresses.
-//!
-//! # Features
-//!
-//! The crate needs only `alloc`. The feature `std`, on by default, adds nothing to it.
+//! - The crate needs only `alloc`.
 
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]

@@ -16,7 +16,7 @@ const PASSES: [(&str, Pass); 7] = [
     ("to-ssa", |code| to_ssa(code).expect("a few variables are within the limit")),
     ("loop-simplify", loop_simplify),
     ("split-critical-edges", split_critical_edges),
-    ("lcssa", lcssa),
+    ("lcssa", |code| lcssa(code).expect("a few variables are within the limit")),
     ("dce", |code| dce_with(code, EditableProgram::role)),
     ("simplify-cfg", simplify_cfg),
     ("from-ssa", |code| from_ssa(code).expect("every edge can be split")),

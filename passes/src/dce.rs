@@ -1,7 +1,7 @@
 //! Dead-code elimination.
 
 use meetpoint::InfiniteLoops;
-use meetpoint::code::{Analyses, InstRole, LiveCodeOf};
+use meetpoint::code::{Analyses, InstRole, LiveCodeOf, UnsoundPolicy};
 use meetpoint::edit::{BranchKind, EditCode, Editor};
 use meetpoint::poison::Semantics;
 
@@ -10,7 +10,19 @@ use meetpoint::poison::Semantics;
 ///
 /// Every loop that can be reached stays, since it might not end. It takes near-linear time.
 pub fn dce<C: EditCode + Semantics + ?Sized>(code: &mut C) -> bool {
-    sweep(code, |analyses, inst| analyses.role(inst))
+    dce_under(code, InfiniteLoops::default()).expect("the default policy is sound")
+}
+
+/// Like [`dce`], with another `policy` for the post-dominators of endless loops.
+///
+/// # Errors
+///
+/// If `policy` is [`InfiniteLoops::Ignore`].
+pub fn dce_under<C: EditCode + Semantics + ?Sized>(
+    code: &mut C,
+    policy: InfiniteLoops,
+) -> Result<bool, UnsoundPolicy> {
+    sweep(code, policy, |analyses, inst| analyses.role(inst))
 }
 
 /// Like [`dce`], for an IR that gives the `role` of each instruction rather than its semantics.
@@ -18,25 +30,28 @@ pub fn dce_with<C: EditCode + ?Sized>(
     code: &mut C,
     role: impl Fn(&C, C::Inst) -> InstRole,
 ) -> bool {
-    sweep(code, |analyses, inst| role(analyses.code(), inst))
+    sweep(code, InfiniteLoops::default(), |analyses, inst| role(analyses.code(), inst))
+        .expect("the default policy is sound")
 }
 
 fn sweep<C: EditCode + ?Sized>(
     code: &mut C,
+    policy: InfiniteLoops,
     role: impl Fn(&Analyses<'_, C>, C::Inst) -> InstRole,
-) -> bool {
+) -> Result<bool, UnsoundPolicy> {
     let mut editor = Editor::new(code);
     // An effect that never runs should keep nothing alive.
     let had_unreachable = editor.remove_unreachable_blocks();
-    let live = mark(&Analyses::new(editor.code()), role);
+    let live = mark(&Analyses::new(editor.code()), policy, role)?;
     let had_dead = editor.remove_dead_code(&live);
-    editor.remove_unreachable_blocks() || had_unreachable || had_dead
+    Ok(editor.remove_unreachable_blocks() || had_unreachable || had_dead)
 }
 
 fn mark<C: EditCode + ?Sized>(
     analyses: &Analyses<'_, C>,
+    policy: InfiniteLoops,
     role: impl Fn(&Analyses<'_, C>, C::Inst) -> InstRole,
-) -> LiveCodeOf<C> {
+) -> Result<LiveCodeOf<C>, UnsoundPolicy> {
     let can_be_jump = |block| {
         analyses.successors(block).len() > 0
             && analyses.code().branch_kind(block) != BranchKind::Effect
@@ -45,5 +60,5 @@ fn mark<C: EditCode + ?Sized>(
         InstRole::Branch if !analyses.block_of(inst).is_some_and(can_be_jump) => InstRole::Effect,
         role => role,
     };
-    analyses.live_code_with(InfiniteLoops::default(), role).expect("the default policy is sound")
+    analyses.live_code_with(policy, role)
 }

@@ -33,7 +33,7 @@ mod ssa_form;
 
 pub use constants::{Constants, ConstantsOf};
 pub use critical_edges::split_critical_edges;
-pub use dce::{dce, dce_with};
+pub use dce::{dce, dce_under, dce_with};
 pub use gvn::gvn;
 pub use lcssa::lcssa;
 pub use licm::licm;

@@ -9,7 +9,7 @@
 //!
 //! # Complexity
 //!
-//! A round is near-linear in the code and in the inputs that bypassing adds to joins.
+//! A round is near-linear in the code.
 
 use alloc::vec::Vec;
 
@@ -19,6 +19,10 @@ use meetpoint::{DominatorTree, Edge};
 /// A removed join can make a branch constant, which takes another round. Real code needs a few, and
 /// the limit keeps a contrived chain of them from taking quadratic time.
 const MOST_ROUNDS: usize = 8;
+
+/// An empty block stays if bypassing it would add more inputs than this to the joins of its target.
+/// Otherwise `n` edges through one block to `n` joins would become `n * n` inputs.
+const MOST_ADDED_INPUTS: usize = 1000;
 
 /// Turns branches that are constant, or whose edges are all alike, into jumps; removes unreachable
 /// blocks, empty blocks and redundant joins; and merges chains of blocks.
@@ -68,14 +72,20 @@ fn fold_uniform_branch<C: EditCode + ?Sized>(editor: &mut Editor<'_, C>, block: 
     others.len() > 0 && others.all(is_alike) && editor.make_jump(first)
 }
 
-/// Whether `block` has one edge, heads no loop, and has no join that later blocks can read.
+/// Whether `block` has one edge, heads no loop, has no join that later blocks can read, and is not
+/// worth keeping for the inputs that it saves.
 fn may_bypass<C: EditCode + ?Sized>(
     editor: &Editor<'_, C>,
     tree: &DominatorTree<C::Numbering>,
     block: C::Block,
 ) -> bool {
     let mut targets = editor.successors(block);
+    let is_cheap = |target| {
+        let wider_by = editor.joins(target).len().saturating_sub(editor.joins(block).len());
+        editor.in_degree(block).saturating_sub(1).saturating_mul(wider_by) <= MOST_ADDED_INPUTS
+    };
     targets.len() == 1
+        && targets.clone().all(is_cheap)
         && (editor.joins(block).is_empty() || targets.all(|target| !tree.dominates(block, target)))
         && editor.incoming_edges(block).all(|edge| !tree.dominates(block, edge.from))
 }

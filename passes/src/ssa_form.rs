@@ -7,8 +7,8 @@ use meetpoint::code::Code;
 use meetpoint::edit::{EditCopies, EditVariables, Refusal};
 use meetpoint::ssa::{DestructError, Method, TooManyInputs, construct_within, destruct};
 
-/// The most inputs that the joins added by [`to_ssa`] may have in all. Each of `n` variables may
-/// need a join of `n` inputs, so a small function could otherwise use up the memory.
+/// The most inputs that the joins added by [`to_ssa`] or [`lcssa`](crate::lcssa) may have in all.
+/// Each of `n` values may need a join of `n` inputs, so a small function could otherwise use up the memory.
 pub const MOST_JOIN_INPUTS: usize = 10_000_000;
 
 /// Promotes the variables that are only read and written to values, as LLVM's `mem2reg` does.

@@ -12,8 +12,8 @@
 //!   when it holds a live instruction, or is a predecessor of a live phi or block parameter.
 //!
 //! Between a dead branch and its immediate post-dominator there is then nothing live and no cycle,
-//! so the branch may take any of its edges. Keeping one that exists, rather than jumping to the
-//! post-dominator, leaves every live phi with the inputs that it has.
+//! so the branch may take any of its edges, or go straight to the post-dominator. The second is
+//! better where the IR allows it, since the debug records on one arm describe only some runs.
 //!
 //! # Algorithm
 //!
@@ -175,6 +175,12 @@ impl<B: Numbering, I: Numbering, V: Numbering> LiveCode<B, I, V> {
         let edge = self.marks.kept_edges[self.code.block(block)?].get()?;
         Some(self.code.body().flow.slot(edge))
     }
+
+    /// If the branch of `block` is dead, the block where its arms meet again.
+    pub(crate) fn meeting_point(&self, block: B::Id) -> Option<B::Id> {
+        let meeting = self.marks.meeting_points[self.code.block(block)?].get()?;
+        Some(self.code.blocks()[meeting.index()])
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -183,6 +189,7 @@ struct Marks {
     values: BitSet<Value>,
     /// For a block with a dead branch.
     kept_edges: Table<Block, Packed<EdgeId>>,
+    meeting_points: Table<Block, Packed<Block>>,
 }
 
 /// Something that has been found live, and may keep more alive.
@@ -227,8 +234,14 @@ fn mark(
         let is_dead = !marker.branches.contains(block) && has_branch();
         is_dead.then(|| graph.outgoing(block).find(leads_on)).flatten().into()
     };
-    let kept_edges = graph.blocks().map(kept_edge).collect();
-    Marks { insts: marker.insts, values: marker.values, kept_edges }
+    let kept_edges: Table<Block, Packed<EdgeId>> = graph.blocks().map(kept_edge).collect();
+    let meeting_point = |block: Block| {
+        let above: Option<Node> =
+            kept_edges[block].get().map(|_| tree.parent(rooting.node_of(block)));
+        above.filter(|&node| node != Node::ROOT).map(|node| marker.blocks[node]).into()
+    };
+    let meeting_points = graph.blocks().map(meeting_point).collect();
+    Marks { insts: marker.insts, values: marker.values, kept_edges, meeting_points }
 }
 
 struct Marker<'a> {

@@ -22,8 +22,8 @@ pub enum InstRole {
 impl<C: Semantics + ?Sized> Analyses<'_, C> {
     /// The role of `inst`, as it follows from its [`Behavior`].
     ///
-    /// What is pinned counts as an effect, and what may be undefined behaviour does not. The
-    /// terminators of a block are a branch if none has an effect, a result, or an argument that is
+    /// What is pinned and not removable counts as an effect, and what may be undefined behaviour does
+    /// not. The terminators of a block are a branch if none has an effect, a result, or an argument that is
     /// not a value. An instruction that is not in the function has an effect.
     pub fn role(&self, inst: C::Inst) -> InstRole {
         let role = |inst| derived_role(self.body(), self.descriptions(), inst);

@@ -119,7 +119,8 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
         self.mirror.vertices[self.vertex(block)].in_degree as usize
     }
 
-    /// Whether `edge` is one of several ways out of its source, and of several into its target.
+    /// Whether `edge` is one of several ways out of its source, and of several into its target. The
+    /// start of a run is a way into an entry.
     pub fn is_critical(&self, edge: Edge<G::Block>) -> bool {
         let arc = self.mirror.arcs[self.arc(edge)];
         let target = &self.mirror.vertices[arc.to];

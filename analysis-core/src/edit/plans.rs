@@ -135,6 +135,7 @@ impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
     /// If a dead branch is a [`BranchKind::Effect`](super::BranchKind::Effect).
     pub fn remove_dead_code(&mut self, live: &LiveCodeOf<C>) -> bool {
         let (mut insts, mut operands, mut has_changed) = (Sink::new(), Sink::new(), false);
+        let mut folded = Vec::new();
         for block in self.blocks().collect::<Vec<_>>() {
             has_changed |= self.remove_joins(block, |join| !live.is_value_live(join));
             has_changed |= self.forget_arguments(block, |parameter, input| {
@@ -155,7 +156,16 @@ impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
                 || operands.collect(|out| self.cfg().operands(last, out)).any(is_use)
             {
                 assert!(self.make_jump(Edge { from: block, slot }), "a dead branch has an effect");
+                folded.extend(live.meeting_point(block).map(|meeting| (block, meeting)));
                 has_changed = true;
+            }
+        }
+        // One arm must not become the only way: its debug records would then hold for every run.
+        for (from, meeting) in folded {
+            let jump = Edge { from, slot: 0 };
+            if self.target(jump) != meeting {
+                let unread = alloc::vec![Input::Undefined; self.joins(meeting).len()];
+                self.redirect_edge(jump, meeting, &unread);
             }
         }
         has_changed

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::{fmt, mem};
 
 use super::EdgeList;
-use crate::index::{Block, Buckets, Index};
+use crate::index::{Block, Buckets, Index, Table};
 use crate::names::{Id, Names};
 use crate::{Cfg, DepthFirstOrder, Edge, Numbering, Predecessors, Sink};
 
@@ -27,6 +27,7 @@ use crate::{Cfg, DepthFirstOrder, Edge, Numbering, Predecessors, Sink};
 pub struct FlatCfg<N: Numbering> {
     ids: Names<N, Block>,
     entries: Vec<Id<N>>,
+    is_entry: Table<Block, bool>,
     successors: Buckets<Block, Id<N>>,
     predecessors: Buckets<Block, Id<N>>,
     /// The slot of each edge in `predecessors`.
@@ -42,6 +43,7 @@ impl<N: Numbering> FlatCfg<N> {
         let mut flat = Self {
             ids: Names::default(),
             entries: Vec::new(),
+            is_entry: Table::default(),
             successors: Buckets::default(),
             predecessors: Buckets::default(),
             incoming_slots: Buckets::default(),
@@ -67,6 +69,8 @@ impl<N: Numbering> FlatCfg<N> {
         let (count, edges) = (self.list.block_count(), self.list.ends().iter());
         self.entries.clear();
         self.entries.extend(self.list.entries.iter().copied().map(id));
+        self.is_entry.reset(count, false);
+        self.list.entries.iter().for_each(|&entry| self.is_entry[entry] = true);
         self.successors.refill(count, edges.clone().map(|&(from, to)| (from, id(to))));
         self.predecessors.refill(count, edges.clone().map(|&(from, to)| (to, id(from))));
         let slot = |index: usize, from| (index - self.successors.span_of(from).start) as u32;
@@ -124,10 +128,14 @@ impl<N: Numbering> FlatCfg<N> {
         self.successors(edge.from).get(edge.slot).copied()
     }
 
-    /// Whether `edge` is one of several out of its source and one of several into its target.
+    /// Whether `edge` is one of several ways out of its source, and of several into its target. The
+    /// start of a run is a way into an entry.
     pub fn is_critical(&self, edge: Edge<N::Id>) -> bool {
-        self.successors(edge.from).len() > 1
-            && self.target(edge).is_some_and(|target| self.predecessors(target).len() > 1)
+        let is_shared = |target| {
+            let is_entry = self.ids.number(target).is_some_and(|it| self.is_entry[it]);
+            self.predecessors(target).len() > 1 || is_entry
+        };
+        self.successors(edge.from).len() > 1 && self.target(edge).is_some_and(is_shared)
     }
 
     /// The reachable blocks in preorder, postorder and reverse postorder.

@@ -86,11 +86,6 @@ impl<N: Numbering> DepthFirstOrder<N> {
         self.reverse_postorder.iter().copied()
     }
 
-    /// [`reverse_postorder`](Self::reverse_postorder) as a slice.
-    pub fn reverse_postorder_slice(&self) -> &[N::Id] {
-        &self.reverse_postorder
-    }
-
     /// Where `block` stands in reverse postorder, if it is reachable.
     pub fn reverse_postorder_index(&self, block: N::Id) -> Option<usize> {
         let node = self.ids.node(block);

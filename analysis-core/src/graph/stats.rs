@@ -27,7 +27,7 @@ pub struct GraphStats {
     pub edges: usize,
     /// The number of blocks without successors.
     pub exits: usize,
-    /// The number of edges that are one of several out of their source and into their target.
+    /// The number of [critical](crate::FlatCfg::is_critical) edges.
     pub critical_edges: usize,
     /// The number of blocks that no entry reaches.
     pub unreachable_blocks: usize,
@@ -51,14 +51,17 @@ impl GraphStats {
         list.ends().iter().for_each(|&(_, to)| blocks[to].0 += 1);
         let mut unreachable_blocks = list.block_count();
         let mut stack = core::mem::take(&mut list.entries);
+        let mut is_entry = Table::filled(list.block_count(), false);
+        stack.iter().for_each(|&entry| is_entry[entry] = true);
         while let Some(block) = stack.pop() {
             if !core::mem::replace(&mut blocks[block].1, true) {
                 unreachable_blocks -= 1;
                 stack.extend(list.successors(block));
             }
         }
-        let is_critical =
-            |&&(from, to): &&(Block, Block)| (list.outgoing(from).len() > 1) & (blocks[to].0 > 1);
+        let is_critical = |&&(from, to): &&(Block, Block)| {
+            (list.outgoing(from).len() > 1) & (is_entry[to] | (blocks[to].0 > 1))
+        };
         let out_degrees = histogram(list.edges.lengths().map(|(_, degree)| degree as u32));
         Self {
             blocks: list.block_count(),

@@ -31,6 +31,10 @@ const FARTHEST: u64 = 1 << 30;
 /// An instruction with more locations counts as touching everything, which keeps each query quick.
 const MOST_LOCATIONS: usize = 32;
 
+/// An instruction with more operands counts as capturing them all. To ask about each would be
+/// quadratic, since an IR must search them for its answer.
+const MOST_OPERANDS: usize = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Object {
     /// Even the slots that never escape.
@@ -213,7 +217,10 @@ impl Pointers {
         for (value, slot) in in_slots {
             let mut users = body.uses()[value].iter().map(|&site| body.operands[site].inst);
             if !this.escaped.contains(&slot)
-                && users.any(|user| code.captures(insts.id(user), values.id(value)))
+                && users.any(|user| {
+                    body.operands_of(user).len() > MOST_OPERANDS
+                        || code.captures(insts.id(user), values.id(value))
+                })
             {
                 this.escaped.insert(slot);
             }

@@ -64,7 +64,7 @@ behaviors! {
     /// It may overwrite physical registers that [`registers`](super::Semantics::registers) does
     /// not list, as a call does.
     CLOBBERS_REGISTERS = 12;
-    /// It must stay where it is, as an `alloca` must. Phis are pinned without saying so.
+    /// It must not move, and must stay unless it is `REMOVABLE`. Phis are pinned without saying so.
     PINNED = 13;
     /// It is one of the instructions that end its block. Hoisted code goes before the first.
     TERMINATOR = 14;
@@ -88,6 +88,9 @@ behaviors! {
     /// It carries [promises](super::Semantics::local_promises) that must be dropped if it is to run
     /// where it did not. An instruction that cannot be speculated anyway need not say so.
     LOCAL_PROMISES = 22;
+    /// It may go if nothing reads its results, whatever else keeps it in its place: an `alloca`, or
+    /// an unordered atomic load. It means nothing on a terminator.
+    REMOVABLE = 23;
 }
 
 impl Behavior {

@@ -47,13 +47,13 @@ impl Footprint<'_> {
 
     /// Whether it may go if nothing needs its results.
     pub(crate) fn is_removable(self) -> bool {
-        !self.is_pinned() && self.effect().is_none()
+        self.behavior.contains(Behavior::REMOVABLE) || !self.is_pinned() && self.effect().is_none()
     }
 
     /// Whether, as a terminator, it does nothing but pick a successor.
     pub(crate) fn only_chooses(self) -> bool {
         // Every terminator after a block's first counts as pinned.
-        let ordinary = Behavior::TERMINATOR | Behavior::PINNED;
+        let ordinary = Behavior::TERMINATOR | Behavior::PINNED | Behavior::REMOVABLE;
         Self { behavior: self.behavior.without(ordinary), ..self }.is_removable()
     }
 

@@ -65,6 +65,13 @@ pub struct TooManyInputs {
     pub limit: usize,
 }
 
+impl TooManyInputs {
+    /// The error for a pass that has met its `limit`.
+    pub fn new(limit: usize) -> Self {
+        Self { limit }
+    }
+}
+
 impl fmt::Display for TooManyInputs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the result would exceed the limit of {} phi inputs", self.limit)

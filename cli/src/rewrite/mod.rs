@@ -113,7 +113,9 @@ impl Transform<'_> {
             Self::Passes(passes, _) => passes.iter().try_for_each(|it| (it.on_llvm)(&mut function)),
             Self::ToSsa(method) => function.promote_slots(method),
             Self::FromSsa { .. } => function.demote_phis(),
-            Self::Dce(policy) => function.remove_dead_code(policy),
+            Self::Dce(policy) => meetpoint_passes::dce_under(&mut function, policy)
+                .map(drop)
+                .map_err(|unsound| table::refused(&function, unsound)),
         }?;
         function.into_rewrite()
     }

@@ -1,7 +1,6 @@
 //! The passes that `rewrite --passes` can run. The tests of passes on LLVM IR go by this table too.
 
 use cranelift_codegen::ir;
-use meetpoint::InfiniteLoops;
 use meetpoint::edit::Refusal;
 use meetpoint::ssa::Method;
 use meetpoint_cranelift::ClifMut;
@@ -56,13 +55,13 @@ pub static PASSES: &[Pass] = &[
     ),
     pass!("gvn", gvn, "Replace each value that repeats an earlier one, loads included"),
     pass!("licm", licm, "Move invariant instructions out of loops"),
-    pass!("lcssa", lcssa, "Pass each value that leaves a loop through a phi at its exit"),
     Pass {
-        name: "dce",
-        summary: "Remove dead instructions and branches",
-        on_llvm: |function| function.remove_dead_code(InfiniteLoops::default()),
-        on_clif: |function| never_refused(passes::dce(function)),
+        name: "lcssa",
+        summary: "Pass each value that leaves a loop through a phi at its exit",
+        on_llvm: |function| passes::lcssa(function).map(drop).map_err(|it| refused(function, it)),
+        on_clif: |function| passes::lcssa(function).map(drop).map_err(|it| at_entry(function, it)),
     },
+    pass!("dce", dce, "Remove dead instructions and branches"),
     pass!("make-reducible", make_reducible refuses, "Give each cycle one entry, by a dispatch"),
     pass!("split-critical-edges", split_critical_edges, "Put a block on each critical edge"),
     Pass {
@@ -81,7 +80,15 @@ fn never_refused<T, E>(_: T) -> Result<(), E> {
     Ok(())
 }
 
-/// A refusal of the whole function.
+/// A refusal of a whole function of LLVM IR.
+pub fn refused(
+    function: &meetpoint_llvm::Function<'_>,
+    reason: impl ToString,
+) -> meetpoint_llvm::Error {
+    function.refused(&Refusal::new(function.entry(), None, reason.to_string()))
+}
+
+/// A refusal of a whole function of `.clif`.
 fn at_entry(function: &ClifMut<'_>, reason: impl ToString) -> ClifRefusal {
     let entry = function.as_clif().0.layout.entry_block().expect("it has a body");
     Refusal::new(entry, None, reason.to_string())

@@ -4,7 +4,7 @@
 //! any thread: as a [`ControlFlow`], which passes over everything but labels and terminators, or
 //! as a whole [`Function`]. That can be edited through the traits of [`meetpoint::edit`].
 //! [`Function::into_rewrite`] prints it as a [`Rewrite`], and [`Module::write`] joins those into the
-//! new text. [`to_ssa`], [`from_ssa`] and [`eliminate_dead_code`] each edit and print in one call.
+//! new text.
 //!
 //! ```
 //! use meetpoint_llvm::Module;
@@ -64,4 +64,4 @@ pub use opcode::Opcode;
 pub use operand::{Operand, OperandKind};
 pub use types::Type;
 use types::TypeKind;
-pub use write::{Rewrite, eliminate_dead_code, from_ssa, to_ssa, to_ssa_with};
+pub use write::Rewrite;

@@ -118,15 +118,17 @@ impl Function<'_> {
         })
     }
 
-    /// Whether all that `phi` reads, other than its own result and what is undefined,
-    /// is one part of one register.
+    /// Whether all that `phi` reads, other than its own result or else what is undefined, is one part of
+    /// one register. With both, that may lie in the cycle, and the phi keep an earlier iteration's.
     fn has_one_input(&self, phi: Inst, result: Value, is_undefined: &[bool]) -> bool {
         let inputs = self.phi_inputs(phi).filter(|(input, _)| {
             input.reads() && input.value().is_none_or(|value| !is_undefined[value.index()])
         });
+        let inputs: Vec<_> = inputs.map(|(input, _)| (input.register, input.subregister)).collect();
+        let has_undefined = inputs.len() < self.phi_inputs(phi).count();
         let mut inputs = inputs
-            .map(|(input, _)| (input.register, input.subregister))
-            .filter(|&input| input != (Register::Virtual(result), None));
+            .into_iter()
+            .filter(|&it| has_undefined || it != (Register::Virtual(result), None));
         let first = inputs.next();
         inputs.all(|input| Some(input) == first)
     }

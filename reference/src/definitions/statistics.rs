@@ -43,7 +43,9 @@ impl Statistic {
             Self::Edges => graph.edge_count(),
             Self::Exits => exits(graph).len(),
             Self::CriticalEdges => {
-                graph.edges().filter(|&(e, to)| edges_out(e.from) > 1 && edges_in(to) > 1).count()
+                let ways_in =
+                    |block| edges_in(block) + usize::from(graph.entries().contains(&block));
+                graph.edges().filter(|&(e, to)| edges_out(e.from) > 1 && ways_in(to) > 1).count()
             }
             Self::UnreachableBlocks => graph.block_count() - reachable(graph).len(),
             Self::InDegree(degree) => graph.blocks().filter(|&b| edges_in(b) == degree).count(),

@@ -1,13 +1,13 @@
 //! The forms of loops, against their definitions.
 
 use meetpoint::code::Analyses;
-use meetpoint_passes::{lcssa, loop_simplify};
+use meetpoint_passes::loop_simplify;
 use meetpoint_reference::Graph;
 use meetpoint_reference::definitions::Dominance;
 use meetpoint_reference::ssa::{Joins, Program};
 
 use crate::parse;
-use crate::passes::run;
+use crate::passes::{lcssa, run};
 
 /// Each header, with the blocks that reach one of its back edges without passing it.
 fn natural_loops(graph: &Graph) -> Vec<(usize, Vec<usize>)> {

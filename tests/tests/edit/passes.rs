@@ -2,8 +2,8 @@
 
 use meetpoint::ssa::{Method, construct_within};
 use meetpoint_passes::{
-    FromSsaError, dce_with, from_ssa, lcssa, loop_simplify, sccp, simplify_cfg,
-    split_critical_edges, to_ssa,
+    FromSsaError, dce_with, from_ssa, loop_simplify, sccp, simplify_cfg, split_critical_edges,
+    to_ssa,
 };
 use meetpoint_reference::Graph;
 use meetpoint_reference::ssa::{Atom, EditableProgram, Joins, Opcode, Program, check};
@@ -14,6 +14,10 @@ pub type Pass = fn(&mut EditableProgram) -> bool;
 
 pub fn dce(code: &mut EditableProgram) -> bool {
     dce_with(code, EditableProgram::role)
+}
+
+pub fn lcssa(code: &mut EditableProgram) -> bool {
+    meetpoint_passes::lcssa(code).unwrap()
 }
 
 /// Runs `pass` on random programs, and checks that it is sound, tells the truth about changes, and

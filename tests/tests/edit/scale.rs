@@ -1,13 +1,11 @@
 //! Huge functions on a small stack. Anything quadratic would not finish.
 
 use meetpoint::code::verify;
-use meetpoint_passes::{
-    from_ssa, lcssa, loop_simplify, sccp, simplify_cfg, split_critical_edges, to_ssa,
-};
+use meetpoint_passes::{from_ssa, loop_simplify, sccp, simplify_cfg, split_critical_edges, to_ssa};
 use meetpoint_reference::Shape;
 use meetpoint_reference::ssa::{Atom, EditableProgram, Joins, Opcode, Program};
 
-use crate::passes::{Pass, dce};
+use crate::passes::{Pass, dce, lcssa};
 
 fn run_all_passes(shape: Shape, blocks: usize, joins: Joins) {
     // A branch that reads something can be folded, where one that draws from the seed cannot.

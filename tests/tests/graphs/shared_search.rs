@@ -12,7 +12,7 @@ fn a_tree_gives_orders_predecessors_and_cycles() {
         cycles.recompute_from_dominators(&tree);
         let order = reverse_postorder(&graph);
         assert_eq!(tree.reverse_postorder(), order);
-        assert_eq!(DepthFirstOrder::new(&graph).reverse_postorder_slice(), order);
+        assert_eq!(Vec::from_iter(DepthFirstOrder::new(&graph).reverse_postorder()), order);
         assert!(tree.postorder().eq(order.iter().rev().copied()));
         assert_eq!(format!("{cycles:?}"), format!("{:?}", CycleInfo::new(&graph)));
         for block in 0..=graph.block_count() {

@@ -13,7 +13,7 @@ fn each_pass_of_a_pipeline_keeps_what_a_program_prints() {
         |code| dce_with(code, EditableProgram::role),
         simplify_cfg,
         loop_simplify,
-        lcssa,
+        |code| lcssa(code).unwrap(),
     ];
     let mut changes = [0; 6];
     let kinds = [

@@ -9,12 +9,9 @@ mod unusual_flow;
 mod versions;
 mod writing;
 
-use meetpoint::InfiniteLoops;
 use meetpoint::code::verify;
 use meetpoint::ssa::Method;
-use meetpoint_llvm::{
-    ControlFlow, Error, Function, Module, Rewrite, eliminate_dead_code, from_ssa, to_ssa,
-};
+use meetpoint_llvm::{ControlFlow, Error, Function, Module, Rewrite};
 use meetpoint_tests::tools;
 
 const SYNTAX: &str = include_str!("syntax.ll");
@@ -32,11 +29,14 @@ const WRITERS: [Writer; 4] = [CYTRON, BRAUN, Writer::FromSsa, Writer::Dce];
 
 impl Writer {
     fn rewrite(self, function: &Function<'_>) -> Result<Rewrite, Error> {
+        let mut function = function.clone();
+        function.check_editable()?;
         match self {
-            Self::ToSsa(method) => to_ssa(function, method),
-            Self::FromSsa => from_ssa(function),
-            Self::Dce => eliminate_dead_code(function, InfiniteLoops::default()),
+            Self::ToSsa(method) => function.promote_slots(method)?,
+            Self::FromSsa => function.demote_phis()?,
+            Self::Dce => _ = meetpoint_passes::dce(&mut function),
         }
+        function.into_rewrite()
     }
 
     fn apply(self, text: &str) -> Result<String, Error> {

@@ -1,6 +1,6 @@
 //! Forms that only LLVM 14 or LLVM 23 has, which LLVM 22 cannot check for us.
 
-use meetpoint_llvm::{Module, OperandKind, from_ssa};
+use meetpoint_llvm::{Module, OperandKind};
 
 use crate::{CYTRON, Writer, is_in_ssa_form, outlines};
 
@@ -44,7 +44,8 @@ fn llvm_23_keeps_its_constants_through_the_writers() {
 fn typed_pointers_can_be_asked_for() {
     let text = "define i8 @f(ptr %p) { a: br label %b b: %v = phi i8 [ 1, %a ] ret i8 %v }";
     let module = Module::parse(text).unwrap().with_typed_pointers();
-    let rewrite = from_ssa(&module.functions().next().unwrap().parse().unwrap());
+    let rewrite =
+        crate::Writer::FromSsa.rewrite(&module.functions().next().unwrap().parse().unwrap());
     let written = module.write([rewrite.unwrap()]);
     assert!(written.contains("store i8 1, i8* %v.slot"), "{written}");
 }

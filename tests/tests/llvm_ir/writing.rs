@@ -2,7 +2,7 @@
 
 use meetpoint::InfiniteLoops;
 use meetpoint::ssa::Method;
-use meetpoint_llvm::{Module, eliminate_dead_code, to_ssa_with};
+use meetpoint_llvm::Module;
 
 use crate::{BRAUN, CYTRON, Writer};
 
@@ -71,9 +71,14 @@ fn the_caller_chooses_the_slots() {
       }";
     let module = Module::parse(text).unwrap();
     let function = module.functions().next().unwrap().parse().unwrap();
-    let rewrite = to_ssa_with(&function, Method::Cytron, |it| it.ty().unwrap().text() == "i16");
+    let promote = |ty: &str| {
+        let mut function = function.clone();
+        function.promote_slots_with(Method::Cytron, |it| it.ty().unwrap().text() == ty)?;
+        function.into_rewrite()
+    };
+    let rewrite = promote("i16");
     assert!(!rewrite.as_ref().unwrap().is_unchanged());
-    assert!(to_ssa_with(&function, Method::Cytron, |_| false).unwrap().is_unchanged());
+    assert!(promote("i64").unwrap().is_unchanged());
     let written = module.write([rewrite.unwrap()]);
     assert!(written.contains("%first = alloca") && !written.contains("%fresh"), "{written}");
     // Each lap has a slot of its own, so no lap sees the store of the one before.
@@ -83,7 +88,7 @@ fn the_caller_chooses_the_slots() {
 #[test]
 fn dead_code_elimination_refuses_to_ignore_endless_loops() {
     let module = Module::parse("define void @f() { ret void }").unwrap();
-    let function = module.functions().next().unwrap().parse().unwrap();
-    let error = eliminate_dead_code(&function, InfiniteLoops::Ignore).unwrap_err();
+    let mut function = module.functions().next().unwrap().parse().unwrap();
+    let error = meetpoint_passes::dce_under(&mut function, InfiniteLoops::Ignore).unwrap_err();
     assert!(error.to_string().contains("unsound"), "{error}");
 }

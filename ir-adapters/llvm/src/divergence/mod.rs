@@ -204,12 +204,15 @@ fn rule_of_callee(call: Instruction<'_>) -> Option<Rule> {
     }
 }
 
-/// An undefined input can be taken to equal the others, as LLVM takes it.
+/// An undefined input can be taken to equal the others, as LLVM takes it. So can the phi itself, but
+/// not both: the one other input may then lie in the cycle, and the phi keep an earlier iteration's.
 fn is_same_on_every_edge(phi: Instruction<'_>) -> bool {
-    let mut inputs = phi.incoming().map(|(_, input)| input).filter(|input| {
-        !matches!(input.kind(), OperandKind::Undef | OperandKind::Poison)
-            && input.value() != phi.result()
-    });
+    let is_undefined =
+        |input: Operand<'_>| matches!(input.kind(), OperandKind::Undef | OperandKind::Poison);
+    let inputs = phi.incoming().map(|(_, input)| input);
+    let has_undefined = inputs.clone().any(is_undefined);
+    let mut inputs =
+        inputs.filter(|&it| !is_undefined(it) && (has_undefined || it.value() != phi.result()));
     let Some(first) = inputs.next() else { return true };
     inputs.all(|input| {
         input.kind() == first.kind() && (input.value().is_some() || input.text() == first.text())

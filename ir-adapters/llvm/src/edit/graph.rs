@@ -26,23 +26,20 @@ impl EditCfg for Function<'_> {
     fn insert_block(&mut self, edges: &[Edge<Block>], target: Block) -> Block {
         let last = edges.last().map_or(target, |edge| edge.from);
         let block = self.add_block(last, self.terminator(last).result(), ".edge");
-        self.end_with(block, "br label %0", &[Term::block(target)]);
-        edges.iter().for_each(|&edge| self.redirect(edge, block));
+        let jump = self.end_with(block, "br label %0", &[Term::block(target)]);
+        edges.iter().for_each(|&edge| self.set_target(edge, block));
+        let led: Vec<_> = edges.iter().map(|&edge| self.slot_of(edge)).collect();
+        self.touch_edges().gather(&led, (jump, 0));
         block
     }
 
-    fn redirect(&mut self, Edge { from, slot }: Edge<Block>, target: Block) {
+    fn redirect(&mut self, edge: Edge<Block>, target: Block) {
         self.renew_scopes();
-        let (old, count) = (self.successors_of(from)[slot], self.successors_of(from).len());
-        self.touch_edges().redirect(old, target);
-        // The successors are the last operands, but a `switch` has its cases between them.
-        let branch = self.terminator(from);
-        let stride = if branch.opcode() == Opcode::Switch { 2 } else { 1 };
-        let index = branch.operands().len() - 1 - stride * (count - 1 - slot);
-        self.set_operand(branch.id(), index, Term::block(target));
-        self.graph.successors_mut(from)[slot] = target;
-        self.journal.blocks[old.index()].has_new_predecessors = true;
-        self.journal.blocks[target.index()].has_new_predecessors = true;
+        if self.successors_of(edge.from)[edge.slot] != target {
+            let (led, passed) = (self.slot_of(edge), self.skipped_jump(edge, target));
+            self.touch_edges().redirect(led, passed);
+            self.set_target(edge, target);
+        }
     }
 
     fn make_jump(&mut self, Edge { from, slot }: Edge<Block>) {
@@ -57,7 +54,7 @@ impl EditCfg for Function<'_> {
         }
         let old = self.remove_terminator(from);
         let new = self.end_with(from, &jump, &[Term::block(target)]);
-        self.touch_edges().replace_branch(old, new);
+        self.touch_edges().make_jump((old, slot), (new, 0));
     }
 
     fn merge_blocks(&mut self, first: Block, second: Block) {
@@ -105,14 +102,13 @@ impl EditCfg for Function<'_> {
 
     fn can_redirect(&self, edge: Edge<Block>, target: Block) -> bool {
         // One branch cannot carry the notes of two loops.
-        let has_note = |block| self.terminator(block).attachment("llvm.loop").is_some();
-        let loses_note = has_note(self.successors_of(edge.from)[edge.slot]) && has_note(edge.from);
-        let repeats_target = self.terminator(edge.from).is_old_callbr()
-            && self.successors_of(edge.from)[1..].contains(&target);
+        let (branch, targets) = (self.terminator(edge.from), self.successors_of(edge.from));
+        let clashes = |jump| self.loop_notes().clashes(branch.id(), targets.len(), jump);
+        let repeats_target = branch.is_old_callbr() && targets[1..].contains(&target);
         self.can_insert_block(edge)
             && target != self.entry()
             && !self.is_pad(target)
-            && !loses_note
+            && !self.skipped_jump(edge, target).is_some_and(clashes)
             && !repeats_target
     }
 
@@ -131,8 +127,20 @@ impl Function<'_> {
     /// Comes before every change to an edge.
     pub(super) fn touch_edges(&mut self) -> &mut LoopNotes {
         self.touch();
-        let notes = self.journal.loop_notes.take().unwrap_or_else(|| LoopNotes::new(self));
-        self.journal.loop_notes.insert(notes)
+        self.loop_notes();
+        self.journal.loop_notes.get_mut().expect("they have just been read")
+    }
+
+    fn set_target(&mut self, Edge { from, slot }: Edge<Block>, target: Block) {
+        let (old, count) = (self.successors_of(from)[slot], self.successors_of(from).len());
+        // The successors are the last operands, but a `switch` has its cases between them.
+        let branch = self.terminator(from);
+        let stride = if branch.opcode() == Opcode::Switch { 2 } else { 1 };
+        let index = branch.operands().len() - 1 - stride * (count - 1 - slot);
+        self.set_operand(branch.id(), index, Term::block(target));
+        self.graph.successors_mut(from)[slot] = target;
+        self.journal.blocks[old.index()].has_new_predecessors = true;
+        self.journal.blocks[target.index()].has_new_predecessors = true;
     }
 
     /// An empty block, to be printed after `neighbour` and named `after` a value.

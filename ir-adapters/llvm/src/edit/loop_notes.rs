@@ -1,25 +1,29 @@
-//! Keeping each `!llvm.loop` on the latches of its loop.
+//! Keeping each `!llvm.loop` with its loop.
 //!
-//! A note belongs to a loop's header, but is written on the branches back to it. So the notes are
-//! gathered by header before the first edge changes, and handed out again before printing.
-//!
-//! A note may promise that its loop ends. It is therefore dropped if the edges of another loop are
-//! led to its header, which would make the two loops one.
+//! A note belongs to a loop, but is written on the branches back to its header. It may promise that
+//! the loop ends, so it must never reach another. Before the first edge changes, each back edge is
+//! therefore marked with its loop, and edits hand a mark only to the edges that take its edge's place.
+//! In the end a loop gets a note if all its back edges have the same mark. LLVM gives a branch's note
+//! to each loop that it closes, so a branch keeps one only if it is the note of them all.
 
-use meetpoint::{Dense, DominatorTree};
+use meetpoint::{Dense, DominatorTree, Edge};
 use meetpoint_text::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Block, Function, Inst};
 
+/// A branch and one of its successor slots. Unlike an [`Edge`], it is the same after blocks merge.
+pub(super) type Slot = (Inst, usize);
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LoopNotes {
-    /// By header: the node that all its latches have.
+    /// By the header that a loop was read with: the node that all its latches had.
     nodes: FxHashMap<Block, String>,
-    /// For each header, and each block that has taken over edges to one: that header.
-    leads_to: FxHashMap<Block, Block>,
-    /// The branches whose note is in `nodes`, or was.
-    carriers: FxHashSet<Inst>,
+    /// For each edge that was a back edge, or descends from one: that loop's header.
+    marks: FxHashMap<Slot, Block>,
+    /// The branches that had a note but closed no natural loop. It stays until they do.
+    strays: FxHashSet<Inst>,
+    has_notes: bool,
 }
 
 impl LoopNotes {
@@ -29,38 +33,55 @@ impl LoopNotes {
         if function.layout().all(|block| node_of(block).is_none()) {
             return notes;
         }
-        let mut agreed = FxHashMap::default();
-        let dominators = DominatorTree::new(function);
-        for latch in function.layout() {
-            notes.leads_to.extend(headers_of(function, &dominators, latch).map(|it| (it, it)));
-            if let Some(header) = innermost_header(function, &dominators, latch) {
-                let node = node_of(latch);
+        let (mut agreed, dominators) = (FxHashMap::default(), DominatorTree::new(function));
+        for block in function.layout() {
+            let node = node_of(block);
+            let mut edges = back_edges(function, &dominators, block).peekable();
+            if node.is_some() && edges.peek().is_none() {
+                notes.strays.insert(function.terminator(block).id());
+            }
+            for (slot, header) in edges {
                 agreed.entry(header).or_insert(node).take_if(|agreed| Some(*agreed) != node);
-                notes.carriers.insert(function.terminator(latch).id());
+                notes.marks.insert(slot, header);
             }
         }
         let nodes = agreed.into_iter().filter_map(|(header, node)| Some((header, node?.into())));
-        notes.nodes = nodes.collect();
-        notes
+        Self { nodes: nodes.collect(), has_notes: true, ..notes }
     }
 
-    pub(super) fn redirect(&mut self, old: Block, new: Block) {
-        if let Some(&header) = self.leads_to.get(&old) {
-            let other = *self.leads_to.entry(new).or_insert(header);
-            if other != header {
-                self.nodes.remove(&other);
-            }
+    /// The edges `led` now pass through a new block, which ends in `jump`.
+    pub(super) fn gather(&mut self, led: &[Slot], jump: Slot) {
+        let Some(&mark) = led.first().and_then(|first| self.marks.get(first)) else { return };
+        if led.iter().all(|slot| self.marks.get(slot) == Some(&mark)) {
+            led.iter().for_each(|slot| _ = self.marks.remove(slot));
+            self.marks.insert(jump, mark);
         }
     }
 
-    pub(super) fn replace_branch(&mut self, old: Inst, new: Inst) {
-        if self.carriers.remove(&old) {
-            self.carriers.insert(new);
+    /// The edge `led` has a new target, to which its old one may have led by the jump `passed`.
+    pub(super) fn redirect(&mut self, led: Slot, passed: Option<Slot>) {
+        let own = self.marks.remove(&led);
+        if let Some(mark) = passed.and_then(|jump| own.xor(self.marks.get(&jump).copied())) {
+            self.marks.insert(led, mark);
         }
+    }
+
+    /// The branch of `kept` has been replaced by `jump`.
+    pub(super) fn make_jump(&mut self, kept: Slot, jump: Slot) {
+        if let Some(mark) = self.marks.remove(&kept) {
+            self.marks.insert(jump, mark);
+        }
+    }
+
+    /// Whether a note would be lost if `branch`, which has so many slots, took the place of `jump`.
+    pub(super) fn clashes(&self, branch: Inst, slots: usize, jump: Slot) -> bool {
+        let Some(passed) = self.marks.get(&jump) else { return false };
+        let mut own = (0..slots.min(MOST_SLOTS)).filter_map(|slot| self.marks.get(&(branch, slot)));
+        own.any(|own| self.nodes.get(own) != self.nodes.get(passed))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.carriers.is_empty()
+        !self.has_notes
     }
 
     /// Writes the notes on the present latches, and takes them off all other branches.
@@ -69,37 +90,61 @@ impl LoopNotes {
         function: &mut Function<'_>,
         dominators: &DominatorTree<Dense<Block>>,
     ) {
+        if self.is_empty() {
+            return;
+        }
+        let mut agreed = FxHashMap::default();
+        for (slot, header) in function.layout().flat_map(|it| back_edges(function, dominators, it))
+        {
+            let node = self.marks.get(&slot).and_then(|mark| self.nodes.get(mark));
+            agreed.entry(header).or_insert(node).take_if(|agreed| Some(*agreed) != node);
+        }
         for block in function.layout() {
-            let header = innermost_header(function, dominators, block);
-            let node = header.and_then(|header| self.nodes.get(&header)).map(String::as_str);
             let branch = function.terminator(block);
             let (inst, written) = (branch.id(), branch.attachment("llvm.loop"));
-            if node == written || node.is_none() && !self.carriers.contains(&inst) {
+            let nodes = back_edges(function, dominators, block).map(|(_, header)| agreed[&header]);
+            let node = nodes.reduce(|a, b| a.filter(|_| a == b));
+            if node.is_none() && self.strays.contains(&inst) {
                 continue;
             }
-            function.drop_metadata(inst, |kind| kind == "llvm.loop");
-            let end = function.instruction(inst).span().end();
-            let note = node.map(|node| format!(", !llvm.loop {node}"));
-            function.respell(inst, note.as_deref().map(|note| (Span::new(end, end), note)));
+            let node = node.flatten().map(String::as_str);
+            if node != written {
+                function.drop_metadata(inst, |kind| kind == "llvm.loop");
+                let end = function.instruction(inst).span().end();
+                let note = node.map(|node| format!(", !llvm.loop {node}"));
+                function.respell(inst, note.as_deref().map(|note| (Span::new(end, end), note)));
+            }
         }
     }
 }
 
-/// The headers of the loops of which `block` is a latch.
-fn headers_of(
-    function: &Function<'_>,
-    dominators: &DominatorTree<Dense<Block>>,
-    block: Block,
-) -> impl Iterator<Item = Block> {
-    function.successors_of(block).iter().copied().filter(move |&to| dominators.dominates(to, block))
+/// How far a wide `switch` is searched for a clash. One that is missed only costs a note.
+const MOST_SLOTS: usize = 16;
+
+impl Function<'_> {
+    pub(super) fn slot_of(&self, edge: Edge<Block>) -> Slot {
+        (self.terminator(edge.from).id(), edge.slot)
+    }
+
+    /// The jump that `edge` would skip if it were led to `target`.
+    pub(super) fn skipped_jump(&self, edge: Edge<Block>, target: Block) -> Option<Slot> {
+        let from = self.successors_of(edge.from)[edge.slot];
+        (self.successors_of(from) == [target]).then(|| self.slot_of(Edge { from, slot: 0 }))
+    }
+
+    pub(super) fn loop_notes(&self) -> &LoopNotes {
+        self.journal.loop_notes.get_or_init(|| LoopNotes::new(self))
+    }
 }
 
-/// A branch that closes several loops has the note of the innermost.
-fn innermost_header(
+/// The edges by which `block` closes natural loops, each with its header.
+fn back_edges(
     function: &Function<'_>,
     dominators: &DominatorTree<Dense<Block>>,
     block: Block,
-) -> Option<Block> {
-    headers_of(function, dominators, block)
-        .reduce(|a, b| if dominators.dominates(a, b) { b } else { a })
+) -> impl Iterator<Item = (Slot, Block)> {
+    let branch = function.terminator(block).id();
+    let edges = function.successors_of(block).iter().enumerate();
+    let edges = edges.map(move |(slot, &target)| ((branch, slot), target));
+    edges.filter(move |&(_, target)| dominators.dominates(target, block))
 }

@@ -40,8 +40,8 @@ pub(crate) struct Journal {
     pub(crate) blocks: Vec<BlockNote>,
     /// What is still to be named, in the order of its making.
     pub(crate) unnamed: Vec<Unnamed>,
-    /// Set by the first change to an edge.
-    pub(crate) loop_notes: Option<LoopNotes>,
+    /// Set before the first change to an edge.
+    pub(crate) loop_notes: OnceLock<LoopNotes>,
     pub(crate) promotion: Promotion,
     pub(crate) new_nodes: NewNodes,
     /// The copied instructions that still have the `noalias` scopes of their originals.

@@ -83,11 +83,6 @@ impl Function<'_> {
         })
     }
 
-    /// Whether `call` writes no memory, does not unwind and will return.
-    pub(crate) fn only_reads_and_returns(&self, call: Instruction<'_>) -> bool {
-        self.promises_of(call).has(CallPromises::ONLY_READS_AND_RETURNS)
-    }
-
     /// Whether `call` is neither `convergent` nor `noduplicate`.
     pub(crate) fn may_copy_call(&self, call: Instruction<'_>) -> bool {
         let promises = self.promises_of(call);
@@ -99,7 +94,11 @@ impl Function<'_> {
             return Behavior::UNKNOWN;
         };
         match target.kind() {
-            OperandKind::InlineAsm => UNKNOWN_CALL,
+            OperandKind::InlineAsm => {
+                let has_effects =
+                    target.text().split('"').next().is_some_and(|it| it.contains("sideeffect"));
+                UNKNOWN_CALL | when(!has_effects, removable(inst, self.promises_of(inst)))
+            }
             OperandKind::Global => match module.cached(target.text()) {
                 Some(entity) => self.call_to(
                     entity.callee.get_or_init(|| Callee::read(module, target)),
@@ -139,7 +138,9 @@ impl Function<'_> {
         let is_special = promises.has(CallPromises::SPECIAL)
             || inst.flags().contains(Flag::MustTail)
             || (inst.has_bundles() && !matches!(callee.intrinsic, Some(Intrinsic::Assume)));
+        let known = callee.intrinsic.map_or(promises, |it| promises.with(it.promises()));
         behavior |= when(is_special, UNKNOWN_CALL)
+            | removable(inst, known)
             | when(promises.has(CallPromises::CONVERGENT), Behavior::CONVERGENT)
             | when(promises.has(CallPromises::RETURNS_TWICE), Behavior::BARRIER)
             | promised_by(inst.flags());
@@ -185,6 +186,12 @@ impl Function<'_> {
             if promises.is_well_defined { demand(Some(argument), roles) } else { Behavior::PURE };
         risk | flaws_of(argument) | promises.behavior() | when(promises.is_copied, worst)
     }
+}
+
+/// A call that only reads, and returns, can go even if it must not move.
+fn removable(call: Instruction<'_>, promises: CallPromises) -> Behavior {
+    let is_plain = !call.has_bundles() && !call.flags().contains(Flag::MustTail);
+    when(is_plain && promises.has(CallPromises::ONLY_READS_AND_RETURNS), Behavior::REMOVABLE)
 }
 
 fn intrinsic_call(intrinsic: Intrinsic, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {

@@ -55,7 +55,9 @@ impl Intrinsic {
             | "experimental.noalias.scope.decl" => {
                 Self::Plain(ACCESSES | Behavior::UNDEFINED_BEHAVIOR | Behavior::PINNED)
             }
-            "dbg.value" | "dbg.declare" | "dbg.assign" | "dbg.label" => Self::Plain(Behavior::PINNED),
+            "dbg.value" | "dbg.declare" | "dbg.assign" | "dbg.label" => {
+                Self::Plain(Behavior::PINNED | Behavior::REMOVABLE)
+            }
             "trap" | "ubsantrap" => Self::Plain(Behavior::TRAPS | Behavior::EFFECTS),
             "eh.sjlj.setjmp" => Self::Plain(UNKNOWN_CALL | Behavior::BARRIER),
             "stacksave" | "stackrestore" | "prefetch" | "sideeffect" | "pseudoprobe" | "fake.use"

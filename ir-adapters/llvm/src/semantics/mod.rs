@@ -101,6 +101,7 @@ impl Function<'_> {
             Alloca => {
                 Behavior::WELL_DEFINED_RESULT
                     | Behavior::PINNED
+                    | Behavior::REMOVABLE
                     | when(!self.is_static(inst), Behavior::EFFECTS)
             }
             CmpXchg | AtomicRmw => {
@@ -139,7 +140,12 @@ impl Function<'_> {
             risk.is_some() || (span.range().len() >= ", !noundef !0".len() && may_prove());
         let attached = if is_worth_reading { self.metadata_behavior(inst) } else { Behavior::PURE };
         let risk = risk.filter(|_| !attached.contains(Behavior::UNDEFINED_BEHAVIOR));
-        read | attached | risk.unwrap_or_else(|| access(inst, 0, roles))
+        let is_unordered = inst.flags().contains(Flag::Atomic)
+            && !inst.flags().contains(Flag::Volatile)
+            && inst.attributes().has("unordered");
+        read | attached
+            | risk.unwrap_or_else(|| access(inst, 0, roles))
+            | when(is_unordered, Behavior::REMOVABLE)
     }
 }
 

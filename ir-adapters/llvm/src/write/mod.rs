@@ -1,6 +1,5 @@
-//! The three transformations that need rules of LLVM's own, and the printing of any edited function.
+//! The two transformations that need rules of LLVM's own, and the printing of any edited function.
 
-mod dead_code;
 mod debug;
 mod from_ssa;
 mod join;
@@ -17,13 +16,10 @@ use meetpoint::code::{Fault, verify};
 use meetpoint::edit::Refusal;
 use meetpoint_text::Span;
 
-pub use self::dead_code::eliminate_dead_code;
-pub use self::from_ssa::from_ssa;
 pub use self::join::Rewrite;
 pub(crate) use self::new_nodes::NewNodes;
 pub(crate) use self::slots::{Promotion, marked_slot};
 pub(crate) use self::survey::Survey;
-pub use self::to_ssa::{to_ssa, to_ssa_with};
 use crate::error::{Error, ErrorKind, Result};
 use crate::syntax::{OperandSyntax, Role};
 use crate::{Block, Function, Inst, Opcode, OperandKind, Value};
@@ -36,14 +32,6 @@ impl Function<'_> {
         };
         let span = refusal.inst.map(home).filter(|span| !span.range().is_empty());
         self.refusal(span.unwrap_or(self.block_span(refusal.block)), &refusal.reason)
-    }
-
-    /// Prints what `edit` makes of a copy.
-    fn rewritten(&self, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<Rewrite> {
-        self.check_editable()?;
-        let mut copy = self.clone();
-        edit(&mut copy)?;
-        copy.into_rewrite()
     }
 
     #[cold]

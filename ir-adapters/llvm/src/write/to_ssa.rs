@@ -3,7 +3,6 @@
 use meetpoint::edit::{EditCode, EditVariables, InputOf};
 use meetpoint::ssa::{Method, construct_within};
 
-use super::Rewrite;
 use super::debug::{Declaration, declarations};
 use super::limits::PHI_INPUTS;
 use super::slots::{Slots, address, id};
@@ -12,61 +11,33 @@ use crate::error::Result;
 use crate::syntax::Kind;
 use crate::{Block, Function, Inst, Instruction, Opcode, SlotValue, Type, Value};
 
-/// Promotes the stack slots of the entry block that are only loaded and stored, as `mem2reg` does.
-///
-/// Lifetime markers and `llvm.assume` bundles do not hold a slot back, and one whose address lies
-/// only in promoted slots is promoted too. A volatile access, an access with another type, or any
-/// other use of its address leaves a slot alone. A load that no store reaches becomes `undef`.
-///
-/// # Errors
-///
-/// If `function` is not in SSA form apart from its slots, or has an unknown instruction; or if
-/// the result would be too large.
-///
-/// ```
-/// use meetpoint::ssa::Method;
-/// use meetpoint_llvm::{Module, to_ssa};
-///
-/// let module = Module::parse(
-///     "define i8 @f(i8 %x) {
-///        %slot = alloca i8
-///        store i8 %x, ptr %slot
-///        %y = load i8, ptr %slot
-///        ret i8 %y
-///      }",
-/// )?;
-/// let rewrites = module.functions().map(|f| to_ssa(&f.parse()?, Method::Braun));
-/// let text = module.write(rewrites.collect::<Result<Vec<_>, _>>()?);
-/// assert!(text.lines().map(str::trim).eq(["define i8 @f(i8 %x) {", "ret i8 %x", "}"]));
-/// # Ok::<(), meetpoint_llvm::Error>(())
-/// ```
-pub fn to_ssa(function: &Function<'_>, method: Method) -> Result<Rewrite> {
-    to_ssa_with(function, method, |alloca| alloca.block() == function.graph.entry())
-}
-
-/// Like [`to_ssa`], for the slots that `is_promotable` accepts. It is shown every `alloca`, in any
-/// block. A slot whose uses forbid promotion stays, whatever it answers.
-///
-/// # Errors
-///
-/// As for [`to_ssa`].
-pub fn to_ssa_with(
-    function: &Function<'_>,
-    method: Method,
-    is_promotable: impl FnMut(Instruction<'_>) -> bool,
-) -> Result<Rewrite> {
-    function.rewritten(|function| {
-        function.journal.promotion.slots = Slots::new(function, is_promotable).into();
-        function.promote_slots(method)
-    })
-}
-
 impl Function<'_> {
-    /// Does [`to_ssa`] in memory.
+    /// Like [`promote_slots`](Self::promote_slots), for the slots that `is_promotable` accepts. It is
+    /// shown every `alloca`, in any block. A slot whose uses forbid promotion stays, whatever it answers.
     ///
     /// # Errors
     ///
-    /// As for [`to_ssa`].
+    /// As for `promote_slots`.
+    pub fn promote_slots_with(
+        &mut self,
+        method: Method,
+        is_promotable: impl FnMut(Instruction<'_>) -> bool,
+    ) -> Result<()> {
+        self.check_editable()?;
+        self.journal.promotion.slots = Slots::new(self, is_promotable).into();
+        self.promote_slots(method)
+    }
+
+    /// Promotes the stack slots of the entry block that are only loaded and stored, as `mem2reg` does.
+    ///
+    /// Lifetime markers and `llvm.assume` bundles do not hold a slot back, and one whose address lies
+    /// only in promoted slots is promoted too. A volatile access, an access with another type, or any
+    /// other use of its address leaves a slot alone. A load that no store reaches becomes `undef`.
+    ///
+    /// # Errors
+    ///
+    /// If the function is not in SSA form apart from its slots, or has an unknown instruction; or if
+    /// the result would be too large.
     pub fn promote_slots(&mut self, method: Method) -> Result<()> {
         self.check_editable()?;
         if !self.slots().candidates.is_empty() {

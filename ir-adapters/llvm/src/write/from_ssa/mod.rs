@@ -12,51 +12,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::dispatch::Dispatches;
 use self::rules::Obstacle;
-use super::Rewrite;
 use crate::edit::Term;
 use crate::error::{Error, Result};
 use crate::syntax::{OperandSyntax, Role};
 use crate::{Block, Function, Inst, Instruction, Opcode, Operand, OperandKind, Value};
 
-/// Replaces each phi with a stack slot, which its predecessors store to and its block loads.
-///
-/// An edge is split only where it leaves an `invoke` or `callbr` that has a result, where it passes
-/// a constant that may trap, or in a coroutine. The block of a `catchswitch` can hold no load or
-/// store, so those go in the blocks before and after it.
-///
-/// # Errors
-///
-/// If `function` is not in SSA form or has an unknown instruction; if an exception pad reads a phi
-/// that cannot be loaded before it; if a constant that may trap is passed on an edge that cannot be
-/// split; if a phi has a type that is not known to fit on the stack; if a coroutine would use a slot
-/// in a frame that may be gone; or if the result would be too large.
-///
-/// ```
-/// use meetpoint_llvm::{Module, from_ssa};
-///
-/// let module = Module::parse(
-///     "define i8 @f() {
-///      entry:
-///        br label %exit
-///      exit:
-///        %x = phi i8 [ 7, %entry ]
-///        ret i8 %x
-///      }",
-/// )?;
-/// let text = module.write([from_ssa(&module.functions().next().unwrap().parse()?)?]);
-/// assert!(text.contains("store i8 7, i8* %x.slot") && text.contains("%x = load i8, i8* %x.slot"));
-/// # Ok::<(), meetpoint_llvm::Error>(())
-/// ```
-pub fn from_ssa(function: &Function<'_>) -> Result<Rewrite> {
-    function.rewritten(Function::demote_phis)
-}
-
 impl Function<'_> {
-    /// Does [`from_ssa`] in memory.
+    /// Replaces each phi with a stack slot, which its predecessors store to and its block loads.
+    ///
+    /// An edge is split only where it leaves an `invoke` or `callbr` that has a result, where it passes
+    /// a constant that may trap, or in a coroutine. The block of a `catchswitch` can hold no load or
+    /// store, so those go in the blocks before and after it.
     ///
     /// # Errors
     ///
-    /// As for [`from_ssa`].
+    /// If the function is not in SSA form or has an unknown instruction; if an exception pad reads a phi
+    /// that cannot be loaded before it; if a constant that may trap is passed on an edge that cannot be
+    /// split; if a phi has a type that is not known to fit on the stack; or if the result would be too
+    /// large.
     pub fn demote_phis(&mut self) -> Result<()> {
         self.check_editable()?;
         if self.all_instructions().all(|inst| inst.opcode() != Opcode::Phi) {
