@@ -16,10 +16,8 @@
 //! | [`Cfg`] | [`DominatorTree`], [`PostDominatorTree`], [`DominanceFrontiers`], [`IteratedFrontiers`], [`CycleInfo`], [`ControlDependence`], [`RegionInfo`], [`EndlessCode`], [`FlatCfg`], [`BlockOrder`], [`structure::Structure`], and pictures in [`dot`] |
 //! | [`code::Code`] | [`code::DefUse`], [`code::Liveness`], [`code::verify`], [`code::LiveCode`], [`ssa::repair`] |
 //! | [`ssa::Variables`] | [`ssa::construct`]; [`ssa::Builder`] needs no trait |
-//! | [`poison::Semantics`] | [`poison::PoisonInfo`], [`poison::Motion`], [`memory::MemorySsa`] |
-//! | [`memory::Aliasing`] | [`memory::ClobberSearch`], [`poison::HoistPlan`] |
-//! | [`redundancy::Operations`] | [`code::Analyses::redundancies`] |
-//! | [`edit::EditCode`] | [`edit::Editor`], plans that apply themselves, and the crate `meetpoint-passes` |
+//! | [`meaning::Semantics`] | [`poison::PoisonInfo`], [`poison::Motion`], [`poison::HoistPlan`], [`memory::MemorySsa`], [`memory::ClobberSearch`], [`code::Analyses::redundancies`] |
+//! | [`edit::WriteBack`] | [`edit::Editor`], plans that apply themselves, and the crate `meetpoint-passes` |
 //! | [`dataflow::Analysis`], or a sparse one | The fixed point of your own analysis |
 //! | [`uniformity::Divergence`] | [`uniformity::Uniformity`] |
 //!
@@ -52,8 +50,11 @@ pub mod edit;
 mod empty;
 mod function;
 mod graph;
+mod hoisting;
 mod index;
+pub mod meaning;
 pub mod memory;
+mod motion;
 mod names;
 mod numbering;
 pub mod poison;

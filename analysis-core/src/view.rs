@@ -5,10 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::code::{Code, InstKind, Operand, PhiInputs};
-use crate::dataflow::{Constant, Fold, Known};
-use crate::memory::{Address, Aliasing, Location};
-use crate::poison::{Behavior, OperandRole, RegisterAccess, Semantics};
-use crate::redundancy::{Operation, OperationKey, Operations};
+use crate::meaning::{
+    Argument, Behavior, Description, OperandRole, RegisterAccess, Semantics, Type,
+};
 use crate::ssa::{Access, CopyPoint, CopyRules, StandIn, Variables};
 use crate::uniformity::{Divergence, Rule};
 use crate::{Cfg, Edge, Predecessors, Sink};
@@ -49,7 +48,7 @@ impl<'c, C: ?Sized, O: Overrides<C>> View<'c, C, O> {
 /// From one list of each trait's items, writes [`Overrides`], and the trait's impls for [`View`] and
 /// for pointers. In a signature, `C` is the adapter that is stood for.
 macro_rules! forward {
-    ($($trait:ident { $(type $type:ident;)* $(fn $method:ident($($name:ident: $ty:ty),*) $(-> $out:ty)?;)* })*) => {
+    ($($trait:ident { $(type $type:ident;)* $(fn $method:ident($($name:ident: $ty:ty),*) $(-> $out:ty)? $(=> $default:ident)?;)* })*) => {
         /// What a [`View`] changes in the adapter `C`.
         ///
         /// There is a method for each method of the reading traits, which is also given the adapter,
@@ -59,7 +58,7 @@ macro_rules! forward {
             #[doc = concat!("Stands in for [`", stringify!($trait), "::", stringify!($method), "`].")]
             #[inline]
             fn $method(&self, base: &C, $($name: $ty),*) $(-> $out)? where C: $trait {
-                base.$method($($name),*)
+                by_default!($($default)?; self, base.$method($($name),*))
             }
         )*)*}
 
@@ -78,6 +77,30 @@ macro_rules! forward {
             }
         )*
     };
+}
+
+macro_rules! by_default {
+    (; $this:ident, $call:expr) => { $call };
+    ($default:ident; $this:ident, $base:ident.$method:ident($($name:ident),*)) => {
+        $default($this, $base, $($name),*)
+    };
+}
+
+/// The description of `base`, unless `overrides` gives the instruction another behaviour.
+fn describe_or_behave<C: Semantics + ?Sized>(
+    overrides: &(impl Overrides<C> + ?Sized),
+    base: &C,
+    inst: C::Inst,
+    out: &mut Description<C::Value>,
+) {
+    let (mut own, mut roles) = (Sink::new(), Sink::new());
+    let behavior = overrides.behavior(base, inst, &mut roles);
+    base.describe(inst, out);
+    if behavior != base.behavior(inst, &mut own) || own.items != roles.items {
+        let passed = core::mem::take(&mut out.passed);
+        *out = Description { passed, roles, ..Description::default() };
+        out.behaves(behavior);
+    }
 }
 
 macro_rules! forward_through_pointers {
@@ -127,23 +150,12 @@ forward! {
     }
     Semantics {
         fn behavior(inst: C::Inst, roles: &mut Sink<(C::Value, OperandRole)>) -> Behavior;
+        fn describe(inst: C::Inst, out: &mut Description<C::Value>) => describe_or_behave;
+        fn value_type(value: C::Value) -> Type;
+        fn argument(argument: C::Value) -> Argument;
         fn is_well_defined_argument(argument: C::Value) -> bool;
         fn registers(inst: C::Inst, out: &mut Sink<RegisterAccess>);
         fn local_promises(inst: C::Inst) -> Vec<String>;
-    }
-    Fold {
-        type Exact;
-        fn fold(inst: C::Inst, result: C::Value, known: Known<'_, C::Value, C::Exact>) -> Option<Constant<C::Exact>>;
-        fn taken_slot(inst: C::Inst, known: Known<'_, C::Value, C::Exact>) -> Option<usize>;
-        fn passed_constant(inst: C::Inst, operand: usize) -> Option<Constant<C::Exact>>;
-    }
-    Aliasing {
-        fn address(value: C::Value) -> Option<Address<C::Value>>;
-        fn locations(inst: C::Inst, out: &mut Sink<Location<C::Value>>);
-        fn captures(inst: C::Inst, pointer: C::Value) -> bool;
-    }
-    Operations {
-        fn operation(inst: C::Inst, key: &mut OperationKey<C::Value>) -> Operation;
     }
     Divergence {
         fn value_rules(out: &mut Sink<(C::Value, Rule)>);

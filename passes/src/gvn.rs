@@ -2,12 +2,11 @@
 
 use alloc::vec::Vec;
 
-use meetpoint::code::{Analyses, InstKind};
-use meetpoint::edit::{EditOperations, Editor, Input};
+use meetpoint::ValueSet;
+use meetpoint::edit::{Editable, Editor};
 use meetpoint::redundancy::Leader;
-use meetpoint::{InstSet, ValueMap};
 
-/// Replaces each [redundant](Analyses::redundancies) value by its leader, and removes its definition.
+/// Replaces each [redundant](meetpoint::code::Analyses::redundancies) value by its leader, and removes its definition.
 ///
 /// An instruction that now stands for others keeps only the flags that they all had. Returns whether
 /// anything changed.
@@ -20,40 +19,34 @@ use meetpoint::{InstSet, ValueMap};
 /// assert!(code.to_string().ends_with("v2 = add v0 1; store 0 v2; v6 = less v2 v2; return v6;"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn gvn<C: EditOperations + ?Sized>(code: &mut C) -> bool {
-    let analyses = Analyses::new(&*code);
-    let (redundancies, function) = (analyses.redundancies(), analyses.snapshot());
-    if redundancies.is_empty() {
-        return false;
-    }
-    let (mut replacements, mut removed) = (ValueMap::<C, _>::new(), InstSet::<C>::new());
-    let mut blocks_with_joins = Vec::new();
+pub fn gvn<C: Editable + ?Sized>(code: &mut C) -> bool {
+    crate::improve(code, run)
+}
+
+fn run(editor: &mut Editor) {
+    let (mut joins, mut homes) = (ValueSet::<Editor>::new(), Vec::new());
+    let redundancies = editor.analyses().redundancies();
     for found in redundancies {
         let leader = match found.leader {
             Leader::Twin { value, inst } => {
                 inst.zip(found.inst)
                     .into_iter()
-                    .for_each(|(kept, gone)| code.keep_shared_flags(kept, gone));
-                Input::Value(value)
+                    .for_each(|(kept, gone)| editor.share_promises(kept, gone));
+                value
             }
-            Leader::Original(value) => Input::Value(value),
-            Leader::StoredConstant(store) => code.stored_input(store),
+            Leader::Original(value) => value,
+            Leader::StoredConstant(store) => editor.operand(store, 0),
         };
-        replacements.insert(found.value, leader);
-        match found.inst.filter(|&inst| function.kind(inst) != InstKind::Phi) {
-            Some(inst) => _ = removed.insert(inst),
-            None => blocks_with_joins.push(found.block),
+        editor.replace_value(found.value, leader);
+        match found.inst {
+            Some(inst) if editor.is_removed(inst) => {}
+            Some(inst) => editor.remove_instruction(inst),
+            None => {
+                joins.insert(found.value);
+                homes.push(found.block);
+            }
         }
     }
-    // Only joins need an editor, and most functions lose none.
-    if !blocks_with_joins.is_empty() {
-        let mut editor = Editor::new(code);
-        blocks_with_joins.dedup();
-        for block in blocks_with_joins {
-            editor.remove_joins(block, |join| replacements.contains_key(join));
-        }
-    }
-    code.replace_values(&|value| replacements.get(value).copied());
-    code.remove_instructions(&|inst| removed.contains(inst));
-    true
+    homes.dedup();
+    homes.into_iter().for_each(|block| _ = editor.remove_joins(block, |join| joins.contains(join)));
 }

@@ -22,12 +22,11 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use meetpoint::code::Operand;
-use meetpoint::edit::{EditCode, Editor, Input};
-use meetpoint::ssa::TooManyInputs;
-use meetpoint::{Cycle, CycleInfo, DominatorTree, Edge, IdMap, InstMap, Numbering, Sink, ValueMap};
+use meetpoint::edit::{Block, Editable, Editor, Inst, MOST_ADDED, Refusal, RefusalOf, Value};
+use meetpoint::{BlockMap, CycleInfo, Dense, DominatorTree, Edge, ValueMap};
 
-use crate::MOST_JOIN_INPUTS;
+type Tree = DominatorTree<Dense<Block>>;
+type Loops = CycleInfo<Dense<Block>>;
 
 /// Leads every value that is read outside its natural loop through joins at the loop's exits.
 ///
@@ -35,138 +34,108 @@ use crate::MOST_JOIN_INPUTS;
 ///
 /// # Errors
 ///
-/// If the joins would have more than [`MOST_JOIN_INPUTS`] inputs. Nothing is then changed.
-pub fn lcssa<C: EditCode + ?Sized>(code: &mut C) -> Result<bool, TooManyInputs> {
-    let tree = DominatorTree::new(code);
+/// If the joins would have more than [`MOST_ADDED`] inputs, or as for [`Editable::edit`]. Nothing is
+/// then changed.
+pub fn lcssa<C: Editable + ?Sized>(code: &mut C) -> Result<bool, RefusalOf<C>> {
+    code.try_edit(run)
+}
+
+fn run(editor: &mut Editor) -> Result<bool, Refusal> {
+    let tree = editor.dominators().clone();
     let loops = CycleInfo::natural_loops(&tree);
-    if loops.iter().len() == 0 {
-        return Ok(false);
-    }
-    let mut editor = Editor::new(code);
-    let escaping = escaping_values(&editor, &tree, &loops);
+    let escaping = escaping_values(editor, &tree, &loops);
     if escaping.is_empty() {
         return Ok(false);
     }
-    let planner =
-        Planner { editor: &editor, ladder: Ladder::new(&tree), tree: &tree, loops: &loops };
-    let mut budget = MOST_JOIN_INPUTS;
-    let plans = escaping.iter().map(|value| planner.plan(value, &mut budget));
-    let plans: Vec<_> = plans.collect::<Option<_>>().ok_or(TooManyInputs::new(MOST_JOIN_INPUTS))?;
+    let (planner, mut budget) =
+        (Planner { editor, ladder: Ladder::new(&tree), tree: &tree, loops: &loops }, MOST_ADDED);
+    let plans = escaping.iter().map(|(value, reads)| planner.plan(value, reads, &mut budget));
+    let plans: Vec<_> =
+        plans.collect::<Option<_>>().ok_or_else(|| Refusal::too_many("phi inputs"))?;
 
-    let mut by_inst = InstMap::<C, (_, Vec<_>)>::new();
-    for (Escaping { value, reads, .. }, plan) in escaping.into_iter().zip(plans) {
+    for ((value, reads), plan) in escaping.iter().zip(plans) {
         let mut holders = alloc::vec![value];
-        for &block in &plan.blocks[1..] {
-            let join = editor.add_join(block, value, |_| Input::Undefined);
-            holders.push(join.expect("a join may hold it"));
-        }
+        holders.extend(
+            plan.blocks[1..].iter().filter_map(|&block| editor.add_join(block, value, |_| value)),
+        );
         let mut served = plan.served.into_iter().map(|holder| holders[holder]);
-        for ((block, read), new) in reads.into_iter().zip(&mut served) {
+        for (&read, new) in reads.iter().zip(&mut served) {
             match read {
-                Read::Operand(inst) => {
-                    by_inst.get_or_insert_with(inst, || (block, Vec::new())).1.push((value, new));
-                }
-                Read::Input(edge, at) => {
-                    editor.set_input(edge, at, editor.input(edge, at).map(|_| new))
-                }
+                Read::Operand(inst, index) => editor.set_operand(inst, index, new),
+                Read::Input(edge, index) => editor.set_input(edge, index, new),
             }
         }
         for &block in &plan.blocks[1..] {
-            let edges = editor.incoming_edges(block).filter(|edge| tree.is_reachable(edge.from));
             let index = editor.joins(block).len() - 1;
-            for (edge, new) in Vec::from_iter(edges).into_iter().zip(&mut served) {
-                editor.set_input(edge, index, Input::Value(new));
+            for edge in Vec::from_iter(editor.incoming_edges(block)) {
+                let new = tree.is_reachable(edge.from).then(|| served.next()).flatten();
+                let new = new.unwrap_or_else(|| editor.undefined(editor.ty(value)));
+                editor.set_input(edge, index, new);
             }
         }
-    }
-    let mut new = ValueMap::<C, _>::new();
-    for (inst, (block, pairs)) in by_inst.iter() {
-        new.clear();
-        new.extend(pairs.iter().copied());
-        editor.replace_uses(*block, inst, |old| new.get(old).copied().map(Input::Value));
     }
     Ok(true)
 }
 
-/// A value of a loop, and its reads outside.
-struct Escaping<C: EditCode + ?Sized> {
-    value: C::Value,
-    home: C::Block,
-    /// Each with the block in which it counts as read.
-    reads: Vec<(C::Block, Read<C>)>,
+/// The operand of an instruction, or the input of an edge, at an index.
+#[derive(Clone, Copy)]
+enum Read {
+    Operand(Inst, usize),
+    Input(Edge<Block>, usize),
 }
 
-enum Read<C: EditCode + ?Sized> {
-    Operand(C::Inst),
-    /// What the edge passes to the join at this index.
-    Input(Edge<C::Block>, usize),
-}
-
-fn escaping_values<C: EditCode + ?Sized>(
-    editor: &Editor<'_, C>,
-    tree: &DominatorTree<C::Numbering>,
-    loops: &CycleInfo<C::Numbering>,
-) -> Vec<Escaping<C>> {
-    let (code, mut insts, mut operands) = (editor.cfg(), Sink::new(), Sink::new());
-    let mut homes = ValueMap::<C, (C::Block, Cycle)>::new();
-    let (mut places, mut found) = (ValueMap::<C, usize>::new(), Vec::new());
-    // Definitions come before their reads in this order.
-    for &block in tree.reverse_postorder() {
-        let cycle = loops.innermost(block);
-        let mut note = |homes: &ValueMap<C, (C::Block, Cycle)>, value, read| {
-            let Some(&(home, cycle)) = homes.get(value) else { return };
-            if !loops.contains(cycle, block) && code.can_join(value) {
-                let place = *places.get_or_insert_with(value, || {
-                    found.push(Escaping { value, home, reads: Vec::new() });
-                    found.len() - 1
-                });
-                found[place].reads.push((block, read));
+/// The reads of each value outside its loop.
+fn escaping_values(editor: &Editor, tree: &Tree, loops: &Loops) -> ValueMap<Editor, Vec<Read>> {
+    let mut found = ValueMap::<Editor, Vec<_>>::new();
+    for &block in tree.reverse_postorder().iter().filter(|_| loops.iter().len() > 0) {
+        let mut note = |value, read| {
+            let cycle = editor.home(value).and_then(|home| loops.innermost(home));
+            if cycle.is_some_and(|cycle| !loops.contains(cycle, block)) && editor.can_join(value) {
+                found.get_or_insert_with(value, Vec::new).push(read);
             }
         };
-        let home = |value| Some((value, (block, cycle?)));
-        homes.extend(editor.joins(block).iter().copied().filter_map(home));
-        for inst in insts.collect(|out| code.instructions(block, out)) {
-            for operand in operands.collect(|out| code.operands(inst, out)) {
-                match operand {
-                    Operand::Use(value) => note(&homes, value, Read::Operand(inst)),
-                    Operand::Def(value)
-                    | Operand::EarlyDef(value)
-                    | Operand::EdgeDef { value, .. } => homes.extend(home(value)),
-                    _ => {}
-                }
-            }
+        for inst in editor.instructions_of(block) {
+            editor
+                .operands_of(inst)
+                .enumerate()
+                .for_each(|(at, value)| note(value, Read::Operand(inst, at)));
         }
         for edge in editor.edges_from(block) {
-            for (index, input) in editor.inputs(edge).enumerate() {
-                if let Some(value) = input.value() {
-                    note(&homes, value, Read::Input(edge, index));
-                }
-            }
+            editor
+                .inputs(edge)
+                .enumerate()
+                .for_each(|(at, value)| note(value, Read::Input(edge, at)));
         }
     }
     found
 }
 
 /// How one value is closed. A *holder* is the value itself, numbered 0, or one of its new joins.
-struct Plan<B> {
+struct Plan {
     /// The block of each holder.
-    blocks: Vec<B>,
+    blocks: Vec<Block>,
     /// The holder that serves each read, and then each reachable edge into each join's block.
     served: Vec<usize>,
 }
 
-struct Planner<'a, 'c, C: EditCode + ?Sized> {
-    editor: &'a Editor<'c, C>,
-    tree: &'a DominatorTree<C::Numbering>,
-    loops: &'a CycleInfo<C::Numbering>,
-    ladder: Ladder<C::Numbering>,
+struct Planner<'a> {
+    editor: &'a Editor,
+    tree: &'a Tree,
+    loops: &'a Loops,
+    ladder: Ladder,
 }
 
-impl<C: EditCode + ?Sized> Planner<'_, '_, C> {
+impl Planner<'_> {
     /// `None` if that needs more inputs than are left in `budget`.
-    fn plan(&self, escaping: &Escaping<C>, budget: &mut usize) -> Option<Plan<C::Block>> {
-        let mut plan = Plan { blocks: alloc::vec![escaping.home], served: Vec::new() };
-        let mut reads: Vec<_> = escaping.reads.iter().map(|&(block, _)| block).collect();
+    fn plan(&self, value: Value, reads: &[Read], budget: &mut usize) -> Option<Plan> {
+        let mut plan = Plan { blocks: alloc::vec![self.editor.home(value)?], served: Vec::new() };
+        let mut reads: Vec<_> = reads
+            .iter()
+            .map(|&read| match read {
+                Read::Operand(inst, _) => self.editor.block_of(inst),
+                Read::Input(edge, _) => edge.from,
+            })
+            .collect();
         // The lowest holder above the blocks from each place in the tree's preorder on.
         let mut holders = BTreeMap::from([(0, 0)]);
         let holder_at = |holders: &BTreeMap<_, usize>, place: usize| {
@@ -190,7 +159,7 @@ impl<C: EditCode + ?Sized> Planner<'_, '_, C> {
     }
 
     /// If `block` lies outside the innermost loop of `home`, its highest dominator that does.
-    fn exit_towards(&self, home: C::Block, block: C::Block) -> Option<C::Block> {
+    fn exit_towards(&self, home: Block, block: Block) -> Option<Block> {
         let cycle = self.loops.innermost(home)?;
         let is_outside = |it| !self.loops.contains(cycle, it) && self.tree.dominates(home, it);
         is_outside(block).then(|| self.ladder.climb(block, is_outside))
@@ -199,21 +168,21 @@ impl<C: EditCode + ?Sized> Planner<'_, '_, C> {
 
 /// For each block, its immediate dominator and a higher one, so spaced that any climb of the tree
 /// takes O(log n) steps.
-struct Ladder<N: Numbering>(IdMap<N, Rung<N::Id>>);
+struct Ladder(BlockMap<Editor, Rung>);
 
 #[derive(Clone, Copy)]
-struct Rung<B> {
-    parent: B,
-    far: B,
+struct Rung {
+    parent: Block,
+    far: Block,
     depth: usize,
     /// The places of the blocks that it dominates, in the tree's preorder.
     start: usize,
     end: usize,
 }
 
-impl<N: Numbering> Ladder<N> {
-    fn new(tree: &DominatorTree<N>) -> Self {
-        let mut rungs = IdMap::<N, Rung<N::Id>>::new();
+impl Ladder {
+    fn new(tree: &Tree) -> Self {
+        let mut rungs = BlockMap::<Editor, Rung>::new();
         for (start, block) in tree.preorder().enumerate() {
             let top = Rung { parent: block, far: block, depth: 0, start, end: start + 1 };
             let rung = tree.immediate_dominator(block).map_or(top, |parent| {
@@ -237,7 +206,7 @@ impl<N: Numbering> Ladder<N> {
     }
 
     /// The highest dominator of `block` that is `allowed`, given that all below one that is are too.
-    fn climb(&self, mut block: N::Id, allowed: impl Fn(N::Id) -> bool) -> N::Id {
+    fn climb(&self, mut block: Block, allowed: impl Fn(Block) -> bool) -> Block {
         loop {
             let Rung { parent, far, .. } = self.0[block];
             match [far, parent].into_iter().find(|&above| above != block && allowed(above)) {

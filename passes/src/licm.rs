@@ -2,10 +2,9 @@
 
 use alloc::vec::Vec;
 
-use meetpoint::code::{Analyses, SnapshotOf};
-use meetpoint::edit::{EditOperations, Editor};
+use meetpoint::BlockMap;
+use meetpoint::edit::{Block, Editable, Editor};
 use meetpoint::poison::{HoistPlanOf, Landing, Model, Preheaders};
-use meetpoint::{BlockMap, CycleInfo};
 
 /// Takes each instruction out of all the cycles that it can leave, as a
 /// [`HoistPlan`](meetpoint::poison::HoistPlan) says. Only the loops that something leaves get a
@@ -20,65 +19,48 @@ use meetpoint::{BlockMap, CycleInfo};
 /// assert!(code.to_string().contains("b0: v3 = load 0; v4 = div v3 v0; jump b1;"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn licm<C: EditOperations + ?Sized>(code: &mut C) -> bool {
-    // Most functions have no cycle, and their code need not be read.
-    if CycleInfo::new(&*code).iter().len() == 0 {
-        return false;
-    }
-    let (mut plan, function) = plan_for(code, Preheaders::AsNeeded);
-    let preheaders = make_preheaders(code, &plan, &function);
-    if preheaders.values().contains(&None) {
-        // What was to go there stays, and so must all that was to follow it out.
-        plan = plan_for(code, Preheaders::Existing).0;
-    }
-    let mut moves = Vec::with_capacity(plan.hoists().len());
-    for hoist in plan.hoists() {
-        if hoist.must_drop {
-            code.drop_local_promises(hoist.inst);
-        }
-        moves.push(match hoist.to {
-            Landing::EndOf(block) => (hoist.inst, block),
-            Landing::NewPreheader(header) => {
-                (hoist.inst, preheaders[header].expect("all were made"))
-            }
-        });
-    }
-    if !moves.is_empty() {
-        code.move_instructions(&moves);
-    }
-    !moves.is_empty() || preheaders.values().iter().any(Option::is_some)
+pub fn licm<C: Editable + ?Sized>(code: &mut C) -> bool {
+    crate::improve(code, run)
 }
 
-/// A hoist that is safe with deferred poison is safe under the other model too.
-fn plan_for<C: EditOperations + ?Sized>(
-    code: &C,
-    preheaders: Preheaders,
-) -> (HoistPlanOf<C>, SnapshotOf<C>) {
-    let analyses = Analyses::new(code);
-    (analyses.hoist_plan(Model::Deferred, preheaders), analyses.snapshot())
+fn run(editor: &mut Editor) {
+    // Most functions have no cycle, and their code need not be read.
+    if editor.cycles().iter().len() == 0 {
+        return;
+    }
+    // A hoist that is safe with deferred poison is safe under the other model too.
+    let mut plan = editor.analyses().hoist_plan(Model::Deferred, Preheaders::AsNeeded);
+    let preheaders = make_preheaders(editor, &plan);
+    if preheaders.values().contains(&None) {
+        // What was to go there stays, and so must all that was to follow it out.
+        plan = editor.analyses().hoist_plan(Model::Deferred, Preheaders::Existing);
+    }
+    for hoist in plan.hoists() {
+        if hoist.must_drop {
+            editor.drop_local_promises(hoist.inst);
+        }
+        let block = match hoist.to {
+            Landing::EndOf(block) => block,
+            Landing::NewPreheader(header) => preheaders[header].expect("all were made"),
+        };
+        editor.move_before(hoist.inst, editor.terminator(block));
+    }
 }
 
 /// The new preheader of each header that `plan` names, unless the IR refused it.
-fn make_preheaders<C: EditOperations + ?Sized>(
-    code: &mut C,
-    plan: &HoistPlanOf<C>,
-    function: &SnapshotOf<C>,
-) -> BlockMap<C, Option<C::Block>> {
-    let headers = plan.hoists().filter_map(|hoist| match hoist.to {
-        Landing::NewPreheader(header) => Some(header),
-        Landing::EndOf(_) => None,
-    });
-    let (mut headers, mut preheaders) = (headers.peekable(), BlockMap::<C, _>::new());
-    if headers.peek().is_some() {
-        let (mut editor, tree) = (Editor::new(code), function.dominators());
-        for header in headers {
-            preheaders.get_or_insert_with(header, || {
-                let entering = function.incoming_edges(header).filter(|edge| {
-                    tree.is_reachable(edge.from) && !tree.dominates(header, edge.from)
-                });
-                editor.split_predecessors(&Vec::from_iter(entering))
-            });
-        }
+fn make_preheaders(
+    editor: &mut Editor,
+    plan: &HoistPlanOf<Editor>,
+) -> BlockMap<Editor, Option<Block>> {
+    let (tree, mut preheaders) = (editor.dominators().clone(), BlockMap::<Editor, _>::new());
+    for hoist in plan.hoists() {
+        let Landing::NewPreheader(header) = hoist.to else { continue };
+        preheaders.get_or_insert_with(header, || {
+            let entering = editor
+                .incoming_edges(header)
+                .filter(|edge| tree.is_reachable(edge.from) && !tree.dominates(header, edge.from));
+            editor.split_predecessors(&Vec::from_iter(entering))
+        });
     }
     preheaders
 }

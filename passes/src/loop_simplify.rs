@@ -18,39 +18,35 @@
 
 use alloc::vec::Vec;
 
-use meetpoint::edit::{BranchKind, EditCode, Editor};
-use meetpoint::{Cycle, CycleInfo, DominatorTree, Edge};
+use meetpoint::edit::{Block, Editable, Editor};
+use meetpoint::{Cycle, CycleInfo, Dense, Edge};
 
 /// Gives each natural loop a preheader, one edge back to its header, and dedicated exit blocks.
 ///
 /// What would need a block on an edge that cannot take one is left out, as is the preheader of a
 /// loop that holds an entry. Irreducible cycles stay as they are.
-pub fn loop_simplify<C: EditCode + ?Sized>(code: &mut C) -> bool {
-    let tree = DominatorTree::new(code);
-    let loops = CycleInfo::natural_loops(&tree);
-    if loops.iter().len() == 0 {
-        return false;
-    }
-    let (editor, incoming) = (Editor::new(code), Vec::new());
-    let mut simplifier = Simplifier { editor, loops, incoming, has_changed: false };
-    for &block in tree.reverse_postorder() {
-        simplifier.dedicate(block);
-        simplifier.simplify_header(block);
-    }
-    simplifier.has_changed
+pub fn loop_simplify<C: Editable + ?Sized>(code: &mut C) -> bool {
+    crate::improve(code, |editor| {
+        let tree = editor.dominators().clone();
+        let mut simplifier =
+            Simplifier { editor, loops: CycleInfo::natural_loops(&tree), incoming: Vec::new() };
+        for &block in tree.reverse_postorder() {
+            simplifier.dedicate(block);
+            simplifier.simplify_header(block);
+        }
+    })
 }
 
-struct Simplifier<'c, C: EditCode + ?Sized> {
-    editor: Editor<'c, C>,
-    loops: CycleInfo<C::Numbering>,
+struct Simplifier<'e> {
+    editor: &'e mut Editor,
+    loops: CycleInfo<Dense<Block>>,
     /// The edges into the block at hand, each with the innermost loop that it first came from.
-    incoming: Vec<(Option<Cycle>, Edge<C::Block>)>,
-    has_changed: bool,
+    incoming: Vec<(Option<Cycle>, Edge<Block>)>,
 }
 
-impl<C: EditCode + ?Sized> Simplifier<'_, C> {
+impl Simplifier<'_> {
     /// Gives each loop that exits to `block` an exit block of its own, and fills `incoming`.
-    fn dedicate(&mut self, block: C::Block) {
+    fn dedicate(&mut self, block: Block) {
         let mut incoming = core::mem::take(&mut self.incoming);
         incoming.clear();
         let edges = self.editor.incoming_edges(block);
@@ -77,7 +73,7 @@ impl<C: EditCode + ?Sized> Simplifier<'_, C> {
     }
 
     /// If `block` heads a loop, gives that a preheader and one latch.
-    fn simplify_header(&mut self, block: C::Block) {
+    fn simplify_header(&mut self, block: Block) {
         let Some(cycle) = self.loops.innermost(block).filter(|&c| self.loops.header(c) == block)
         else {
             return;
@@ -87,11 +83,7 @@ impl<C: EditCode + ?Sized> Simplifier<'_, C> {
             let is_inside = source.is_some_and(|source| self.loops.encloses(cycle, source));
             if is_inside { &mut back } else { &mut entering }.push(edge);
         }
-        let only_jumps = |block| {
-            self.editor.successors(block).len() == 1
-                && self.editor.cfg().branch_kind(block) != BranchKind::Effect
-        };
-        let has_preheader = matches!(entering[..], [edge] if only_jumps(edge.from));
+        let has_preheader = matches!(entering[..], [edge] if self.editor.only_jumps(edge.from));
         if !has_preheader && !self.editor.is_entry(block) {
             self.gather(entering);
         }
@@ -100,9 +92,7 @@ impl<C: EditCode + ?Sized> Simplifier<'_, C> {
         }
     }
 
-    fn gather(&mut self, edges: impl IntoIterator<Item = Edge<C::Block>>) -> Option<C::Block> {
-        let block = self.editor.split_predecessors(&Vec::from_iter(edges));
-        self.has_changed |= block.is_some();
-        block
+    fn gather(&mut self, edges: impl IntoIterator<Item = Edge<Block>>) -> Option<Block> {
+        self.editor.split_predecessors(&Vec::from_iter(edges))
     }
 }

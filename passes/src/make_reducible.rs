@@ -19,11 +19,10 @@
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use meetpoint::edit::{BranchKind, Dispatch, Editor, Input, InputOf, Refusal};
+use meetpoint::Edge;
+use meetpoint::edit::{Block, Editable, Editor, Refusal, RefusalOf, Value};
+use meetpoint::meaning::{Flags, Int, Op, Type};
 use meetpoint::structure::{Case, dispatches};
-use meetpoint::{Cfg, CycleInfo, Edge};
-
-type Outcome<C, T> = Result<T, Refusal<<C as Cfg>::Block, <C as meetpoint::code::Code>::Inst>>;
 
 /// Up to this many narrow ports are led straight to a wide block, which saves them a jump.
 const MOST_NARROW_PORTS: usize = 4;
@@ -36,36 +35,44 @@ const MOST_NARROW_PORTS: usize = 4;
 /// If an edge into such a cycle, or back to its header, cannot be split, as an unwind or an indirect
 /// branch cannot; or if such a cycle holds one of several entries. The refusal names the block that
 /// is entered.
-pub fn make_reducible<C: Dispatch + ?Sized>(code: &mut C) -> Outcome<C, bool> {
-    if !CycleInfo::new(code).has_irreducible_cycle() {
+pub fn make_reducible<C: Editable + ?Sized>(code: &mut C) -> Result<bool, RefusalOf<C>> {
+    code.try_edit(run)
+}
+
+fn run(editor: &mut Editor) -> Result<bool, Refusal> {
+    if !editor.cycles().has_irreducible_cycle() {
         return Ok(false);
     }
-    let dispatches = dispatches(code);
-    let mut editor = Editor::new(code);
+    let dispatches = dispatches(&*editor);
+    let can_dispatch =
+        editor.can_make(Op::Switch, Flags::NONE, Type::Int(editor.target_ir().selector_width));
     for case in dispatches.iter().flatten() {
         let mut edges = case.entering.iter().chain(&case.returning);
-        if editor.is_entry(case.block) || !edges.all(|&edge| editor.cfg().can_insert_block(edge)) {
+        if editor.is_entry(case.block)
+            || !can_dispatch
+            || !edges.all(|&edge| editor.can_insert_block(edge))
+        {
             return Err(refusal(case.block));
         }
     }
-    dispatches.iter().try_for_each(|cases| add_dispatch(&mut editor, cases))?;
+    dispatches.iter().try_for_each(|cases| add_dispatch(editor, cases))?;
     Ok(true)
 }
 
-fn refusal<B, I>(entry: B) -> Refusal<B, I> {
+fn refusal(entry: Block) -> Refusal {
     let reason =
         "an irreducible cycle is entered here in a way that cannot be led through a dispatch";
     Refusal::new(entry, None, reason)
 }
 
 /// A block that only jumps, on its way to a dispatch.
-struct Port<C: Dispatch + ?Sized> {
-    jump: Edge<C::Block>,
+struct Port {
+    jump: Edge<Block>,
     /// The case that the jump leads to for now.
-    target: C::Block,
-    selector: InputOf<C>,
+    target: Block,
+    selector: Value,
     /// What it passes, by lane.
-    inputs: Vec<(Lane, InputOf<C>)>,
+    inputs: Vec<(Lane, Value)>,
 }
 
 /// The `nth` join, in any case, whose type is the `kind`-th to have been met.
@@ -76,25 +83,22 @@ struct Lane {
 }
 
 /// A block where ports meet: the dispatch, or a narrower one on the way there.
-struct Hub<C: Dispatch + ?Sized> {
-    block: C::Block,
+struct Hub {
+    block: Block,
     /// Ascending, each with its join.
-    lanes: Vec<(Lane, C::Value)>,
-    selector: C::Value,
+    lanes: Vec<(Lane, Value)>,
+    selector: Value,
 }
 
-impl<C: Dispatch + ?Sized> Hub<C> {
+impl Hub {
     fn index(&self, lane: Lane) -> usize {
         self.lanes.partition_point(|&(other, _)| other < lane)
     }
 }
 
 /// Each step leaves code that does what it did, so a refusal can come at any time.
-fn add_dispatch<C: Dispatch + ?Sized>(
-    editor: &mut Editor<'_, C>,
-    cases: &[Case<C::Block>],
-) -> Outcome<C, ()> {
-    // For each kind, a value of that type.
+fn add_dispatch(editor: &mut Editor, cases: &[Case<Block>]) -> Result<(), Refusal> {
+    // For each kind, its type and a value that has it.
     let mut kinds = Vec::new();
     let lanes: Vec<_> = cases.iter().map(|case| lanes_of(editor, case.block, &mut kinds)).collect();
     // A block that both sides passed through would be a second entry of the cycle.
@@ -104,7 +108,8 @@ fn add_dispatch<C: Dispatch + ?Sized>(
             if !edges.is_empty() {
                 let jump = gather(editor, edges).ok_or_else(|| refusal(case.block))?;
                 let inputs = lanes.iter().copied().zip(editor.inputs(jump)).collect();
-                let selector = editor.selector_case(number);
+                let selector =
+                    editor.integer(Int::new(editor.target_ir().selector_width, number as i128));
                 ports.push(Port { jump, target: case.block, selector, inputs });
             }
         }
@@ -115,24 +120,21 @@ fn add_dispatch<C: Dispatch + ?Sized>(
 
     let dispatch = open_hub(editor, &entering[0], lanes.iter().flatten().copied(), &kinds)?;
     let targets: Vec<_> = cases.iter().map(|case| case.block).collect();
-    editor.make_dispatch(dispatch.block, dispatch.selector, &targets, |case, join| {
-        Input::Value(dispatch.lanes[dispatch.index(lanes[case][join])].1)
-    });
+    let input = |case: usize, join: usize| dispatch.lanes[dispatch.index(lanes[case][join])].1;
+    if !editor.make_dispatch(dispatch.block, dispatch.selector, &targets, input) {
+        return Err(refusal(targets[0]));
+    }
     lead_all(editor, &entering[1..], &dispatch, &kinds)?;
     lead_all(editor, &returning, &dispatch, &kinds)
 }
 
 /// The lane of each join of `block`. New types are added to `kinds`.
-fn lanes_of<C: Dispatch + ?Sized>(
-    editor: &Editor<'_, C>,
-    block: C::Block,
-    kinds: &mut Vec<C::Value>,
-) -> Vec<Lane> {
+fn lanes_of(editor: &Editor, block: Block, kinds: &mut Vec<(Type, Value)>) -> Vec<Lane> {
     let mut counts = Vec::new();
-    let lane = |&join: &C::Value| {
-        let known = kinds.iter().position(|&like| editor.cfg().same_type(like, join));
+    let lane = |&join: &Value| {
+        let known = kinds.iter().position(|&(ty, _)| ty == editor.ty(join));
         let kind = known.unwrap_or(kinds.len());
-        kinds.extend(known.is_none().then_some(join));
+        kinds.extend(known.is_none().then_some((editor.ty(join), join)));
         counts.resize(kinds.len(), 0);
         counts[kind] += 1;
         Lane { kind, nth: counts[kind] - 1 }
@@ -141,14 +143,9 @@ fn lanes_of<C: Dispatch + ?Sized>(
 }
 
 /// The jump of a port for `edges`, which all lead to one block.
-fn gather<C: Dispatch + ?Sized>(
-    editor: &mut Editor<'_, C>,
-    edges: &[Edge<C::Block>],
-) -> Option<Edge<C::Block>> {
-    let is_free_jump = |edge: Edge<C::Block>| {
-        editor.successors(edge.from).len() == 1
-            && editor.cfg().branch_kind(edge.from) != BranchKind::Effect
-            && editor.cfg().can_redirect(edge, editor.target(edge))
+fn gather(editor: &mut Editor, edges: &[Edge<Block>]) -> Option<Edge<Block>> {
+    let is_free_jump = |edge: Edge<Block>| {
+        editor.only_jumps(edge.from) && editor.can_redirect(edge, editor.target(edge))
     };
     match *edges {
         [only] if is_free_jump(only) => Some(only),
@@ -157,30 +154,37 @@ fn gather<C: Dispatch + ?Sized>(
 }
 
 /// Puts a hub with these lanes on the jump of `first`. It goes on to that port's target for now.
-fn open_hub<C: Dispatch + ?Sized>(
-    editor: &mut Editor<'_, C>,
-    first: &Port<C>,
+fn open_hub(
+    editor: &mut Editor,
+    first: &Port,
     lanes: impl Iterator<Item = Lane>,
-    kinds: &[C::Value],
-) -> Outcome<C, Hub<C>> {
+    kinds: &[(Type, Value)],
+) -> Result<Hub, Refusal> {
     let mut lanes: Vec<_> = lanes.collect();
     lanes.sort_unstable();
     lanes.dedup();
+    let selector = editor.ty(first.selector);
     let block = editor.split_edge(first.jump).ok_or_else(|| refusal(first.target))?;
-    let add =
-        |lane: Lane| Some((lane, editor.add_join(block, kinds[lane.kind], |_| Input::Undefined)?));
-    let lanes =
-        lanes.into_iter().map(add).collect::<Option<_>>().ok_or_else(|| refusal(first.target))?;
-    let hub = Hub { block, lanes, selector: editor.add_selector(block, |_| 0) };
-    for (index, input) in row(first, &hub).into_iter().enumerate() {
+    let mut add = |ty, like: Option<Value>| {
+        let join = editor.add_typed_join(block, ty, |editor, _| editor.undefined(ty));
+        like.into_iter().for_each(|like| editor.name_after(join, like));
+        join
+    };
+    let lanes = lanes
+        .into_iter()
+        .map(|lane| (lane, add(kinds[lane.kind].0, Some(kinds[lane.kind].1))))
+        .collect();
+    let hub = Hub { block, lanes, selector: add(selector, None) };
+    for (index, input) in row(editor, first, &hub).into_iter().enumerate() {
         editor.set_input(first.jump, index, input);
     }
     Ok(hub)
 }
 
 /// What `port` passes to each join of `hub`.
-fn row<C: Dispatch + ?Sized>(port: &Port<C>, hub: &Hub<C>) -> Vec<InputOf<C>> {
-    let mut row = alloc::vec![Input::Undefined; hub.lanes.len()];
+fn row(editor: &mut Editor, port: &Port, hub: &Hub) -> Vec<Value> {
+    let mut row: Vec<_> =
+        hub.lanes.iter().map(|&(_, join)| editor.undefined(editor.ty(join))).collect();
     port.inputs.iter().for_each(|&(lane, input)| row[hub.index(lane)] = input);
     row.push(port.selector);
     row
@@ -188,12 +192,12 @@ fn row<C: Dispatch + ?Sized>(port: &Port<C>, hub: &Hub<C>) -> Vec<InputOf<C>> {
 
 /// Leads `ports`, the widest first, to `dispatch`. Whenever their width has halved, the rest go
 /// through a new hub.
-fn lead_all<C: Dispatch + ?Sized>(
-    editor: &mut Editor<'_, C>,
-    ports: &[Port<C>],
-    dispatch: &Hub<C>,
-    kinds: &[C::Value],
-) -> Outcome<C, ()> {
+fn lead_all(
+    editor: &mut Editor,
+    ports: &[Port],
+    dispatch: &Hub,
+    kinds: &[(Type, Value)],
+) -> Result<(), Refusal> {
     let (mut narrowest, mut width) = (None, dispatch.lanes.len());
     for (index, port) in ports.iter().enumerate() {
         let (hub, rest) = (narrowest.as_ref().unwrap_or(dispatch), &ports[index..]);
@@ -206,8 +210,8 @@ fn lead_all<C: Dispatch + ?Sized>(
         let onward = Port {
             jump: Edge { from: narrower.block, slot: 0 },
             target: port.target,
-            selector: Input::Value(narrower.selector),
-            inputs: narrower.lanes.iter().map(|&(lane, join)| (lane, Input::Value(join))).collect(),
+            selector: narrower.selector,
+            inputs: narrower.lanes.clone(),
         };
         lead(editor, &onward, hub)?;
         (narrowest, width) = (Some(narrower), port.inputs.len());
@@ -215,11 +219,8 @@ fn lead_all<C: Dispatch + ?Sized>(
     Ok(())
 }
 
-fn lead<C: Dispatch + ?Sized>(
-    editor: &mut Editor<'_, C>,
-    port: &Port<C>,
-    hub: &Hub<C>,
-) -> Outcome<C, ()> {
-    let is_done = editor.redirect_edge(port.jump, hub.block, &row(port, hub));
+fn lead(editor: &mut Editor, port: &Port, hub: &Hub) -> Result<(), Refusal> {
+    let row = row(editor, port, hub);
+    let is_done = editor.redirect_edge(port.jump, hub.block, &row);
     is_done.then_some(()).ok_or_else(|| refusal(port.target))
 }

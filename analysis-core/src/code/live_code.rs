@@ -35,7 +35,7 @@ use crate::dominance::{JoinEdges, Rooting};
 use crate::function::{Body, Def, Role};
 use crate::graph::{Node, Search};
 use crate::index::{BitSet, Block, EdgeId, Index, Inst, Packed, Table, Value};
-use crate::poison::Semantics;
+use crate::meaning::Semantics;
 use crate::support::Shape;
 use crate::{Cfg, InfiniteLoops, Numbering, PostDominatorTree};
 
@@ -176,6 +176,10 @@ impl<B: Numbering, I: Numbering, V: Numbering> LiveCode<B, I, V> {
         Some(self.code.body().flow.slot(edge))
     }
 
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.code.body().fingerprint()
+    }
+
     /// If the branch of `block` is dead, the block where its arms meet again.
     pub(crate) fn meeting_point(&self, block: B::Id) -> Option<B::Id> {
         let meeting = self.marks.meeting_points[self.code.block(block)?].get()?;
@@ -236,8 +240,7 @@ fn mark(
     };
     let kept_edges: Table<Block, Packed<EdgeId>> = graph.blocks().map(kept_edge).collect();
     let meeting_point = |block: Block| {
-        let above: Option<Node> =
-            kept_edges[block].get().map(|_| tree.parent(rooting.node_of(block)));
+        let above = kept_edges[block].get().map(|_| tree.parent(rooting.node_of(block)));
         above.filter(|&node| node != Node::ROOT).map(|node| marker.blocks[node]).into()
     };
     let meeting_points = graph.blocks().map(meeting_point).collect();

@@ -3,7 +3,7 @@
 use super::{Analyses, InstKind};
 use crate::function::{Body, Role};
 use crate::index::Inst;
-use crate::poison::{Behavior, Descriptions, Semantics};
+use crate::meaning::{Behavior, Descriptions, Semantics};
 
 /// What an instruction does besides computing its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

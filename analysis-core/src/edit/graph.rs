@@ -2,14 +2,13 @@
 
 use crate::{Cfg, Edge};
 
-/// A graph whose blocks and edges can be changed.
+/// A graph whose blocks and edges can be changed in place, by a [`GraphEditor`](super::GraphEditor).
 ///
-/// No method here looks at joins: see the [module](super). None changes the slot of an edge, unless
-/// it says so. Each should take time in proportion to what it is given, and to no more.
+/// It is for a graph without joins, since nothing here would keep their inputs right. Code in SSA form
+/// implements [`WriteBack`](super::WriteBack) instead.
 ///
-/// A note on a loop's back edges, such as `!llvm.loop`, can follow them:
-/// [`insert_block`](Self::insert_block) makes its block the latch in their place, and a latch that
-/// only jumps is bypassed by [`redirect`](Self::redirect)ing its edges to its own target.
+/// No method changes the slot of an edge, unless it says so. Each should take time in proportion to
+/// what it is given, and to no more.
 pub trait EditCfg: Cfg {
     /// What the end of `block` does. It is asked only about blocks that have successors.
     fn branch_kind(&self, block: Self::Block) -> BranchKind;
@@ -33,8 +32,8 @@ pub trait EditCfg: Cfg {
     /// edges now leave `first`, in the same slots. It may take time in the size of `second`.
     ///
     /// The jump is not a [`BranchKind::Effect`], and is the only edge out of `first` and into
-    /// `second`, which is another block, is no entry, is not [pinned](Self::is_pinned), and has no
-    /// joins left. Only blocks that are about to be removed may have further edges into it.
+    /// `second`, which is another block, is no entry and is not [pinned](Self::is_pinned).
+    /// Only blocks that are about to be removed may have further edges into it.
     fn merge_blocks(&mut self, first: Self::Block, second: Self::Block);
 
     /// Removes `blocks` and all that they hold. It may take time in the size of the function.
@@ -68,7 +67,7 @@ pub trait EditCfg: Cfg {
     }
 }
 
-/// What the end of a block does, besides passing inputs to joins.
+/// What the end of a block does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BranchKind {
@@ -78,4 +77,27 @@ pub enum BranchKind {
     Constant(usize),
     /// It does more, or must stay for another reason: it calls, has a result, or makes an input.
     Effect,
+}
+
+macro_rules! forward {
+    ($(fn $method:ident($this:ty $(, $name:ident: $ty:ty)*) $(-> $out:ty)?;)*) => {
+        impl<G: EditCfg + ?Sized> EditCfg for &mut G {
+            $(fn $method(self: $this $(, $name: $ty)*) $(-> $out)? { (**self).$method($($name),*) })*
+        }
+        impl<G: EditCfg + ?Sized> EditCfg for alloc::boxed::Box<G> {
+            $(fn $method(self: $this $(, $name: $ty)*) $(-> $out)? { (**self).$method($($name),*) })*
+        }
+    };
+}
+
+forward! {
+    fn branch_kind(&Self, block: G::Block) -> BranchKind;
+    fn insert_block(&mut Self, edges: &[Edge<G::Block>], target: G::Block) -> G::Block;
+    fn redirect(&mut Self, edge: Edge<G::Block>, target: G::Block);
+    fn make_jump(&mut Self, kept: Edge<G::Block>);
+    fn merge_blocks(&mut Self, first: G::Block, second: G::Block);
+    fn remove_blocks(&mut Self, blocks: &[G::Block]);
+    fn can_insert_block(&Self, edge: Edge<G::Block>) -> bool;
+    fn can_redirect(&Self, edge: Edge<G::Block>, target: G::Block) -> bool;
+    fn is_pinned(&Self, block: G::Block) -> bool;
 }

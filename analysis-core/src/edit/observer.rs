@@ -1,5 +1,8 @@
 //! The trait by which a result follows edits.
 
+use alloc::boxed::Box;
+
+use super::{Block, Editor};
 use crate::Edge;
 
 /// Something that is told of each change that an editor makes to a graph, just after it is made.
@@ -54,4 +57,25 @@ tell! {
     fn replaced_successors(block: B, old: &[B], new: &[B]);
     fn added_block(block: B, successors: &[B]);
     fn removed_blocks(blocks: &[B]);
+}
+
+/// One call to an [`Observer`], kept for later.
+pub(super) type Notice = Box<dyn FnOnce(&mut dyn Observer<Block>) + Send + Sync>;
+
+impl Editor {
+    /// Tells `observer` of each change to the graph since the last call, so that it is current again.
+    /// The first call only starts the record.
+    pub fn notify(&mut self, observer: &mut impl Observer<Block>) {
+        self.notices.get_or_insert_default().drain(..).for_each(|notice| notice(observer));
+    }
+
+    /// Comes with every change to the graph. `notice` is called only if a record is kept.
+    #[inline]
+    pub(super) fn graph_changed(&mut self, notice: impl FnOnce(&Self) -> Notice) {
+        self.changed();
+        self.cache.forget_graph();
+        if let Some(notice) = self.notices.is_some().then(|| notice(self)) {
+            self.notices.get_or_insert_default().push(notice);
+        }
+    }
 }

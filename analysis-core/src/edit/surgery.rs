@@ -1,18 +1,19 @@
 //! Surgery on blocks and edges that keeps the inputs of joins right.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::mem;
 
-use super::mirror::{EditedBlock, EditedEdge};
-use super::{BranchKind, Dispatch, EditCode, Editor, Input, InputOf, Observer};
-use crate::code::InstKind;
-use crate::{Edge, Sink};
+use super::editor::Definition;
+use super::mirror::EditedEdge;
+use super::{Block, BlockRule, Editor, Inst, Value};
+use crate::Edge;
+use crate::index::Packed;
+use crate::meaning::{Flags, Head, Int, Op};
 
-type Row<C> = Vec<InputOf<C>>;
-
-impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
+/// Each of these costs about as much as what it moves.
+impl Editor {
     /// Puts a new block on `edge`, and returns it.
-    pub fn split_edge(&mut self, edge: Edge<C::Block>) -> Option<C::Block> {
+    pub fn split_edge(&mut self, edge: Edge<Block>) -> Option<Block> {
         self.split_predecessors(&[edge])
     }
 
@@ -23,63 +24,108 @@ impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
     /// # Panics
     ///
     /// If the edges do not all lead to one block, or one comes twice.
-    pub fn split_predecessors(&mut self, edges: &[Edge<C::Block>]) -> Option<C::Block> {
-        let block = self.graph.split_predecessors(edges)?;
-        assert!(self.in_degree(block) == edges.len(), "an edge comes twice");
-        self.grow();
-        let middle = self.vertex(block);
-        let onward = self.mirror.outgoing(middle).start;
-        let target = self.mirror.arcs[onward].to;
-        let take = |arc| mem::take(&mut self.rows[arc]);
-        let rows: Vec<_> = self.graph.mirror.incoming(middle).map(take).collect();
-        for index in 0..self.joins[target].values.len() {
-            let mut input = self.resolve(rows[0][index]);
-            if matches!(input, Input::Made(_))
-                || rows.iter().any(|r| self.resolve(r[index]) != input)
-            {
-                let join = self.graph.ir.add_join(block, self.joins[target].values[index]);
-                let mut row = rows.iter();
-                self.adopt_join(block, join, |_| row.next().expect("an edge has a row")[index]);
-                input = Input::Value(join);
-            }
-            self.rows[onward].push(input);
+    pub fn split_predecessors(&mut self, edges: &[Edge<Block>]) -> Option<Block> {
+        let (last, target) = edges.last().map(|&last| (last.from, self.target(last)))?;
+        assert!(edges.iter().all(|&edge| self.target(edge) == target), "the targets differ");
+        if !edges.iter().all(|&edge| self.can_insert_block(edge)) {
+            return None;
         }
-        self.mark_stale(middle);
-        self.mark_stale(target);
+        let (block, led) =
+            (self.add_block(last), Vec::from_iter(edges.iter().map(|&it| self.edge_id(it))));
+        led.iter().for_each(|&edge| self.mirror.redirect(edge, block));
+        assert!(self.in_degree(block) == edges.len(), "an edge comes twice");
+        let rows: Vec<Vec<_>> = led.iter().map(|&edge| self.row(edge).collect()).collect();
+        led.iter().for_each(|&edge| self.set_row(edge, &[]));
+        let onward = (0..self.joins(target).len()).map(|index| {
+            let first = rows[0][index];
+            if !self.is_made(first) && rows.iter().all(|row| row[index] == first) {
+                return first;
+            }
+            let (like, mut rows) = (self.joins(target)[index], rows.iter());
+            let join = self.add_typed_join(block, self.ty(like), |_, _| {
+                rows.next().expect("an edge has a row")[index]
+            });
+            self.name_after(join, like);
+            join
+        });
+        let onward: Vec<_> = onward.collect();
+        let jump = self.end_with_jump(block, target);
+        self.set_row(jump, &onward);
+        self.gather_marks(&led, jump);
+        self.graph_changed(|_| {
+            let edges = edges.to_vec();
+            Box::new(move |to| to.inserted_block(block, &edges, target))
+        });
         Some(block)
     }
 
-    /// Moves `first`, which is no phi, and all after it in `block` to a new block, and returns that.
-    pub fn split_block(&mut self, block: C::Block, first: C::Inst) -> Option<C::Block> {
-        let head = self.vertex(block);
-        (self.cfg().kind(first) != InstKind::Phi).then_some(())?;
-        let new = self.graph.ir.split_block(block, first)?;
-        let tail = self.graph.add_vertex(new);
-        self.graph.mirror.hand_over(head, tail);
-        self.graph.mirror.connect(head, &[tail]);
-        self.grow();
-        self.mark_successors_stale(tail);
-        self.graph.observer.split_block(block, new);
-        Some(new)
+    fn end_with_jump(&mut self, block: Block, target: Block) -> EditedEdge {
+        let jump = self.create(Head::new(Op::Jump, Flags::NONE), None, &[]);
+        self.append(jump, block);
+        self.connect(block, &[target]);
+        self.mirror.outgoing(block).start
+    }
+
+    /// Moves `first` and all after it in its block to a new block, and returns that.
+    pub fn split_block(&mut self, first: Inst) -> Option<Block> {
+        let head = self.block_of(first);
+        let moved: Vec<_> =
+            core::iter::successors(Some(first), |&it| self.insts[it].next.get()).collect();
+        let needs_entry = |&inst: &Inst| {
+            self.op(inst) == Op::Slot || self.flags(inst).contains(Flags::STAYS_IN_ENTRY)
+        };
+        // A cast may stand between a tail call and its return.
+        let before = core::iter::successors(self.previous(first), |&it| self.previous(it)).take(2);
+        if self.leads_block(first)
+            || self.is_entry(head) && moved.iter().any(needs_entry)
+            || before.into_iter().any(|inst| self.flags(inst).contains(Flags::STAYS_AT_END))
+        {
+            return None;
+        }
+        let tail = self.add_block(head);
+        self.move_lines(first, tail);
+        self.mirror.hand_over(head, tail);
+        self.end_with_jump(head, tail);
+        self.graph_changed(|_| Box::new(move |to| to.split_block(head, tail)));
+        Some(tail)
+    }
+
+    /// Moves `first` and all that follows it to the end of `block`.
+    fn move_lines(&mut self, first: Inst, block: Block) {
+        let mut next = Some(first);
+        while let Some(line) = next {
+            next = self.insts[line].next.get();
+            self.unlink(line);
+            self.append(line, block);
+        }
     }
 
     /// Merges into `block` the one block that it jumps to, if nothing else leads there. That block's
     /// joins are replaced by their inputs.
     ///
     /// Its contents are moved, so merge a chain from its front.
-    pub fn merge_successor(&mut self, block: C::Block) -> bool {
-        let can_replace = |input| !matches!(input, Input::Made(_) | Input::Part(..));
-        let jump = self.mergeable(block).filter(|&jump| self.row(jump).all(can_replace));
-        let Some(jump) = jump else { return false };
-        let second = self.mirror.arcs[jump].to;
-        let joins = mem::take(&mut self.joins[second].values);
-        for (join, input) in joins.into_iter().zip(mem::take(&mut self.rows[jump])) {
-            self.replace_value(join, input);
-            self.mark_stale(second);
+    pub fn merge_successor(&mut self, block: Block) -> bool {
+        let Some(second) = self.successors_of(block).next().filter(|_| self.only_jumps(block))
+        else {
+            return false;
+        };
+        if second == block || self.in_degree(second) > 1 || self.is_pinned(second) {
+            return false;
         }
-        self.write_joins(second);
-        self.mark_successors_stale(second);
-        self.graph.merge_successor(block)
+        for index in 0..self.joins(second).len() {
+            let join = self.joins(second)[index];
+            if self.resolve(join) == join {
+                self.replace_value(join, self.input(Edge { from: block, slot: 0 }, index));
+            }
+        }
+        self.remove_joins(second, |_| true);
+        self.disconnect(block, None);
+        self.discard(self.terminator(block));
+        self.move_lines(self.blocks[second].first.or_out_of_bounds(), block);
+        self.mirror.hand_over(second, block);
+        self.forget_block(second);
+        self.graph_changed(|_| Box::new(move |to| to.merged_blocks(block, second)));
+        true
     }
 
     /// Leads `edge` to `target` instead, with `inputs` for its [`joins`](Self::joins).
@@ -90,165 +136,209 @@ impl<C: EditCode + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
     /// # Panics
     ///
     /// If there is not one input for each join.
-    pub fn redirect_edge(
-        &mut self,
-        edge: Edge<C::Block>,
-        target: C::Block,
-        inputs: &[InputOf<C>],
-    ) -> bool {
+    pub fn redirect_edge(&mut self, edge: Edge<Block>, target: Block, inputs: &[Value]) -> bool {
         assert!(inputs.len() == self.joins(target).len(), "each join needs one input");
-        let (arc, to) = (self.arc(edge), self.vertex(target));
-        let row: Vec<_> = inputs.iter().map(|&input| self.resolve(input)).collect();
-        let is_allowed = self.can_lead(arc, to, &row);
+        let is_allowed = self.can_lead(self.edge_id(edge), target, inputs);
         if is_allowed {
-            self.lead(arc, to, row);
+            self.lead(self.edge_id(edge), target, inputs);
         }
         is_allowed
     }
 
     /// Replaces the branch that `kept` leaves by a jump along it, unless the branch has an effect.
-    pub fn make_jump(&mut self, kept: Edge<C::Block>) -> bool {
-        self.mark_successors_stale(self.vertex(kept.from));
-        self.graph.make_jump(kept)
-    }
-
-    /// Does away with `edge`, which no run takes. A branch with two edges becomes a jump; in a wider
-    /// one the slot stays, and leads where its neighbour does. A block's only edge cannot go.
-    pub fn drop_edge(&mut self, edge: Edge<C::Block>) -> bool {
-        if self.successors(edge.from).len() <= 2 {
-            self.mark_successors_stale(self.vertex(edge.from));
-            return self.graph.drop_edge(edge);
-        }
-        // What a branch makes for one edge does not exist on another.
-        let other = self.stand_in(edge).filter(|&other| {
-            self.cfg().branch_kind(edge.from) != BranchKind::Effect
-                && self.cfg().can_redirect(edge, self.target(other))
-        });
-        let Some(other) = other.map(|other| self.arc(other)) else { return false };
-        self.lead(self.arc(edge), self.mirror.arcs[other].to, self.rows[other].clone());
-        true
-    }
-
-    /// If `block` holds only joins and a jump, leads all its incoming edges straight to its target,
-    /// and removes it. Its joins must be read by nothing but that jump's edge.
-    pub fn bypass_block(&mut self, block: C::Block) -> bool {
-        let Some(rows) = self.rows_past(block) else { return false };
-        let target = self.mirror.arcs[self.mirror.outgoing(self.vertex(block)).start].to;
-        // Parallel edges stand side by side.
-        let agree = rows.windows(2).all(|pair| {
-            self.mirror.arcs[pair[0].0].from != self.mirror.arcs[pair[1].0].from
-                || pair[0].1 == pair[1].1
-        });
-        let is_allowed = agree && rows.iter().all(|(arc, row)| self.can_lead(*arc, target, row));
-        if is_allowed {
-            rows.into_iter().for_each(|(arc, row)| self.lead(arc, target, row));
-            let vertex = self.vertex(block);
-            self.mark_successors_stale(vertex);
-            self.graph.retire(&[vertex]);
+    pub fn make_jump(&mut self, kept: Edge<Block>) -> bool {
+        let (block, branch) = (kept.from, self.terminator(kept.from));
+        let is_allowed = self.only_chooses(block);
+        if is_allowed && self.op(branch) != Op::Jump {
+            self.graph_changed(|this| {
+                let (old, new) = (Vec::from_iter(this.successors_of(block)), this.target(kept));
+                Box::new(move |to| to.replaced_successors(block, &old, &[new]))
+            });
+            self.disconnect(block, Some(self.edge_id(kept)));
+            self.become_new(branch, Op::Jump, Flags::NONE, &[]);
         }
         is_allowed
     }
 
-    /// Removes the blocks that no entry reaches, in linear time, and tells whether there were any.
-    pub fn remove_unreachable_blocks(&mut self) -> bool {
-        let dead = self.unreachable();
-        dead.iter().for_each(|&vertex| self.mark_successors_stale(vertex));
-        self.graph.remove(&dead)
+    /// Does away with `edge`, which no run takes. A branch with two edges becomes a jump; in a wider
+    /// one the slot stays, and leads where its neighbour does. A block's only edge cannot go.
+    pub fn drop_edge(&mut self, edge: Edge<Block>) -> bool {
+        match self.out_degree(edge.from) {
+            0 | 1 => false,
+            2 => self.make_jump(Edge { slot: 1 - edge.slot, ..edge }),
+            _ => self.mirror.neighbor(self.edge_id(edge)).is_some_and(|other| {
+                let (target, inputs) =
+                    (self.mirror.edges[other].to, Vec::from_iter(self.row(other)));
+                let is_allowed = self.only_chooses(edge.from) && self.can_redirect(edge, target);
+                if is_allowed {
+                    self.lead(self.edge_id(edge), target, &inputs);
+                }
+                is_allowed
+            }),
+        }
     }
 
-    /// For each edge into an empty `block`, in order, what it would pass to that block's target.
-    fn rows_past(&mut self, block: C::Block) -> Option<Vec<(EditedEdge, Row<C>)>> {
-        let (vertex, jump, code) = (self.vertex(block), self.jump(block)?, self.graph.cfg());
-        let is_phi = |inst| code.kind(inst) == InstKind::Phi;
-        let is_empty =
-            Sink::new().collect(|out| code.instructions(block, out)).rev().skip(1).all(is_phi);
-        (is_empty && self.mirror.arcs[jump].to != vertex && self.may_go(vertex)).then_some(())?;
-
-        self.index_joins(vertex);
-        let code = self.cfg();
-        let mut arcs: Vec<_> = self.mirror.incoming(vertex).collect();
-        arcs.sort_unstable();
-        let row_of = |arc: EditedEdge| {
-            let from = self.names.id(self.mirror.arcs[arc].from);
-            let forward = |input: InputOf<C>| {
-                let passed = match (input, input.value().and_then(|value| self.places.get(value))) {
-                    (_, None) => input,
-                    (Input::Value(_), Some(&index)) => self.resolve(self.rows[arc][index]),
-                    (_, Some(_)) => return None,
-                };
-                // A branch cannot pass its own result as an argument.
-                let is_own =
-                    passed.value().is_some_and(|value| self.branch_results.contains(value))
-                        && code.branch_kind(from) == BranchKind::Effect;
-                (!is_own).then_some(passed)
-            };
-            Some((arc, self.row(jump).map(forward).collect::<Option<_>>()?))
-        };
-        arcs.into_iter().map(row_of).collect()
-    }
-
-    /// Whether `arc` may lead to `to` and pass `row`, which is resolved.
-    fn can_lead(&mut self, arc: EditedEdge, to: EditedBlock, row: &[InputOf<C>]) -> bool {
-        let from = self.mirror.arcs[arc].from;
-        let parallel = if row.is_empty() { None } else { self.graph.mirror.between(from, to) };
-        parallel.is_none_or(|other| self.row(other).eq(row.iter().copied()))
-            && self.cfg().can_redirect(self.edge(arc), self.names.id(to))
-    }
-
-    pub(super) fn lead(&mut self, arc: EditedEdge, to: EditedBlock, row: Vec<InputOf<C>>) {
-        self.mark_stale(self.mirror.arcs[arc].to);
-        self.mark_stale(to);
-        self.rows[arc] = row;
-        self.graph.redirect(arc, to);
-    }
-}
-
-impl<C: Dispatch + ?Sized, O: Observer<C::Block>> Editor<'_, C, O> {
-    /// Adds a selector after the other joins of `block`. `case` gives its value on each edge into the
-    /// block, and must give parallel edges the same.
-    pub fn add_selector(
-        &mut self,
-        block: C::Block,
-        mut case: impl FnMut(Edge<C::Block>) -> usize,
-    ) -> C::Value {
-        let edges: Vec<_> = self.incoming_edges(block).collect();
-        let inputs: Vec<_> = edges.into_iter().map(|edge| self.selector_case(case(edge))).collect();
-        let (selector, mut inputs) = (self.graph.ir.add_selector(block), inputs.into_iter());
-        self.adopt_join(block, selector, |_| inputs.next().expect("an edge has a case"));
-        selector
-    }
-
-    /// The input that gives a selector the value `case`.
-    pub fn selector_case(&mut self, case: usize) -> InputOf<C> {
-        self.graph.ir.selector_case(case)
-    }
-
-    /// Replaces the jump that ends `block` by a branch on `selector`, as
-    /// [`Dispatch::make_dispatch`] does. `input` gives what the edge in a slot passes to the join of
-    /// its target at an index.
+    /// Replaces the branch that ends `block` by `op`, with an edge to each of `targets`, unless the old
+    /// one has an effect or the IR cannot make the new. `input` gives what the edge in a slot passes to
+    /// the join of its target at an index.
     ///
     /// # Panics
     ///
-    /// If `block` does not end in a jump.
+    /// If `op` is no terminator with so many operands and targets.
+    pub fn set_terminator(
+        &mut self,
+        block: Block,
+        op: Op,
+        operands: &[Value],
+        targets: &[Block],
+        mut input: impl FnMut(usize, usize) -> Value,
+    ) -> bool {
+        let slots =
+            [(Op::Jump, 1), (Op::Branch, 2), (Op::Switch, operands.len()), (Op::Unreachable, 0)];
+        assert!(slots.contains(&(op, targets.len())), "the terminator has another number of edges");
+        let ty = operands.first().map_or(crate::meaning::Type::UNKNOWN, |&it| self.ty(it));
+        let takes_edges = |&it: &Block| {
+            self.start(it) == self.lines(it).next()
+                && (self.target.entries_take_edges || !self.is_entry(it))
+        };
+        if !self.only_chooses(block)
+            || !(op == Op::Jump || self.can_make(op, Flags::NONE, ty))
+            || !targets.iter().all(takes_edges)
+        {
+            return false;
+        }
+        self.graph_changed(|this| {
+            let (old, new) = (Vec::from_iter(this.successors_of(block)), targets.to_vec());
+            Box::new(move |to| to.replaced_successors(block, &old, &new))
+        });
+        self.disconnect(block, None);
+        self.connect(block, targets);
+        for (slot, edge) in self.mirror.outgoing(block).enumerate() {
+            let row: Vec<_> =
+                (0..self.joins(targets[slot]).len()).map(|at| input(slot, at)).collect();
+            self.set_row(edge, &row);
+        }
+        self.become_new(self.terminator(block), op, Flags::NONE, operands);
+        true
+    }
+
+    /// Replaces the jump that ends `block` by a branch that takes slot `n` when `selector` is `n`, as
+    /// [`set_terminator`](Self::set_terminator) does.
     pub fn make_dispatch(
         &mut self,
-        block: C::Block,
-        selector: C::Value,
-        targets: &[C::Block],
-        mut input: impl FnMut(usize, usize) -> InputOf<C>,
-    ) {
-        let (vertex, jump) = (self.vertex(block), self.jump(block).expect("the block only jumps"));
-        let old = self.names.id(self.mirror.arcs[jump].to);
-        let vertices: Vec<_> = targets.iter().map(|&target| self.vertex(target)).collect();
-        self.mark_successors_stale(vertex);
-        self.graph.ir.make_dispatch(block, selector, targets);
-        self.graph.mirror.disconnect(vertex, None);
-        self.graph.mirror.connect(vertex, &vertices);
-        self.grow();
-        for (slot, (arc, to)) in self.mirror.outgoing(vertex).zip(vertices).enumerate() {
-            self.rows[arc] = (0..self.joins[to].values.len()).map(|at| input(slot, at)).collect();
+        block: Block,
+        selector: Value,
+        targets: &[Block],
+        input: impl FnMut(usize, usize) -> Value,
+    ) -> bool {
+        let Some(width) = self.ty(selector).width() else { return false };
+        let cases = (1..targets.len()).map(|case| self.integer(Int::new(width, case as i128)));
+        let operands: Vec<_> = [selector].into_iter().chain(cases).collect();
+        self.set_terminator(block, Op::Switch, &operands, targets, input)
+    }
+
+    /// If `block` holds only a jump, and joins that nothing but the jump reads, leads all its incoming
+    /// edges straight to its target, and removes it.
+    pub fn bypass_block(&mut self, block: Block) -> bool {
+        let Some((target, rows)) = self.rows_past(block) else { return false };
+        // Parallel edges stand side by side.
+        let source = |edge: EditedEdge| self.mirror.edges[edge].from;
+        let agree =
+            rows.windows(2).all(|it| source(it[0].0) != source(it[1].0) || it[0].1 == it[1].1);
+        let is_allowed = agree && rows.iter().all(|(edge, row)| self.can_lead(*edge, target, row));
+        if is_allowed {
+            rows.iter().for_each(|(edge, row)| self.lead(*edge, target, row));
+            self.remove_blocks(&[block]);
         }
-        self.mark_successors_stale(vertex);
-        self.graph.observer.replaced_successors(block, &[old], targets);
+        is_allowed
+    }
+
+    /// Removes the blocks that no entry reaches, in linear time, and tells whether there were any. One
+    /// that is [named](BlockRule::Named) elsewhere is emptied instead.
+    pub fn remove_unreachable_blocks(&mut self) -> bool {
+        let mut dead = self.mirror.unreachable();
+        dead.retain(|&block| {
+            let only = self.terminator(block);
+            let is_stub = self.lines(block).eq([only])
+                && self.joins(block).is_empty()
+                && matches!(self.op(only), Op::Unreachable | Op::Return)
+                && self.operands_of(only).all(|it| self.constant(it).is_some());
+            !(is_stub && self.blocks[block].rule == BlockRule::Named)
+        });
+        self.remove_blocks(&dead);
+        !dead.is_empty()
+    }
+
+    /// No other block has an edge to one of `dead`.
+    fn remove_blocks(&mut self, dead: &[Block]) {
+        if dead.is_empty() {
+            return;
+        }
+        dead.iter().for_each(|&block| self.disconnect(block, None));
+        for &block in dead {
+            self.remove_joins(block, |_| true);
+            while let Some(line) = self.blocks[block].last.get() {
+                self.discard(line);
+            }
+            if self.blocks[block].rule == BlockRule::Named {
+                let end = self.create(Head::new(Op::Unreachable, Flags::NONE), None, &[]);
+                self.append(end, block);
+            } else {
+                self.forget_block(block);
+            }
+        }
+        self.graph_changed(|_| {
+            let dead = dead.to_vec();
+            Box::new(move |to| to.removed_blocks(&dead))
+        });
+    }
+
+    /// The target of an empty `block`, and for each edge into it, in order, what it would pass there.
+    fn rows_past(&self, block: Block) -> Option<(Block, Vec<(EditedEdge, Vec<Value>)>)> {
+        let (jump, last) = (self.mirror.outgoing(block).next()?, self.terminator(block));
+        let (target, joins) = (self.mirror.edges[jump].to, self.joins(block));
+        let is_own = |value: Value| self.values[value].definition == Definition::Join(block);
+        let uses: usize = joins.iter().map(|&join| self.use_count(join)).sum();
+        if self.previous(last).is_some()
+            || target == block
+            || !self.only_jumps(block)
+            || self.is_pinned(block)
+            || uses != self.row(jump).chain(self.operands_of(last)).filter(|&it| is_own(it)).count()
+        {
+            return None;
+        }
+        let mut places: Vec<_> = joins.iter().copied().zip(0..).collect();
+        places.sort_unstable();
+        let place =
+            |input| places.binary_search_by_key(&input, |it| it.0).ok().map(|at| places[at].1);
+        let mut edges: Vec<_> = self.mirror.incoming(block).collect();
+        edges.sort_unstable();
+        let row_of = |edge: EditedEdge| {
+            let (at, source) = (self.edge(edge), self.terminator(self.mirror.edges[edge].from));
+            let forward = |input| {
+                let passed = place(input).map_or(input, |index| self.input(at, index));
+                // Not every IR lets a branch pass its own result.
+                (self.definition(passed) != Some(source)).then_some(passed)
+            };
+            Some((edge, self.row(jump).map(forward).collect::<Option<_>>()?))
+        };
+        Some((target, edges.into_iter().map(row_of).collect::<Option<_>>()?))
+    }
+
+    fn can_lead(&mut self, edge: EditedEdge, to: Block, row: &[Value]) -> bool {
+        let from = self.mirror.edges[edge].from;
+        let parallel = if row.is_empty() { None } else { self.mirror.between(from, to) };
+        parallel.is_none_or(|other| self.row(other).eq(row.iter().map(|&it| self.resolve(it))))
+            && self.can_redirect(self.edge(edge), to)
+    }
+
+    pub(super) fn lead(&mut self, edge: EditedEdge, to: Block, row: &[Value]) {
+        let (named, old) = (self.edge(edge), self.mirror.edges[edge].to);
+        if old != to {
+            self.edges[edge].mark = Packed::from(self.mark_if_led(edge, to));
+        }
+        self.set_row(edge, row);
+        self.mirror.redirect(edge, to);
+        self.graph_changed(|_| Box::new(move |observer| observer.redirected(named, old, to)));
     }
 }

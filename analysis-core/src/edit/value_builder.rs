@@ -3,12 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::join_reader::defined;
-use super::values::reached;
-use super::{EditCode, Editor, Input};
-use crate::code::{Code, InstKind};
+use super::{Editor, Refusal, WriteBack};
 use crate::ssa::{Builder, PendingPhi, Reaching};
-use crate::{Edge, IdMap, Numbering, Sink};
+use crate::{Edge, IdMap, Numbering};
 
 /// A [`Builder`] whose reads give the IR's own values, and that adds the joins itself.
 ///
@@ -82,31 +79,65 @@ impl<B: Numbering, X: Numbering, V: Numbering> ValueBuilder<B, X, V> {
     }
 
     /// Adds the joins that are needed to `code`, and replaces and removes the placeholders.
-    pub fn finish<C>(self, code: &mut C)
+    ///
+    /// # Errors
+    ///
+    /// If `code` is not the function that was built, or as for [`Editor::rewrite`].
+    pub fn finish<C>(self, code: &mut C) -> Result<(), Refusal<B::Id, C::Inst>>
     where
-        C: EditCode<Block = B::Id> + Code<Value = V::Id> + ?Sized,
+        C: WriteBack<Block = B::Id, Value = V::Id> + ?Sized,
     {
         let Self { builder, placeholders, likes, .. } = self;
-        let (built, mut editor) = (builder.finish(), Editor::new(code));
-        let joins = editor.add_phis(built.phis(), |&variable| likes[variable], Input::Value);
-        for (value, &held) in placeholders.iter() {
-            editor.replace_value(value, reached(built.resolve(held), &joins, Input::Value));
-        }
-        let (mut insts, mut operands) = (Sink::new(), Sink::new());
-        for block in editor.blocks().collect::<Vec<_>>() {
-            editor.remove_joins(block, |join| placeholders.contains_key(join));
-            insts.items.clear();
-            editor.cfg().instructions(block, &mut insts);
-            for &(inst, _) in &insts.items {
-                let result =
-                    operands.collect(|out| editor.cfg().operands(inst, out)).find_map(defined);
-                if result.is_some_and(|value| placeholders.contains_key(value))
-                    && editor.cfg().kind(inst) != InstKind::Phi
-                {
-                    editor.remove_instruction(inst);
+        let built = builder.finish();
+        Editor::default().mend_with(
+            code,
+            &|value| placeholders.contains_key(value),
+            |editor, origins| {
+                let is_read = |phi: &crate::ssa::Phi<_, _, _>| {
+                    origins.block(phi.block).is_some_and(|block| {
+                        let target = |edge: Edge<_>| {
+                            editor.successors_of(origins.block(edge.from)?).nth(edge.slot)
+                        };
+                        editor.in_degree(block) == phi.inputs.len()
+                            && phi.inputs.iter().all(|it| target(it.0) == Some(block))
+                    })
+                };
+                if !built.phis().iter().all(is_read) {
+                    return Err(Refusal::whole(
+                        "the builder was told of other edges than the function has",
+                    ));
                 }
-            }
-        }
+                let value = |_: &mut Editor, id| origins.known_value(id);
+                let typed = |editor: &Editor, index: usize| {
+                    let like = origins.known_value(likes[built.phis()[index].variable]);
+                    (editor.ty(like), like)
+                };
+                let joins =
+                    editor.add_planned(built.phis(), |it| origins.known_block(it), typed, value);
+                let mut homes = Vec::new();
+                for (placeholder, &held) in
+                    placeholders.iter().filter_map(|(it, held)| Some((origins.value(it)?, held)))
+                {
+                    let with =
+                        editor.reached(built.resolve(held), &joins, editor.ty(placeholder), value);
+                    match editor.definition(placeholder) {
+                        Some(inst) => editor.remove_instruction(inst),
+                        None => homes.extend(editor.home(placeholder)),
+                    }
+                    editor.replace_value(placeholder, with);
+                }
+                homes.sort_unstable();
+                homes.dedup();
+                let is_placeholder = |join| {
+                    origins
+                        .values
+                        .get(join)
+                        .is_some_and(|id| id.is_some_and(|id| placeholders.contains_key(id)))
+                };
+                homes.into_iter().for_each(|block| _ = editor.remove_joins(block, is_placeholder));
+                Ok(())
+            },
+        )
     }
 }
 

@@ -9,8 +9,8 @@ use once_cell::race::OnceBox;
 
 use super::{Reader, SnapshotOf};
 use crate::code::Code;
-use crate::memory::{Aliases, Aliasing, States};
-use crate::poison::{Descriptions, Semantics};
+use crate::meaning::{Descriptions, Semantics};
+use crate::memory::{Aliases, States};
 
 /// A function read once, from which any number of analyses can be built.
 ///
@@ -40,6 +40,12 @@ use crate::poison::{Descriptions, Semantics};
 pub struct Analyses<'c, C: Code + ?Sized> {
     code: &'c C,
     snapshot: SnapshotOf<C>,
+    meaning: Arc<Meaning>,
+}
+
+/// What has been worked out from the semantics.
+#[derive(Default)]
+pub(crate) struct Meaning {
     descriptions: OnceBox<Arc<Descriptions>>,
     memory_states: OnceBox<Arc<States>>,
     aliases: OnceBox<Arc<Aliases>>,
@@ -54,13 +60,19 @@ impl<'c, C: Code + ?Sized> Analyses<'c, C> {
     }
 
     pub(super) fn of_snapshot(code: &'c C, snapshot: SnapshotOf<C>) -> Self {
-        Self {
-            code,
-            snapshot,
-            descriptions: OnceBox::new(),
-            memory_states: OnceBox::new(),
-            aliases: OnceBox::new(),
-        }
+        Self::of_parts(code, (snapshot, Arc::default()))
+    }
+
+    /// The parts must be those of `code` as it is now.
+    pub(crate) fn of_parts(
+        code: &'c C,
+        (snapshot, meaning): (SnapshotOf<C>, Arc<Meaning>),
+    ) -> Self {
+        Self { code, snapshot, meaning }
+    }
+
+    pub(crate) fn into_parts(self) -> (SnapshotOf<C>, Arc<Meaning>) {
+        (self.snapshot, self.meaning)
     }
 
     /// The IR that was read.
@@ -77,19 +89,17 @@ impl<'c, C: Code + ?Sized> Analyses<'c, C> {
 impl<C: Semantics + ?Sized> Analyses<'_, C> {
     pub(crate) fn descriptions(&self) -> &Arc<Descriptions> {
         let read = || Box::new(Arc::new(Descriptions::read(self.code, &self.snapshot.code)));
-        self.descriptions.get_or_init(read)
+        self.meaning.descriptions.get_or_init(read)
     }
 
     pub(crate) fn memory_states(&self) -> &Arc<States> {
         let build = || Box::new(Arc::new(States::new(self.body(), self.descriptions())));
-        self.memory_states.get_or_init(build)
+        self.meaning.memory_states.get_or_init(build)
     }
-}
 
-impl<C: Aliasing + ?Sized> Analyses<'_, C> {
     pub(crate) fn aliases(&self) -> &Arc<Aliases> {
         let read = || Aliases::read(self.code, &self.snapshot.code, self.descriptions());
-        self.aliases.get_or_init(|| Box::new(Arc::new(read())))
+        self.meaning.aliases.get_or_init(|| Box::new(Arc::new(read())))
     }
 }
 

@@ -1,7 +1,10 @@
 //! A function's code in numbers, which is all that the algorithms see of it.
 
 use alloc::vec::Vec;
+use core::hash::{Hash, Hasher};
 use core::mem;
+
+use rustc_hash::FxHasher;
 
 use super::definitions::Uses;
 use super::{Definitions, Flow, Joins};
@@ -75,7 +78,7 @@ pub(crate) struct Op {
     pub(crate) role: Role,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Use,
     Argument(Argument),
@@ -257,6 +260,15 @@ impl Body {
     #[inline]
     pub(crate) fn joins(&self) -> &Joins {
         self.derived.joins.get(|joins| *joins = Joins::new(self))
+    }
+
+    /// A hash of the graph, the instructions and the operands, by which a plan knows its code again.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        (self.flow.ends(), &self.flow.entries, &self.parameters.items).hash(&mut hasher);
+        self.insts.items.iter().for_each(|it| (it.block, it.kind).hash(&mut hasher));
+        self.operands.items.iter().for_each(|it| (it.value, it.inst, it.role).hash(&mut hasher));
+        hasher.finish()
     }
 
     /// Works the definitions out now, in the memory of the last ones.

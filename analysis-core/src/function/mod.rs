@@ -27,6 +27,7 @@ mod read;
 mod snapshot;
 
 pub use analyses::Analyses;
+pub(crate) use analyses::Meaning;
 pub(crate) use body::{Body, Op, Role};
 pub(crate) use definitions::{Def, Definitions};
 pub(crate) use dominance::Dominance;

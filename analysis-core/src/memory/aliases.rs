@@ -16,60 +16,13 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::HashSet;
-use rustc_hash::FxBuildHasher;
-
-use super::{Address, Aliasing, Base};
-use crate::Sink;
+use super::pointers::{Object, Pointer, Pointers};
 use crate::function::{Body, NamedCode};
-use crate::index::{Block, Buckets, Inst, Packed, Table, Value};
-use crate::poison::{Behavior, Descriptions};
-
-/// Offsets and sizes stay below this, so that no two differ by a full turn of a 32-bit address.
-const FARTHEST: u64 = 1 << 30;
+use crate::index::{Block, Inst, Table, Value};
+use crate::meaning::{Behavior, Description, Descriptions, Flags, Location, Op, Semantics};
 
 /// An instruction with more locations counts as touching everything, which keeps each query quick.
 const MOST_LOCATIONS: usize = 32;
-
-/// An instruction with more operands counts as capturing them all. To ask about each would be
-/// quadratic, since an IR must search them for its answer.
-const MOST_OPERANDS: usize = 256;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Object {
-    /// Even the slots that never escape.
-    Everything,
-    Unknown,
-    /// Whatever the caller points to, which is no slot.
-    Argument,
-    Global(u32),
-    EscapedSlot(u32),
-    Slot(u32),
-    Constant,
-}
-
-impl Object {
-    #[inline]
-    fn may_be(self, other: Self) -> bool {
-        use Object::*;
-        match (self, other) {
-            (Constant, _) | (_, Constant) => false,
-            (Everything, _) | (_, Everything) => true,
-            (Slot(_), _) | (_, Slot(_)) => self == other,
-            (Unknown, _) | (_, Unknown) => true,
-            (Argument, Global(_)) | (Global(_), Argument) => true,
-            _ => self == other,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Pointer {
-    object: Object,
-    /// None for the start of the object.
-    anchor: Packed<Value>,
-    offset: i32,
-}
 
 /// A location, with its chain of addresses followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +53,7 @@ impl Trip<'_> {
 
 impl Extent {
     fn all_of(object: Object, is_written: bool) -> Self {
-        let start = Pointer { object, anchor: Packed::NONE, offset: 0 };
+        let start = Pointer::start_of(object);
         Self { start, size: None, region: None, is_written }
     }
 
@@ -124,136 +77,127 @@ impl Extent {
 
 /// What each instruction reads and writes.
 pub(crate) struct Aliases {
-    extents: Buckets<Inst, Extent>,
+    /// Where those of each instruction start and end in `extents`.
+    places: Table<Inst, (u32, u32)>,
+    extents: Vec<Extent>,
 }
 
 impl Aliases {
-    pub(crate) fn read<C: Aliasing + ?Sized>(
+    pub(crate) fn read<C: Semantics + ?Sized>(
         code: &C,
         named: &NamedCode<C::InstNumbering, C::ValueNumbering>,
         descriptions: &Descriptions,
     ) -> Self {
-        let NamedCode { insts, body, .. } = named;
-        let is_ssa = !body.definitions().has_several();
-        let pointers = is_ssa.then(|| Pointers::read(code, named));
-        let (mut extents, mut locations) = (Buckets::with_capacity(insts.len()), Sink::new());
-        for inst in body.all_insts() {
+        let NamedCode { values, body, .. } = named;
+        // What is not looked at below, such as unreachable code, touches everything.
+        let extents =
+            [false, true].map(|is_written| Extent::all_of(Object::Everything, is_written));
+        let everything = |inst| {
             let footprint = descriptions.footprint(inst);
-            if footprint.touches_memory() {
-                locations.items.clear();
-                code.locations(insts.id(inst), &mut locations);
-                let is_written = footprint.changes_memory();
-                let is_boundless = descriptions.behavior(inst).contains(Behavior::BARRIER)
-                    || locations.items.len() > MOST_LOCATIONS;
-                match pointers.as_ref().filter(|_| !is_boundless) {
-                    None => extents.items.push(Extent::all_of(Object::Everything, is_written)),
-                    Some(_) if locations.items.is_empty() => {
-                        extents.items.push(Extent::all_of(Object::Unknown, is_written));
+            let start = u32::from(footprint.changes_memory());
+            (start, start + u32::from(footprint.touches_memory()))
+        };
+        let mut this =
+            Self { places: body.all_insts().map(everything).collect(), extents: extents.into() };
+        if body.definitions().has_several() {
+            return this;
+        }
+        let (mut pointers, mut it) = (Pointers::new(code, named), Description::default());
+        let mut operands = Vec::new();
+        for inst in body.flow.order().reverse_postorder().flat_map(|block| body.insts(block)) {
+            named.describe(code, inst, &mut it);
+            operands.clear();
+            operands.extend(
+                it.operands.iter().map(|term| pointers.of_term(term, |v| values.number(v))),
+            );
+            let result = body.results_of(inst).next();
+            pointers.follow(&it, &operands, result);
+            let footprint = descriptions.footprint(inst);
+            if footprint.touches_memory()
+                && !descriptions.behavior(inst).contains(Behavior::BARRIER)
+            {
+                let start = this.extents.len();
+                this.add(&it, &operands, footprint.changes_memory());
+                if let Some(new) = result.filter(|_| it.flags().contains(Flags::NEW_OBJECT)) {
+                    this.extents.push(Extent::all_of(pointers.of[new].object, true));
+                }
+                match this.extents.len() - start {
+                    ..=MOST_LOCATIONS => {
+                        this.places[inst] = (start as u32, this.extents.len() as u32)
                     }
-                    Some(pointers) => {
-                        extents.items.extend(locations.items.iter().map(|(at, _)| {
-                            let (start, is_exact) = pointers.follow(at.address, named);
-                            let size = at.size.filter(|&size| is_exact && size < FARTHEST);
-                            let size = size.map(|size| size as u32);
-                            Extent { start, size, region: at.region, is_written: at.is_written }
-                        }))
-                    }
+                    _ => this.extents.truncate(start),
                 }
             }
-            extents.close();
         }
-        Self { extents }
+        pointers.note_joins(body);
+        this.extents.iter_mut().for_each(|it| it.start.object = pointers.settled(it.start.object));
+        this
+    }
+
+    /// Adds the extents of an instruction whose `operands` point as given.
+    #[inline]
+    fn add<V: Copy>(&mut self, it: &Description<V>, operands: &[Pointer], is_written: bool) {
+        let (access, is_immutable) = (it.access(), it.flags().contains(Flags::IMMUTABLE));
+        let mut add = |Location { operand, offset, size, region, is_written }| {
+            let base = operand.and_then(|index| operands.get(index).copied());
+            let base = base.unwrap_or(Pointer::start_of(Object::Unknown));
+            let exact = base.plus(Some(offset)).filter(|_| operand.is_some() && base.is_placed());
+            let size = size.filter(|&size| exact.is_some() && size < Pointer::FARTHEST);
+            let mut start = exact.unwrap_or(Pointer::start_of(base.object));
+            if is_immutable && !is_written {
+                start.object = Object::Constant;
+            }
+            self.extents.push(Extent {
+                start,
+                size: size.map(|size| size as u32),
+                region,
+                is_written,
+            });
+        };
+        let at = |operand, size, is_written| {
+            let (offset, region) = (access.offset.into(), access.region);
+            Location { operand: Some(operand), offset, size, region, is_written }
+        };
+        let size = Some(access.size.into()).filter(|&size| size > 0);
+        let length = || it.operands.get(2)?.constant()?.as_int()?.to_u64();
+        let is_ordinary = !it.head.behavior.intersects(Behavior::EFFECTS | Behavior::WRITES_MEMORY);
+        match it.op() {
+            Op::Load if is_ordinary => add(at(0, size, false)),
+            Op::Store if is_ordinary => add(at(1, size, true)),
+            Op::FillMemory if is_ordinary => add(at(0, length(), true)),
+            Op::CopyMemory if is_ordinary => {
+                [at(0, length(), true), at(1, length(), false)].into_iter().for_each(add)
+            }
+            Op::LifetimeStart | Op::LifetimeEnd => add(at(0, None, true)),
+            _ if !it.locations.is_empty() => it.locations.iter().copied().for_each(add),
+            _ => {
+                let any = |operand| Location { is_written, ..Location::read(operand, None) };
+                let is_slot = |&index: &usize| matches!(operands[index].object, Object::Slot(_));
+                add(any(None));
+                (0..operands.len()).filter(is_slot).for_each(|index| add(any(Some(index))));
+            }
+        }
+    }
+
+    #[inline]
+    fn of(&self, inst: Inst) -> &[Extent] {
+        let (start, end) = self.places[inst];
+        &self.extents[start as usize..end as usize]
     }
 
     /// Whether `writer` may change memory that `other` reads or writes.
     #[inline]
     pub(crate) fn may_clobber(&self, writer: Inst, other: Inst, trip: Trip<'_>) -> bool {
-        let mut written = self.extents[writer].iter().filter(|extent| extent.is_written);
-        written.any(|a| self.extents[other].iter().any(|b| a.may_overlap(b, trip)))
+        let mut written = self.of(writer).iter().filter(|extent| extent.is_written);
+        written.any(|a| self.of(other).iter().any(|b| a.may_overlap(b, trip)))
     }
 
     /// Whether all that `inst` reads is memory that never changes.
     pub(crate) fn reads_only_constants(&self, inst: Inst) -> bool {
-        self.extents[inst].iter().all(|extent| extent.start.object == Object::Constant)
+        self.of(inst).iter().all(|extent| extent.start.object == Object::Constant)
     }
 
     pub(super) fn only_extent(&self, inst: Inst) -> Option<Extent> {
-        if let [only] = self.extents[inst] { Some(only) } else { None }
-    }
-}
-
-/// Where each value points.
-struct Pointers {
-    of: Table<Value, Pointer>,
-    escaped: HashSet<u32, FxBuildHasher>,
-}
-
-impl Pointers {
-    fn read<C: Aliasing + ?Sized>(
-        code: &C,
-        named: &NamedCode<C::InstNumbering, C::ValueNumbering>,
-    ) -> Self {
-        let NamedCode { insts, values, body } = named;
-        let itself = |value, object| Pointer { object, anchor: Packed::some(value), offset: 0 };
-        let of = values.numbers().map(|value| itself(value, Object::Unknown)).collect();
-        let mut this = Self { of, escaped: HashSet::default() };
-        for &entry in body.flow.entries.iter().filter(|&&it| body.flow.incoming(it).is_empty()) {
-            body.parameters(entry).iter().for_each(|&it| this.of[it].object = Object::Argument);
-        }
-        let mut in_slots = Vec::new();
-        let mut describe = |value| {
-            let Some(address) = code.address(values.id(value)) else { return };
-            let (pointer, is_exact) = this.follow(address, named);
-            this.of[value] = if is_exact { pointer } else { itself(value, pointer.object) };
-            if let Object::Slot(slot) = pointer.object {
-                in_slots.push((value, slot));
-            }
-        };
-        for block in body.flow.order().reverse_postorder() {
-            body.parameters(block).iter().copied().for_each(&mut describe);
-            let operands = &body.operands[body.sites_of_all(body.insts(block))];
-            operands.iter().filter_map(|op| op.written()).for_each(&mut describe);
-        }
-        for (value, slot) in in_slots {
-            let mut users = body.uses()[value].iter().map(|&site| body.operands[site].inst);
-            if !this.escaped.contains(&slot)
-                && users.any(|user| {
-                    body.operands_of(user).len() > MOST_OPERANDS
-                        || code.captures(insts.id(user), values.id(value))
-                })
-            {
-                this.escaped.insert(slot);
-            }
-        }
-        this
-    }
-
-    /// Where `address` points, and whether the anchor and the offset mean anything.
-    #[inline]
-    fn follow<I: crate::Numbering, V: crate::Numbering>(
-        &self,
-        address: Address<V::Id>,
-        named: &NamedCode<I, V>,
-    ) -> (Pointer, bool) {
-        let start_of = |object| Pointer { object, anchor: Packed::NONE, offset: 0 };
-        let base = match address.base {
-            Base::Value(value) => named.values.number(value).map(|value| self.of[value]),
-            Base::Global(global) => Some(start_of(Object::Global(global))),
-            Base::Slot(slot) => Some(start_of(Object::Slot(slot))),
-            Base::Constant => Some(start_of(Object::Constant)),
-            Base::Unknown => None,
-        };
-        let Some(mut base) = base else { return (start_of(Object::Unknown), false) };
-        match base.object {
-            Object::Slot(slot) if self.escaped.contains(&slot) => {
-                base.object = Object::EscapedSlot(slot);
-            }
-            _ => {}
-        }
-        let offset = address.offset.and_then(|step| step.checked_add(base.offset.into()));
-        match offset.filter(|offset| offset.unsigned_abs() < FARTHEST) {
-            Some(offset) => (Pointer { offset: offset as i32, ..base }, true),
-            None => (start_of(base.object), false),
-        }
+        if let &[only] = self.of(inst) { Some(only) } else { None }
     }
 }

@@ -29,10 +29,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::aliases::Extent;
 use super::states::{Origin, StateData};
-use super::{Aliases, Aliasing, MemorySsa, MemoryState, State, States, Trip};
+use super::{Aliases, MemorySsa, MemoryState, State, States, Trip};
 use crate::code::{Analyses, Code};
 use crate::function::Body;
 use crate::index::{Inst, Table};
+use crate::meaning::Semantics;
 use crate::{Cfg, Numbering};
 
 const DEFAULT_BUDGET: usize = 256;
@@ -63,7 +64,7 @@ pub struct ClobberSearch<B: Numbering, I: Numbering, V: Numbering> {
 pub type ClobberSearchOf<C> =
     ClobberSearch<<C as Cfg>::Numbering, <C as Code>::InstNumbering, <C as Code>::ValueNumbering>;
 
-impl<C: Aliasing + ?Sized> Analyses<'_, C> {
+impl<C: Semantics + ?Sized> Analyses<'_, C> {
     /// Prepares to search the function's memory SSA form for clobbers.
     pub fn clobber_search(&self) -> ClobberSearchOf<C> {
         ClobberSearch { ssa: self.memory_ssa(), walker: self.walker() }

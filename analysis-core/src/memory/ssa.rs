@@ -20,7 +20,7 @@ use core::fmt;
 
 use super::states::{Origin, State, States};
 use crate::code::{Analyses, Code, Snapshot};
-use crate::poison::Semantics;
+use crate::meaning::Semantics;
 use crate::{Cfg, Edge, Numbering};
 
 /// A state of memory, named by what made it.

@@ -2,7 +2,7 @@
 
 use crate::function::Body;
 use crate::index::{Block, Buckets, Index, Inst, Packed, Span, Table, Value, index_type};
-use crate::poison::Descriptions;
+use crate::meaning::Descriptions;
 use crate::ssa::{Held, Input, Method, Problem, StandIn, Step, Variable, solve};
 
 index_type! {

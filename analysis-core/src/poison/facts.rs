@@ -3,23 +3,25 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::certainty::{Certainty, Place};
-use super::rules::{Footprint, UNSPECULATABLE};
-use super::{Behavior, Descriptions, Flaw, Hazard, Model, OperandRole, Refusal, RegisterAccess};
+use super::{Flaw, Model};
 use crate::function::{Body, Def, Role};
 use crate::index::{Block, Buckets, Inst, Packed, Table, Value};
+use crate::meaning::{
+    Behavior, Descriptions, Footprint, OperandRole, RegisterAccess, UNSPECULATABLE,
+};
+use crate::motion::{Certainty, Hazard, Place, Refusal};
 
 /// A set of [`Flaw`]s.
-pub(super) type Flaws = u8;
+pub(crate) type Flaws = u8;
 const POISON: Flaws = 1;
 const UNDEF: Flaws = 2;
 const BOTH: Flaws = POISON | UNDEF;
 
 /// An answer in numbers.
-pub(super) type Verdict<T = ()> = Result<T, Refusal<Block, Inst, Value>>;
+pub(crate) type Verdict<T = ()> = Result<T, Refusal<Block, Inst, Value>>;
 
 impl Flaw {
-    pub(super) fn bit(self) -> Flaws {
+    pub(crate) fn bit(self) -> Flaws {
         match self {
             Self::Poison => POISON,
             Self::Undef => UNDEF,
@@ -29,7 +31,7 @@ impl Flaw {
 
 impl Behavior {
     #[inline]
-    pub(super) fn created_flaws(self) -> Flaws {
+    pub(crate) fn created_flaws(self) -> Flaws {
         let flaw = |flag, flaw| if self.contains(flag) { flaw } else { 0 };
         flaw(Self::CREATES_POISON, POISON) | flaw(Self::CREATES_UNDEF, UNDEF)
     }
@@ -45,15 +47,15 @@ struct ValueFacts {
 }
 
 #[derive(Clone)]
-pub(super) struct Facts {
-    pub(super) descriptions: Arc<Descriptions>,
-    pub(super) model: Model,
-    pub(super) certainty: Certainty,
+pub(crate) struct Facts {
+    pub(crate) descriptions: Arc<Descriptions>,
+    pub(crate) model: Model,
+    pub(crate) certainty: Certainty,
     values: Table<Value, ValueFacts>,
 }
 
 impl Facts {
-    pub(super) fn new(body: &Body, descriptions: Arc<Descriptions>, model: Model) -> Self {
+    pub(crate) fn new(body: &Body, descriptions: Arc<Descriptions>, model: Model) -> Self {
         let values = Table::filled(body.value_count(), ValueFacts::default());
         let mut facts = Self { values, ..Self::without_flaws(body, descriptions, model) };
         if model == Model::Deferred {
@@ -65,7 +67,7 @@ impl Facts {
     }
 
     /// All but the facts about values.
-    pub(super) fn without_flaws(
+    pub(crate) fn without_flaws(
         body: &Body,
         descriptions: Arc<Descriptions>,
         model: Model,
@@ -177,18 +179,18 @@ impl Facts {
     }
 
     /// The input from which `value` may get `flaw`, unless it is a source itself.
-    pub(super) fn cause(&self, value: Value, flaw: Flaw) -> Option<Value> {
+    pub(crate) fn cause(&self, value: Value, flaw: Flaw) -> Option<Value> {
         self.values[value].causes[usize::from(flaw == Flaw::Undef)].get()
     }
 
     #[inline]
-    pub(super) fn flaws(&self, value: Value) -> Flaws {
+    pub(crate) fn flaws(&self, value: Value) -> Flaws {
         self.values[value].flaws
     }
 
     /// What `inst` may do under the model.
     #[inline]
-    pub(super) fn behavior(&self, inst: Inst) -> Behavior {
+    pub(crate) fn behavior(&self, inst: Inst) -> Behavior {
         let behavior = self.descriptions.behavior(inst);
         match self.model {
             Model::Deferred => behavior,
@@ -200,12 +202,12 @@ impl Facts {
     }
 
     #[inline]
-    pub(super) fn footprint(&self, inst: Inst) -> Footprint<'_> {
+    pub(crate) fn footprint(&self, inst: Inst) -> Footprint<'_> {
         Footprint { behavior: self.behavior(inst), ..self.descriptions.footprint(inst) }
     }
 
     #[inline]
-    pub(super) fn is_speculatable(&self, body: &Body, inst: Inst) -> bool {
+    pub(crate) fn is_speculatable(&self, body: &Body, inst: Inst) -> bool {
         let is_plain = || !self.descriptions.has_registers() && !body.definitions().has_several();
         !self.behavior(inst).intersects(UNSPECULATABLE | Behavior::LOCAL_PROMISES)
             && !self.may_meet_free(inst)
@@ -220,12 +222,12 @@ impl Facts {
     }
 
     /// The last check on an instruction that is to run where it did not.
-    pub(super) fn keeps_promises(&self, inst: Inst) -> Verdict {
+    pub(crate) fn keeps_promises(&self, inst: Inst) -> Verdict {
         let has_promises = self.behavior(inst).contains(Behavior::LOCAL_PROMISES);
         if has_promises { Err(Refusal::MustDrop { inst }) } else { Ok(()) }
     }
 
-    pub(super) fn may_speculate(&self, body: &Body, inst: Inst) -> Verdict {
+    pub(crate) fn may_speculate(&self, body: &Body, inst: Inst) -> Verdict {
         let footprint = self.footprint(inst);
         // With no target to look at, a clobbered register may be in use there.
         let clobbers = |access| matches!(access, &RegisterAccess::Clobber(_));

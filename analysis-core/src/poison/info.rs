@@ -60,7 +60,7 @@ use crate::index::{Inst, Span, Value};
 #[derive(Clone)]
 pub struct PoisonInfo<I: Numbering, V: Numbering> {
     code: Arc<NamedCode<I, V>>,
-    pub(super) facts: Facts,
+    pub(crate) facts: Facts,
 }
 
 /// The type of [`PoisonInfo`] for the IR `C`.

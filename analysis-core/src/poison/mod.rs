@@ -1,4 +1,4 @@
-//! Poison, undef and freeze, and the code motion that they allow.
+//! Poison, undef and freeze.
 //!
 //! *Poison* is the result of an operation that broke its promise, such as an addition that
 //! overflows though flagged not to. It spreads to what is computed from it, and is undefined
@@ -10,33 +10,22 @@
 //! are well defined, and [`Motion`] which moves are safe. The rules are the same at every level of
 //! a compiler; the one choice is the [`Model`].
 //!
-//! A move is *safe* when it only narrows what the program can do: on any input for which no run of
-//! the old program has undefined behaviour, each run of the new one is a run of the old. Where the
-//! facts do not suffice, the answer is no.
-//!
 //! The examples use `Program`, the tiny IR of the `meetpoint-reference` crate, in which a number
 //! names both an instruction and its result.
 
-mod behavior;
-mod certainty;
-mod descriptions;
 mod facts;
-mod hoist_plan;
 mod info;
-mod invariants;
-mod motion;
-mod nest_planner;
-mod planner;
-mod refusal;
-mod rules;
-mod semantics;
+mod model;
 mod witness;
 
-pub use behavior::Behavior;
-pub(crate) use descriptions::Descriptions;
-pub use hoist_plan::{Hoist, HoistPlan, HoistPlanOf, Landing, Preheaders};
+pub(crate) use facts::{Facts, Verdict};
 pub use info::{PoisonInfo, PoisonInfoOf};
-pub use motion::{Condition, Motion, MotionOf};
-pub use refusal::{Dependence, Hazard, Refusal};
-pub use semantics::{Model, OperandRole, RegisterAccess, Semantics};
+pub use model::Model;
 pub use witness::{Flaw, FlawChain, FlawSource};
+
+#[doc(no_inline)]
+pub use crate::hoisting::{Hoist, HoistPlan, HoistPlanOf, Landing, Preheaders};
+#[doc(no_inline)]
+pub use crate::meaning::{Behavior, OperandRole, RegisterAccess, Semantics};
+#[doc(no_inline)]
+pub use crate::motion::{Condition, Dependence, Hazard, Motion, MotionOf, Refusal};

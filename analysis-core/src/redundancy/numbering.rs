@@ -31,14 +31,13 @@
 
 use alloc::vec::Vec;
 
-use super::Operations;
 use super::joins::Guesses;
 use super::keys::Keys;
 use super::walk::{IsUnchanged, Walk};
 use crate::code::Analyses;
 use crate::function::Body;
 use crate::index::{Block, Inst, Table, Value};
-use crate::poison::Descriptions;
+use crate::meaning::{Descriptions, Semantics};
 
 /// A wrong guess about one phi can hide one about another, but seldom more than a few deep.
 const MOST_GUESSING_WALKS: usize = 6;
@@ -74,7 +73,7 @@ pub enum Leader<I, V> {
     StoredConstant(I),
 }
 
-impl<C: Operations + ?Sized> Analyses<'_, C> {
+impl<C: Semantics + ?Sized> Analyses<'_, C> {
     /// The redundant values of the reachable code, which must be in SSA form, block by block.
     ///
     /// Replace all of them or none, since one may be redundant only because another is. That only narrows

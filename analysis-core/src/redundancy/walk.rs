@@ -11,7 +11,7 @@ use super::table::Interner;
 use super::{Leader, Operation, Redundancy};
 use crate::function::{Body, Def, Join};
 use crate::index::{Block, Index, Inst, Packed, Table, Value, index_type};
-use crate::poison::{Behavior, Descriptions};
+use crate::meaning::{Behavior, Descriptions};
 
 index_type! {
     /// An operator with the leaders of its operands.

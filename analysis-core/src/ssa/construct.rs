@@ -2,6 +2,9 @@
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
 
 use super::promote::{Accesses, Promotion};
 use super::web::{Held, Variable};
@@ -24,6 +27,7 @@ pub struct Construction<B, V: Numbering> {
     replacements: Table<Value, Option<Reaching<V::Id>>>,
     /// The promoted variable that the value is the address of.
     addresses: Table<Value, Packed<Variable>>,
+    fingerprint: u64,
 }
 
 /// The type of [`Construction`] for the IR `F`.
@@ -65,13 +69,6 @@ pub struct TooManyInputs {
     pub limit: usize,
 }
 
-impl TooManyInputs {
-    /// The error for a pass that has met its `limit`.
-    pub fn new(limit: usize) -> Self {
-        Self { limit }
-    }
-}
-
 impl fmt::Display for TooManyInputs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the result would exceed the limit of {} phi inputs", self.limit)
@@ -94,6 +91,7 @@ pub fn construct_within<F: Variables + ?Sized>(
 ) -> Result<ConstructionOf<F>, TooManyInputs> {
     let (flow, blocks) = Flow::read(function);
     let (values, variable_count, accesses) = read_accesses(function, &blocks.ids);
+    let fingerprint = fingerprint(&flow, &accesses);
     let value = |value| values.id(value);
     let variable = |variable: Variable| value(variable.address());
     let promotion = Promotion {
@@ -118,7 +116,15 @@ pub fn construct_within<F: Variables + ?Sized>(
         is_read.then(|| settled.reaching(Held::Value(result), value))
     };
     let replacements = values.numbers().map(replacement).collect();
-    Ok(Construction { values, promoted, phis, replacements, addresses })
+    Ok(Construction { values, promoted, phis, replacements, addresses, fingerprint })
+}
+
+/// A hash by which a plan knows its function again.
+fn fingerprint(flow: &Flow, accesses: &Accesses) -> u64 {
+    let mut hasher = FxHasher::default();
+    (flow.ends(), &accesses.items).hash(&mut hasher);
+    accesses.lengths().for_each(|(_, length)| hasher.write_usize(length));
+    hasher.finish()
 }
 
 /// Numbers the values, variables first, and returns the variables' count and each block's accesses.
@@ -151,6 +157,13 @@ fn read_accesses<F: Variables + ?Sized>(
 }
 
 impl<B, V: Numbering> Construction<B, V> {
+    /// Whether the plan was made for `function` as it is now.
+    pub(crate) fn is_for<F: Variables<Value = V::Id> + ?Sized>(&self, function: &F) -> bool {
+        let (flow, blocks) = Flow::read(function);
+        let (values, _, accesses) = read_accesses(function, &blocks.ids);
+        values.ids == self.values.ids && fingerprint(&flow, &accesses) == self.fingerprint
+    }
+
     /// The variables that the plan does away with, in the order given.
     pub fn promoted(&self) -> &[V::Id] {
         &self.promoted

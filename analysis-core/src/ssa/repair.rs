@@ -21,6 +21,9 @@ use crate::index::{Block, Buckets, EdgeId, Index, Site, Value};
 pub struct Repair<B, I, V> {
     phis: Vec<Phi<B, V, V>>,
     rewrites: Vec<UseRewrite<B, I, V>>,
+    /// What it was made from.
+    pub(crate) definitions: Vec<(V, V)>,
+    pub(crate) fingerprint: u64,
 }
 
 /// An operand to change.
@@ -83,7 +86,8 @@ impl<C: Code + ?Sized> Analyses<'_, C> {
         &self,
         definitions: impl IntoIterator<Item = (C::Value, C::Value)>,
     ) -> Repair<C::Block, C::Inst, C::Value> {
-        let pairs = definitions.into_iter().filter_map(|(original, new)| {
+        let definitions = Vec::from_iter(definitions);
+        let pairs = definitions.iter().filter_map(|&(original, new)| {
             self.value(original).map(|original| (original, self.value(new).unwrap_or(original)))
         });
         let body = self.body();
@@ -100,7 +104,7 @@ impl<C: Code + ?Sized> Analyses<'_, C> {
             let to = settled.reaching(Held::Value(result), value);
             (to != Reaching::Value(value(original))).then(|| UseRewrite { read: self.id(site), to })
         });
-        Repair { phis, rewrites: rewrites.collect() }
+        Repair { phis, rewrites: rewrites.collect(), definitions, fingerprint: body.fingerprint() }
     }
 }
 

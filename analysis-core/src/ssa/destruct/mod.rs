@@ -143,6 +143,7 @@ impl<C: Code + ?Sized> Analyses<'_, C> {
         let schedule = schedule(self.body(), &asked).map_err(|stuck| asked.error(stuck))?;
         Ok(Destruction {
             values: self.code.values.clone(),
+            fingerprint: self.body().fingerprint(),
             names: schedule.names,
             temporaries: schedule.temporaries.iter().map(|&like| self.id(like)).collect(),
             copies: schedule.copies.iter().map(|copies| asked.copies(copies)).collect(),

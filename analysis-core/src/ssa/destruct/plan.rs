@@ -23,6 +23,7 @@ pub struct Destruction<B, I, V: Numbering> {
     pub(super) names: Table<Value, Value>,
     pub(super) temporaries: Vec<V::Id>,
     pub(super) copies: Vec<Copies<B, I, V::Id>>,
+    pub(crate) fingerprint: u64,
 }
 
 /// The type of [`Destruction`] for the IR `C`.

@@ -90,7 +90,7 @@ pub enum Refusal<B, I, V> {
     /// The instruction is not a terminator.
     NotABranch,
     /// The move is safe, but only if an instruction first drops its
-    /// [`local_promises`](super::Semantics::local_promises). Any other refusal takes precedence.
+    /// [`local_promises`](crate::meaning::Semantics::local_promises). Any other refusal takes precedence.
     MustDrop {
         /// The one that would run where it did not.
         inst: I,
@@ -148,7 +148,7 @@ pub enum Dependence {
 
 impl<B, I, V> Refusal<B, I, V> {
     /// The same refusal with other ids.
-    pub(super) fn map<B2, I2, V2>(
+    pub(crate) fn map<B2, I2, V2>(
         self,
         mut block: impl FnMut(B) -> B2,
         mut inst: impl FnMut(I) -> I2,

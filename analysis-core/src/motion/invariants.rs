@@ -6,16 +6,15 @@ use hashbrown::{HashMap, HashSet};
 use rustc_hash::FxBuildHasher;
 
 use super::planner::Planner;
-use super::rules::Footprint;
-use super::{Behavior, RegisterAccess};
 use crate::index::{Block, Inst, Value};
+use crate::meaning::{Behavior, Footprint, RegisterAccess};
 use crate::memory::{Aliases, Trip};
 
 /// A load is held against no more of a cycle's writes than this.
 const MOST_WRITERS: usize = 512;
 
 /// One of a cycle's `writers` that may change what `reader` reads, given that its address does not.
-pub(super) fn clobber_among(
+pub(crate) fn clobber_among(
     writers: &[Inst],
     reader: Inst,
     aliases: Option<&Aliases>,
@@ -60,7 +59,7 @@ impl Changes {
 
 impl Planner<'_> {
     /// A topological sort of the candidates, which leaves out any that waits for a varying input.
-    pub(super) fn invariants(self, header: Block) -> Vec<Inst> {
+    pub(crate) fn invariants(self, header: Block) -> Vec<Inst> {
         let cycle = self.cycles.innermost(header).filter(|&c| self.cycles.header(c) == header);
         let Some(cycle) = cycle else { return Vec::new() };
         let insts = || self.cycles.blocks(cycle).flat_map(|block| self.body.insts(block));

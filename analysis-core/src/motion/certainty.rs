@@ -29,17 +29,17 @@
 //!
 //! O(m log n) time at worst for `n` blocks and `m` edges, and O(log n) for a query.
 
-use super::{Behavior, Descriptions};
 use crate::function::Body;
 use crate::index::{Block, Index, Inst, Table, index_type};
+use crate::meaning::{Behavior, Descriptions};
 use crate::support::JumpTree;
 
 /// A point between instructions.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
-    pub(super) block: Block,
+pub(crate) struct Place {
+    pub(crate) block: Block,
     /// The instruction after it in the layout, which at the end of a block is not the block's own.
-    pub(super) next: Inst,
+    pub(crate) next: Inst,
 }
 
 index_type! {
@@ -56,7 +56,7 @@ impl Start {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Certainty {
+pub(crate) struct Certainty {
     /// The nearest start that is certain from the block's end.
     next: Table<Block, Start>,
     /// A start's parent is its block's `next`, or the root if the block holds a stop.
@@ -66,7 +66,7 @@ pub(super) struct Certainty {
 }
 
 impl Certainty {
-    pub(super) fn new(body: &Body, descriptions: &Descriptions) -> Self {
+    pub(crate) fn new(body: &Body, descriptions: &Descriptions) -> Self {
         let (mut this, mut count) = (Self::default(), 0);
         this.stops.items.reserve_exact(body.all_insts().len() + 1);
         this.stops.push(0);
@@ -85,7 +85,7 @@ impl Certainty {
     /// Whether a run at `from` is certain to arrive at `to`, and does so before it is at `from`
     /// again.
     #[inline]
-    pub(super) fn holds(&self, body: &Body, from: Place, to: Place) -> bool {
+    pub(crate) fn holds(&self, body: &Body, from: Place, to: Place) -> bool {
         if from.block == to.block {
             return from.next <= to.next && self.stops[from.next] == self.stops[to.next];
         }
@@ -111,12 +111,12 @@ impl Certainty {
 
 impl Place {
     #[inline]
-    pub(super) fn before(body: &Body, inst: Inst) -> Self {
+    pub(crate) fn before(body: &Body, inst: Inst) -> Self {
         Self { block: body.block_of(inst), next: inst }
     }
 
     #[inline]
-    pub(super) fn after(body: &Body, inst: Inst) -> Self {
+    pub(crate) fn after(body: &Body, inst: Inst) -> Self {
         Self { block: body.block_of(inst), next: inst.plus(1) }
     }
 }

@@ -1,12 +1,13 @@
 //! The rules that need no control flow: what one instruction rules out, and when two commute.
 
-use super::{Behavior, Dependence, Hazard, RegisterAccess};
+use super::{Behavior, RegisterAccess};
+use crate::motion::{Dependence, Hazard};
 
 /// Everything that is known of one instruction, apart from its values.
 #[derive(Clone, Copy)]
 pub(crate) struct Footprint<'a> {
-    pub(super) behavior: Behavior,
-    pub(super) registers: &'a [RegisterAccess],
+    pub(crate) behavior: Behavior,
+    pub(crate) registers: &'a [RegisterAccess],
 }
 
 const CHANGES_STATE: Behavior = Behavior::WRITES_MEMORY.union(Behavior::EFFECTS);
@@ -23,7 +24,7 @@ const STAYS: Behavior = Behavior::PINNED
 const RUNS_EXACTLY: Behavior = ACTS.union(Behavior::CLOBBERS_REGISTERS);
 
 /// All that rules speculation out, registers and values apart.
-pub(super) const UNSPECULATABLE: Behavior = STAYS.union(RUNS_EXACTLY).union(Behavior::RISKS);
+pub(crate) const UNSPECULATABLE: Behavior = STAYS.union(RUNS_EXACTLY).union(Behavior::RISKS);
 
 /// In the order in which they best explain a refusal.
 const HAZARDS: [(Behavior, Hazard); 11] = [
@@ -41,7 +42,7 @@ const HAZARDS: [(Behavior, Hazard); 11] = [
 ];
 
 impl Footprint<'_> {
-    pub(super) fn is_pinned(self) -> bool {
+    pub(crate) fn is_pinned(self) -> bool {
         self.behavior.intersects(STAYS)
     }
 
@@ -59,7 +60,7 @@ impl Footprint<'_> {
 
     /// The first hazard that it has among these.
     #[inline]
-    pub(super) fn hazard(self, among: Behavior) -> Option<Hazard> {
+    pub(crate) fn hazard(self, among: Behavior) -> Option<Hazard> {
         if !self.behavior.intersects(among) {
             return None;
         }
@@ -69,18 +70,18 @@ impl Footprint<'_> {
 
     /// Why it must run exactly as often as it does.
     #[inline]
-    pub(super) fn effect(self) -> Option<Hazard> {
+    pub(crate) fn effect(self) -> Option<Hazard> {
         self.hazard(RUNS_EXACTLY).or_else(|| self.register_effect())
     }
 
     /// Why it must not run where it did not.
     #[inline]
-    pub(super) fn speculation_hazard(self) -> Option<Hazard> {
+    pub(crate) fn speculation_hazard(self) -> Option<Hazard> {
         self.effect().or_else(|| self.hazard(Behavior::RISKS))
     }
 
     /// Why a second run, straight after the first, could matter or give other results.
-    pub(super) fn repetition_hazard(self) -> Option<Hazard> {
+    pub(crate) fn repetition_hazard(self) -> Option<Hazard> {
         // A trap that the first run got past cannot stop the second.
         Self { behavior: self.behavior.without(Behavior::TRAPS), ..self }
             .effect()
@@ -88,7 +89,7 @@ impl Footprint<'_> {
     }
 
     /// What is left once its local promises are dropped.
-    pub(super) fn without_promises(self) -> Self {
+    pub(crate) fn without_promises(self) -> Self {
         Self { behavior: self.behavior.without(Behavior::LOCAL_PROMISES), ..self }
     }
 
@@ -103,12 +104,12 @@ impl Footprint<'_> {
         self.registers.iter().any(lasts).then_some(Hazard::WritesRegister)
     }
 
-    pub(super) fn reads(self, register: u32) -> bool {
+    pub(crate) fn reads(self, register: u32) -> bool {
         self.registers.contains(&RegisterAccess::Read(register))
     }
 
     /// Whether it is certain to overwrite all of `register`.
-    pub(super) fn overwrites(self, register: u32) -> bool {
+    pub(crate) fn overwrites(self, register: u32) -> bool {
         self.registers.contains(&RegisterAccess::Write(register))
             || self.registers.contains(&RegisterAccess::Clobber(register))
     }
@@ -140,7 +141,7 @@ impl Footprint<'_> {
     }
 
     /// Whether any other instruction can conflict with it, barriers and clobbered registers apart.
-    pub(super) fn is_ordered(self) -> bool {
+    pub(crate) fn is_ordered(self) -> bool {
         self.behavior.intersects(ACTS | SENSES)
             || self.registers.iter().any(|access| !matches!(access, RegisterAccess::Clobber(_)))
     }
@@ -152,7 +153,7 @@ impl Footprint<'_> {
 
 /// Why `first` followed by `second` may not become `second` followed by `first`, values apart.
 /// `may_overlap` tells whether one may write memory that the other accesses.
-pub(super) fn conflict(
+pub(crate) fn conflict(
     first: Footprint<'_>,
     second: Footprint<'_>,
     may_overlap: impl FnOnce() -> bool,

@@ -2,11 +2,11 @@
 
 use core::fmt;
 
-use super::facts::Facts;
 use super::nest_planner::{Plan, plan};
-use super::{Model, Refusal};
 use crate::code::{Analyses, Code, Snapshot};
-use crate::memory::Aliasing;
+use crate::meaning::Semantics;
+use crate::motion::Refusal;
+use crate::poison::{Facts, Model};
 use crate::{Cfg, Numbering};
 
 /// Takes each instruction out of as many cycles as it can leave, and says why it leaves no more.
@@ -47,7 +47,7 @@ pub struct Hoist<B, I> {
     pub inst: I,
     /// Where it goes, after all that went there before it.
     pub to: Landing<B>,
-    /// Whether it must drop its [`local_promises`](super::Semantics::local_promises).
+    /// Whether it must drop its [`local_promises`](Semantics::local_promises).
     pub must_drop: bool,
 }
 
@@ -70,7 +70,7 @@ pub enum Preheaders {
     Existing,
 }
 
-impl<C: Aliasing + ?Sized> Analyses<'_, C> {
+impl<C: Semantics + ?Sized> Analyses<'_, C> {
     /// Plans to move all that is invariant out of its cycles, under `model`.
     pub fn hoist_plan(&self, model: Model, preheaders: Preheaders) -> HoistPlanOf<C> {
         let body = self.body();

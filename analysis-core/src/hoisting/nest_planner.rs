@@ -26,15 +26,13 @@
 
 use alloc::vec::Vec;
 
-use super::certainty::Place;
-use super::facts::{Facts, Verdict};
-use super::invariants::clobber_among;
-use super::planner::{Planner, refuse};
-use super::rules::Footprint;
-use super::{Behavior, Dependence, Hazard, Hoist, Landing, Preheaders, Refusal, RegisterAccess};
+use super::{Hoist, Landing, Preheaders};
 use crate::function::Body;
 use crate::index::{Block, Buckets, Inst, Packed, Span, Table, Value};
+use crate::meaning::{Behavior, Footprint, RegisterAccess};
 use crate::memory::Aliases;
+use crate::motion::{Dependence, Hazard, Place, Planner, Refusal, clobber_among, refuse};
+use crate::poison::{Facts, Verdict};
 use crate::support::{Group, JumpTree, Preorder, Shape};
 
 #[derive(Clone, Default)]

@@ -6,21 +6,21 @@ use hashbrown::HashSet;
 use rustc_hash::FxBuildHasher;
 
 use super::certainty::Place;
-use super::facts::{Facts, Verdict};
-use super::rules::{Footprint, conflict};
-use super::{Behavior, Condition, Dependence, Hazard, Model, Refusal, RegisterAccess};
+use super::{Condition, Dependence, Hazard, Refusal};
 use crate::code::{InstKind, Point};
 use crate::function::{Body, Cycles, Def, Dominance, Role};
 use crate::index::{Block, Index, Inst, Site, Span, Value};
+use crate::meaning::{Behavior, Footprint, RegisterAccess, conflict};
 use crate::memory::{Aliases, Trip};
+use crate::poison::{Facts, Model, Verdict};
 
 #[derive(Clone, Copy)]
-pub(super) struct Planner<'a> {
-    pub(super) body: &'a Body,
-    pub(super) dominance: Dominance<'a>,
-    pub(super) cycles: Cycles<'a>,
-    pub(super) facts: &'a Facts,
-    pub(super) aliases: Option<&'a Aliases>,
+pub(crate) struct Planner<'a> {
+    pub(crate) body: &'a Body,
+    pub(crate) dominance: Dominance<'a>,
+    pub(crate) cycles: Cycles<'a>,
+    pub(crate) facts: &'a Facts,
+    pub(crate) aliases: Option<&'a Aliases>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ enum Direction {
 }
 
 impl Planner<'_> {
-    pub(super) fn hoist(self, inst: Inst, to: Block) -> Verdict {
+    pub(crate) fn hoist(self, inst: Inst, to: Block) -> Verdict {
         let mover = self.movable(inst)?;
         let (upper, lower) =
             (self.end_of(to, self.body.block_of(inst))?, Place::before(self.body, inst));
@@ -49,7 +49,7 @@ impl Planner<'_> {
         if self.is_certain(upper, lower) { Ok(()) } else { self.facts.keeps_promises(inst) }
     }
 
-    pub(super) fn sink(self, inst: Inst, to: Block) -> Verdict {
+    pub(crate) fn sink(self, inst: Inst, to: Block) -> Verdict {
         let mover = self.movable(inst)?;
         let (upper, lower) =
             (Place::after(self.body, inst), self.start_of(to, self.body.block_of(inst))?);
@@ -69,13 +69,13 @@ impl Planner<'_> {
         self.require_dead_registers(mover, lower)
     }
 
-    pub(super) fn duplicate(self, inst: Inst) -> Verdict {
+    pub(crate) fn duplicate(self, inst: Inst) -> Verdict {
         let footprint = self.unpinned(inst)?;
         refuse(footprint.repetition_hazard().map(Refusal::Hazard))?;
         self.require_ssa(inst)
     }
 
-    pub(super) fn swap(self, first: Inst, second: Inst) -> Verdict {
+    pub(crate) fn swap(self, first: Inst, second: Inst) -> Verdict {
         if second != first.plus(1) || self.body.block_of(first) != self.body.block_of(second) {
             return Err(Refusal::NotAdjacent);
         }
@@ -97,7 +97,7 @@ impl Planner<'_> {
         if is_guard { self.facts.keeps_promises(second) } else { Ok(()) }
     }
 
-    pub(super) fn remove(self, inst: Inst) -> Verdict {
+    pub(crate) fn remove(self, inst: Inst) -> Verdict {
         let footprint = self.facts.footprint(inst);
         if self.body.kind(inst) != InstKind::Phi {
             refuse(footprint.effect().map(Refusal::Hazard))?;
@@ -108,7 +108,7 @@ impl Planner<'_> {
         })
     }
 
-    pub(super) fn hoist_branch(self, branch: Inst, to: Block) -> Verdict<Condition> {
+    pub(crate) fn hoist_branch(self, branch: Inst, to: Block) -> Verdict<Condition> {
         let (footprint, lower) = (self.facts.footprint(branch), Place::before(self.body, branch));
         let behavior = footprint.behavior;
         if !behavior.contains(Behavior::TERMINATOR)
@@ -135,11 +135,11 @@ impl Planner<'_> {
         Ok(if is_sound { Condition::Sound } else { Condition::NeedsFreeze })
     }
 
-    pub(super) fn definition(self, value: Value) -> Verdict<Def> {
+    pub(crate) fn definition(self, value: Value) -> Verdict<Def> {
         self.body.definitions().only(value).ok_or(Refusal::NotSsa { value })
     }
 
-    pub(super) fn require_ssa(self, inst: Inst) -> Verdict {
+    pub(crate) fn require_ssa(self, inst: Inst) -> Verdict {
         let mut values = self.body.inputs_of(inst).chain(self.body.results_of(inst));
         values.try_for_each(|value| self.definition(value).map(drop))
     }
@@ -147,7 +147,7 @@ impl Planner<'_> {
 
 /// The steps that the queries share.
 impl<'a> Planner<'a> {
-    pub(super) fn new(body: &'a Body, facts: &'a Facts, aliases: Option<&'a Aliases>) -> Self {
+    pub(crate) fn new(body: &'a Body, facts: &'a Facts, aliases: Option<&'a Aliases>) -> Self {
         Self { body, dominance: body.dominance(), cycles: body.flow.cycles(), facts, aliases }
     }
 
@@ -157,7 +157,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The footprint of `inst`, if it can leave its block at all.
-    pub(super) fn movable(self, inst: Inst) -> Verdict<Footprint<'a>> {
+    pub(crate) fn movable(self, inst: Inst) -> Verdict<Footprint<'a>> {
         let footprint = self.unpinned(inst)?;
         let hazard = footprint.hazard(Behavior::CONVERGENT | Behavior::CLOBBERS_REGISTERS);
         refuse(hazard.map(Refusal::Hazard))?;
@@ -166,18 +166,18 @@ impl<'a> Planner<'a> {
     }
 
     /// A mover's operands are computed above all that it passes, so they keep their values meanwhile.
-    pub(super) fn may_overlap(self, a: Inst, b: Inst) -> bool {
+    pub(crate) fn may_overlap(self, a: Inst, b: Inst) -> bool {
         self.aliases.is_none_or(|aliases| {
             aliases.may_clobber(a, b, Trip::Same) || aliases.may_clobber(b, a, Trip::Same)
         })
     }
 
-    pub(super) fn is_certain(self, upper: Place, lower: Place) -> bool {
+    pub(crate) fn is_certain(self, upper: Place, lower: Place) -> bool {
         self.facts.certainty.holds(self.body, upper, lower)
     }
 
     /// Where code hoisted from the block `lower` goes in the block `upper`.
-    pub(super) fn end_of(self, upper: Block, lower: Block) -> Verdict<Place> {
+    pub(crate) fn end_of(self, upper: Block, lower: Block) -> Verdict<Place> {
         self.require_dominance(upper, lower)?;
         let insts = self.body.insts(upper);
         let has = |flags| move |&inst: &Inst| self.facts.behavior(inst).contains(flags);
@@ -212,7 +212,7 @@ impl<'a> Planner<'a> {
         refuse((!dominates).then_some(Refusal::NotDominated { upper, lower }))
     }
 
-    pub(super) fn require_available(self, value: Value, place: Place) -> Verdict {
+    pub(crate) fn require_available(self, value: Value, place: Place) -> Verdict {
         let is_end = place.next == self.body.insts(place.block).end;
         let point = if is_end { Point::End(place.block) } else { Point::Before(place.next) };
         let is_available = self.dominance.covers(self.definition(value)?, point);
@@ -314,6 +314,6 @@ impl<'a> Planner<'a> {
     }
 }
 
-pub(super) fn refuse(refusal: Option<Refusal<Block, Inst, Value>>) -> Verdict {
+pub(crate) fn refuse(refusal: Option<Refusal<Block, Inst, Value>>) -> Verdict {
     refusal.map_or(Ok(()), Err)
 }

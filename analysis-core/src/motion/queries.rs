@@ -24,18 +24,19 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::facts::Verdict;
+use super::Refusal;
 use super::planner::Planner;
-use super::{Model, PoisonInfo, Refusal, Semantics};
 use crate::code::{Analyses, Code, Snapshot};
 use crate::index::{Block, Inst};
-use crate::memory::{Aliases, Aliasing};
+use crate::meaning::Semantics;
+use crate::memory::Aliases;
+use crate::poison::{Model, PoisonInfo, Verdict};
 use crate::{Cfg, Numbering};
 
 /// Answers whether an instruction may move, and if not, why.
 ///
 /// Each answer is for one move on the code as it was analysed; after making it, analyse again.
-/// To empty whole loops from one analysis, use a [`HoistPlan`](super::HoistPlan).
+/// To empty whole loops from one analysis, use a [`HoistPlan`](crate::poison::HoistPlan).
 /// Flags such as `nsw` may stay on an instruction that moves. Where something else must go, the
 /// answer is [`Refusal::MustDrop`].
 ///
@@ -86,7 +87,7 @@ impl<C: Semantics + ?Sized> Analyses<'_, C> {
     }
 }
 
-impl<C: Aliasing + ?Sized> Analyses<'_, C> {
+impl<C: Semantics + ?Sized> Analyses<'_, C> {
     /// Like [`motion`](Self::motion), but accesses that cannot overlap may pass each other.
     pub fn motion_with_aliasing(&self, model: Model) -> MotionOf<C> {
         Motion { aliases: Some(self.aliases().clone()), ..self.motion(model) }

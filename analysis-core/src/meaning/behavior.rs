@@ -1,33 +1,99 @@
 //! What running an instruction may do.
 
-use core::fmt;
-use core::ops::{BitOr, BitOrAssign};
+/// Declares a set of flags in 32 bits.
+macro_rules! bit_set {
+    (
+        $(#[$doc:meta])* $set:ident, $none:ident = $none_doc:literal;
+        $($(#[$flag_doc:meta])* $name:ident = $bit:literal;)*
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub struct $set(u32);
 
-/// A set of things that an instruction may do, built from the constants with `|`.
-///
-/// Start from [`UNKNOWN`](Self::UNKNOWN) for an instruction that you do not know, and from
-/// [`PURE`](Self::PURE) for one that you do.
-///
-/// ```
-/// use meetpoint::poison::Behavior;
-///
-/// let load = Behavior::READS_MEMORY | Behavior::UNDEFINED_BEHAVIOR | Behavior::OPAQUE;
-/// assert!(load.contains(Behavior::CREATES_UNDEF));
-/// assert!(!load.intersects(Behavior::WRITES_MEMORY | Behavior::TRAPS));
-/// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Behavior(u32);
+        impl $set {
+            #[doc = $none_doc]
+            pub const $none: Self = Self(0);
+            $($(#[$flag_doc])* pub const $name: Self = Self(1 << $bit);)*
 
-macro_rules! behaviors {
-    ($($(#[$doc:meta])* $name:ident = $bit:literal;)*) => {
-        impl Behavior {
-            $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
+            /// `self | other`, for constants.
+            #[must_use]
+            pub const fn union(self, other: Self) -> Self {
+                Self(self.0 | other.0)
+            }
+
+            /// `self` without anything in `other`.
+            #[must_use]
+            pub const fn without(self, other: Self) -> Self {
+                Self(self.0 & !other.0)
+            }
+
+            /// `self` if `applies`, and otherwise nothing.
+            #[must_use]
+            pub const fn when(self, applies: bool) -> Self {
+                if applies { self } else { Self(0) }
+            }
+
+            /// Whether `self` has everything in `other`.
+            pub const fn contains(self, other: Self) -> bool {
+                self.0 & other.0 == other.0
+            }
+
+            /// Whether `self` has anything in `other`.
+            pub const fn intersects(self, other: Self) -> bool {
+                self.0 & other.0 != 0
+            }
         }
-        const NAMES: &[(Behavior, &str)] = &[$((Behavior::$name, stringify!($name))),*];
+
+        impl core::ops::BitOr for $set {
+            type Output = Self;
+            #[inline]
+            fn bitor(self, other: Self) -> Self {
+                self.union(other)
+            }
+        }
+
+        impl core::ops::BitOrAssign for $set {
+            #[inline]
+            fn bitor_assign(&mut self, other: Self) {
+                *self = self.union(other);
+            }
+        }
+
+        impl core::ops::BitAnd for $set {
+            type Output = Self;
+            #[inline]
+            fn bitand(self, other: Self) -> Self {
+                Self(self.0 & other.0)
+            }
+        }
+
+        impl core::fmt::Debug for $set {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                let all = [$((Self::$name, stringify!($name))),*].into_iter();
+                let mut names = all.filter(|&(flag, _)| self.contains(flag)).map(|(_, name)| name);
+                f.write_str(names.next().unwrap_or(stringify!($none)))?;
+                names.try_for_each(|name| write!(f, " | {name}"))
+            }
+        }
     };
 }
+pub(super) use bit_set;
 
-behaviors! {
+bit_set! {
+    /// A set of things that an instruction may do, built from the constants with `|`.
+    ///
+    /// Start from [`UNKNOWN`](Self::UNKNOWN) for an instruction that you do not know, and from
+    /// [`PURE`](Self::PURE) for one that you do.
+    ///
+    /// ```
+    /// use meetpoint::meaning::Behavior;
+    ///
+    /// let load = Behavior::READS_MEMORY | Behavior::UNDEFINED_BEHAVIOR | Behavior::OPAQUE;
+    /// assert!(load.contains(Behavior::CREATES_UNDEF));
+    /// assert!(!load.intersects(Behavior::WRITES_MEMORY | Behavior::TRAPS));
+    /// ```
+    Behavior, PURE = "It only computes its results, which are poison or undef only if an operand is.";
+
     /// It can yield poison though no value that it reads is poison: through a flag such as `nsw`,
     /// a shift that is too wide, or a constant operand that is poison.
     ///
@@ -94,10 +160,6 @@ behaviors! {
 }
 
 impl Behavior {
-    /// It computes its results from its operands and does nothing else. They may be poison or
-    /// undef only if an operand is.
-    pub const PURE: Self = Self(0);
-
     /// Its results come from somewhere that the analysis cannot see, such as memory, a callee or a
     /// physical register: `CREATES_POISON | CREATES_UNDEF`.
     pub const OPAQUE: Self = Self::CREATES_POISON.union(Self::CREATES_UNDEF);
@@ -108,7 +170,7 @@ impl Behavior {
         Self::UNDESCRIBED.union(Self::FREES_MEMORY).union(Self::CHANGES_CONTEXT);
 
     /// The part of `UNKNOWN` by which an unknown instruction is recognised.
-    pub(super) const UNDESCRIBED: Self = Self::OPAQUE
+    pub(crate) const UNDESCRIBED: Self = Self::OPAQUE
         .union(Self::NONDETERMINISTIC)
         .union(Self::UNDEFINED_BEHAVIOR)
         .union(Self::STOPS)
@@ -120,61 +182,15 @@ impl Behavior {
         .union(Self::PINNED);
 
     /// The next instruction may not run, even in a run free of undefined behaviour.
-    pub(super) const STOPS: Self = Self::TRAPS.union(Self::MAY_NOT_RETURN);
+    pub(crate) const STOPS: Self = Self::TRAPS.union(Self::MAY_NOT_RETURN);
 
     /// An operand's role makes a flaw in it undefined behaviour. Only the analysis sets this.
-    pub(super) const DEMANDS: Self = Self(1 << 31);
+    pub(crate) const DEMANDS: Self = Self(1 << 31);
 
     /// It is `UNDEFINED_AFTER_FREE`, and a free may come first. Only the analysis sets this.
-    pub(super) const FOLLOWS_FREE: Self = Self(1 << 30);
+    pub(crate) const FOLLOWS_FREE: Self = Self(1 << 30);
 
     /// It may be undefined behaviour, for any reason.
-    pub(super) const RISKS: Self =
+    pub(crate) const RISKS: Self =
         Self::UNDEFINED_BEHAVIOR.union(Self::DEMANDS).union(Self::FOLLOWS_FREE);
-
-    /// `self | other`, for constants.
-    #[must_use]
-    pub const fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    /// `self` without anything in `other`.
-    #[must_use]
-    pub const fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    /// Whether `self` has everything in `other`.
-    pub const fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
-
-    /// Whether `self` has anything in `other`.
-    pub const fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl BitOr for Behavior {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        self.union(other)
-    }
-}
-
-impl BitOrAssign for Behavior {
-    #[inline]
-    fn bitor_assign(&mut self, other: Self) {
-        *self = self.union(other);
-    }
-}
-
-impl fmt::Debug for Behavior {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut names = NAMES.iter().filter(|(flag, _)| self.contains(*flag)).map(|(_, name)| name);
-        f.write_str(names.next().unwrap_or(&"PURE"))?;
-        names.try_for_each(|name| write!(f, " | {name}"))
-    }
 }

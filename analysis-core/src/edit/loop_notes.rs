@@ -1,0 +1,132 @@
+//! Keeping each note, such as `!llvm.loop`, with its loop.
+//!
+//! A note belongs to a loop, but is written on the branches back to its header. It may promise that
+//! the loop ends, so it must never reach another. Each back edge that is read is therefore marked with
+//! its loop, and edits hand a mark only to the edges that take its edge's place. In the end a loop gets
+//! a note if all its back edges have marks with that note. A branch gives its note to each loop that it
+//! closes, so it gets one only if that is the note of them all.
+
+use alloc::vec::Vec;
+
+use super::mirror::EditedEdge;
+use super::{Block, Editor, Inst};
+use crate::index::{Packed, Table, index_type};
+
+index_type! {
+    /// A loop that was read, by the number of its header.
+    Mark
+}
+
+/// How far a wide branch is searched for a clash. One that is missed only costs a note.
+const MOST_SLOTS: usize = 16;
+
+/// Empty if the function has no note.
+#[derive(Default)]
+pub(super) struct LoopNotes {
+    /// The note that all the loop's latches had.
+    notes: Table<Mark, Option<u32>>,
+    /// The branches that had a note but closed no natural loop, in order. It stays until they do.
+    strays: Vec<(Inst, u32)>,
+}
+
+impl Editor {
+    /// Marks the back edges, given the note that is written at the end of each block.
+    pub(super) fn mark_loops(&mut self, written: impl Fn(Block) -> Option<u32>) {
+        if self.layout().all(|block| written(block).is_none()) {
+            return;
+        }
+        let written: Table<Block, _> = self.blocks.indices().map(written).collect();
+        let back_edges = self.back_edges();
+        let agreed = self.agreed(&back_edges, |edge| written[self.mirror.edges[edge].from]);
+        let mut strays = written;
+        for edge in back_edges {
+            self.edges[edge].mark = Packed::some(Mark(self.mirror.edges[edge].to.0));
+            strays[self.mirror.edges[edge].from] = None;
+        }
+        let strays =
+            strays.iter().filter_map(|(block, &note)| Some((self.terminator(block), note?)));
+        self.loop_notes =
+            LoopNotes { notes: agreed.items.into_iter().collect(), strays: strays.collect() };
+    }
+
+    /// The note to write at the end of each block. Empty if there are none.
+    pub(super) fn hand_out_notes(&self) -> Table<Block, Option<u32>> {
+        let LoopNotes { notes, strays } = &self.loop_notes;
+        if notes.items.is_empty() {
+            return Table::default();
+        }
+        let back_edges = self.back_edges();
+        let agreed = self.agreed(&back_edges, |edge| notes[self.edges[edge].mark.get()?]);
+        let mut written = Table::filled(self.blocks.len(), None);
+        for &(branch, note) in strays.iter().filter(|it| !self.is_removed(it.0)) {
+            written[self.block_of(branch)] = Some(note);
+        }
+        for edges in
+            back_edges.chunk_by(|&a, &b| self.mirror.edges[a].from == self.mirror.edges[b].from)
+        {
+            let each = edges.iter().map(|&edge| agreed[self.mirror.edges[edge].to]);
+            written[self.mirror.edges[edges[0]].from] =
+                each.reduce(|a, b| a.filter(|_| a == b)).flatten();
+        }
+        written
+    }
+
+    /// The note of the loop that `edge` closes.
+    pub fn loop_note(&self, edge: crate::Edge<Block>) -> Option<u32> {
+        self.loop_notes.notes[self.edges[self.edge_id(edge)].mark.get()?]
+    }
+
+    /// The edges that close natural loops, by source.
+    fn back_edges(&self) -> Vec<EditedEdge> {
+        let (tree, edges) =
+            (self.dominators(), self.layout().flat_map(|it| self.mirror.outgoing(it)));
+        edges
+            .filter(|&it| tree.dominates(self.mirror.edges[it].to, self.mirror.edges[it].from))
+            .collect()
+    }
+
+    /// By header: the note that all its back edges have.
+    fn agreed(
+        &self,
+        back_edges: &[EditedEdge],
+        note: impl Fn(EditedEdge) -> Option<u32>,
+    ) -> Table<Block, Option<u32>> {
+        let mut agreed = Table::filled(self.blocks.len(), None);
+        back_edges.iter().for_each(|&edge| agreed[self.mirror.edges[edge].to] = note(edge));
+        for &edge in back_edges {
+            agreed[self.mirror.edges[edge].to].take_if(|agreed| Some(*agreed) != note(edge));
+        }
+        agreed
+    }
+
+    /// The edges `led` now pass through a new block, which ends in `jump`.
+    pub(super) fn gather_marks(&mut self, led: &[EditedEdge], jump: EditedEdge) {
+        let mark = self.edges[led[0]].mark;
+        if led.iter().all(|&edge| self.edges[edge].mark == mark) {
+            led.iter().for_each(|&edge| self.edges[edge].mark = Packed::NONE);
+            self.edges[jump].mark = mark;
+        }
+    }
+
+    /// The jump that `edge` would skip if it were led to `target`.
+    fn skipped_jump(&self, edge: EditedEdge, target: Block) -> Option<EditedEdge> {
+        let old = self.mirror.edges[edge].to;
+        self.successors_of(old).eq([target]).then(|| self.mirror.outgoing(old).start)
+    }
+
+    pub(super) fn mark_if_led(&self, edge: EditedEdge, target: Block) -> Option<Mark> {
+        let jump = self.skipped_jump(edge, target)?;
+        self.edges[edge].mark.get().xor(self.edges[jump].mark.get())
+    }
+
+    /// Whether leading `edge` to `target` would make one branch close loops with different notes.
+    pub(super) fn loses_note(&self, edge: EditedEdge, target: Block) -> bool {
+        let note =
+            |edge: EditedEdge| self.edges[edge].mark.get().map(|mark| self.loop_notes.notes[mark]);
+        let mut own =
+            self.mirror.outgoing(self.mirror.edges[edge].from).take(MOST_SLOTS).filter_map(note);
+        self.skipped_jump(edge, target)
+            .and_then(note)
+            .is_some_and(|passed| own.any(|own| own != passed))
+    }
+}

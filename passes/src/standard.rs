@@ -1,0 +1,74 @@
+//! The passes that have names, and the standard pipeline.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use meetpoint::edit::{Editable, RefusalOf};
+
+use crate::*;
+
+impl Pass {
+    /// Every pass of this crate, in an order that makes sense for running them all, and last `optimize`.
+    pub fn all() -> Vec<Self> {
+        let mut all = singles();
+        all.push(Self::group("optimize", standard()).summarized("Run the standard pipeline"));
+        all
+    }
+
+    /// The one of [`all`](Self::all) with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().into_iter().find(|pass| pass.name() == name)
+    }
+}
+
+fn singles() -> Vec<Pass> {
+    vec![
+        Pass::refusing("to-ssa", to_ssa).summarized("Promote stack slots to SSA values"),
+        Pass::new("sccp", sccp)
+            .summarized("Propagate constants, and remove the code that they cut off"),
+        Pass::new("simplify-cfg", simplify_cfg)
+            .summarized("Fold branches, and remove or merge needless blocks"),
+        Pass::new("loop-simplify", loop_simplify)
+            .summarized("Give loops a preheader, one latch and exits of their own"),
+        Pass::new("gvn", gvn)
+            .summarized("Replace each value that repeats an earlier one, loads included"),
+        Pass::new("licm", licm).summarized("Move invariant instructions out of loops"),
+        Pass::refusing("lcssa", lcssa)
+            .summarized("Pass each value that leaves a loop through a phi at its exit"),
+        Pass::new("dce", dce).summarized("Remove dead instructions and branches"),
+        Pass::refusing("make-reducible", make_reducible)
+            .summarized("Give each cycle one entry, by a dispatch"),
+        Pass::new("split-critical-edges", split_critical_edges)
+            .summarized("Put a block on each critical edge"),
+        Pass::refusing("from-ssa", from_ssa).summarized("Replace phis by stack slots"),
+    ]
+}
+
+fn standard() -> Vec<Pass> {
+    vec![
+        // Slots that would need too many joins just stay.
+        Pass::new("to-ssa", to_ssa),
+        Pass::new("sccp", sccp),
+        Pass::new("simplify-cfg", simplify_cfg),
+        Pass::new("gvn", gvn),
+        Pass::new("licm", licm),
+        Pass::new("dce", dce),
+        Pass::new("simplify-cfg", simplify_cfg),
+    ]
+}
+
+impl Pipeline {
+    /// The passes that [`optimize`] runs.
+    pub fn standard() -> Self {
+        standard().into_iter().collect()
+    }
+}
+
+/// Runs the [standard pipeline](Pipeline::standard), and tells whether it changed anything.
+///
+/// # Errors
+///
+/// As for [`Editable::edit`].
+pub fn optimize<C: Editable + ?Sized>(code: &mut C) -> Result<bool, RefusalOf<C>> {
+    Pipeline::standard().run(code)
+}
