@@ -188,7 +188,7 @@ impl<'e> Slots<'e> {
             let op = editor.op(inst);
             if let (Op::Load | Op::Store, Some(address)) = (op, editor.plain_address(inst)) {
                 let held = editor.result(inst).unwrap_or_else(|| editor.operand(inst, 0));
-                let (ty, order) = (editor.ty(held), editor.flags(inst) & Flags::BIG_ENDIAN);
+                let (ty, order) = (editor.ty(held), editor.flags(inst) & Flags::BYTE_ORDER);
                 contents[address].get_or_insert((ty, editor.access(inst).size, order));
                 if op == Op::Load && (matches!(ty, Type::Pointer(_)) || ty == editor.ty(first)) {
                     addresses[held] = Packed::some(held);
@@ -216,7 +216,7 @@ impl<'e> Slots<'e> {
             let access = editor.definition(slot).map(|inst| editor.access(inst));
             if let Some((ty, access)) = access.and_then(|access| Some((access.holds?, access))) {
                 let (size, order) = contents[slot]
-                    .map_or((access.size, editor.target.access_flags & Flags::BIG_ENDIAN), |it| {
+                    .map_or((access.size, editor.target.access_flags & Flags::BYTE_ORDER), |it| {
                         (it.1, it.2)
                     });
                 contents[slot] = Some((ty, size, order));
@@ -238,7 +238,7 @@ impl<'e> Slots<'e> {
         let editor = self.editor;
         let address = editor.plain_address(inst).and_then(|address| self.addresses[address].get());
         let is_alike = |address| {
-            let shape = (editor.access(inst).size, editor.flags(inst) & Flags::BIG_ENDIAN);
+            let shape = (editor.access(inst).size, editor.flags(inst) & Flags::BYTE_ORDER);
             // What goes through a loaded address is judged by its type alone.
             editor.definition(address).is_some_and(|it| editor.op(it) == Op::Load)
                 || self.contents[address].is_some_and(|(_, size, order)| (size, order) == shape)

@@ -76,11 +76,16 @@ bit_set! {
     STAYS_IN_ENTRY = 29;
     /// Its block must not be split after it, as with a call that must be a tail call.
     STAYS_AT_END = 30;
+    /// An access has the byte order of the target, and which that is is not known.
+    NATIVE_ENDIAN = 31;
 }
 
 impl Flags {
     /// The flags that an instruction can do without.
     pub const PROMISES: Self = Self((1 << 16) - 1);
+
+    /// The flags that give the byte order of an access. With neither, the least significant byte is first.
+    pub const BYTE_ORDER: Self = Self::BIG_ENDIAN.union(Self::NATIVE_ENDIAN);
 
     /// The promises that give poison where they are untrue.
     pub(crate) const POISONING: Self = Self((1 << 10) - 1);

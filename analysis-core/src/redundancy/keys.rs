@@ -116,7 +116,7 @@ fn operator<V>(it: &mut Description<V>, ty: Type) -> Option<(Operator, Operation
         Op::Store if flags.contains(Flags::NARROW) => return None,
         Op::Load | Op::Store => {
             // An access that has not failed stands for any other, however that would have.
-            flags = flags & (Flags::BIG_ENDIAN | Flags::NARROW | Flags::SIGNED);
+            flags = flags & (Flags::BYTE_ORDER | Flags::NARROW | Flags::SIGNED);
             if op == Op::Store {
                 it.operands.reverse();
                 (op, operation) = (Op::Load, Operation::Store);
