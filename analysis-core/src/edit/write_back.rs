@@ -211,6 +211,11 @@ impl<B: Numbering, I: Numbering, V: Numbering> Written<'_, B, I, V> {
         *self.origins.values.get(value)?
     }
 
+    /// What the IR's own `value` has come to. Its definition may be gone.
+    pub fn new_value(&self, value: V::Id) -> Option<Value> {
+        Some(self.editor.resolve(self.origins.value(value)?))
+    }
+
     /// The value of the IR that `value` is, or could be named after.
     pub fn namesake(&self, value: Value) -> Option<V::Id> {
         self.old_value(self.editor.values[value].namesake.get()?)
