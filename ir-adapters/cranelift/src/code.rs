@@ -7,6 +7,21 @@ use meetpoint::{Dense, Sink};
 
 use crate::{Clif, EntityIndex};
 
+impl Clif<'_> {
+    /// What `inst` reads, other than what it passes: its arguments, then the contexts of its handlers.
+    #[inline]
+    pub(crate) fn uses(self, inst: Inst) -> impl Iterator<Item = Value> {
+        let dfg = &self.0.dfg;
+        let table = dfg.insts[inst].exception_table();
+        let items = table.into_iter().flat_map(|table| dfg.exception_tables[table].items());
+        let contexts = items.filter_map(|item| match item {
+            ExceptionTableItem::Context(value) => Some(value),
+            _ => None,
+        });
+        dfg.inst_args(inst).iter().copied().chain(contexts).map(|it| dfg.resolve_aliases(it))
+    }
+}
+
 impl Code for Clif<'_> {
     type Inst = Inst;
     type InstNumbering = Dense<Inst, EntityIndex>;
@@ -26,14 +41,7 @@ impl Code for Clif<'_> {
     fn operands(&self, inst: Inst, out: &mut Sink<Operand<Block, Value>>) {
         let dfg = &self.0.dfg;
         let original = |value| dfg.resolve_aliases(value);
-        out.extend(dfg.inst_args(inst).iter().map(|&value| Operand::Use(original(value))));
-        if let Some(table) = dfg.insts[inst].exception_table() {
-            for item in dfg.exception_tables[table].items() {
-                if let ExceptionTableItem::Context(value) = item {
-                    out.push(Operand::Use(original(value)));
-                }
-            }
-        }
+        out.extend(self.uses(inst).map(Operand::Use));
         for (slot, call) in self.destinations(inst).iter().enumerate() {
             for (index, argument) in call.args(&dfg.value_lists).enumerate() {
                 let value = argument.as_value().map(original);

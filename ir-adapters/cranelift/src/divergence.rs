@@ -12,8 +12,7 @@ impl Divergence for Clif<'_> {
         let (dfg, layout) = (&self.0.dfg, &self.0.layout);
         let mut add = |values: &[Value]| out.extend(values.iter().map(|&it| (it, Rule::Divergent)));
         add(layout.entry_block().map_or(&[], |entry| dfg.block_params(entry)));
-        let insts = layout.blocks().flat_map(|block| layout.block_insts(block));
-        for inst in insts.filter(|&inst| self.is_source(inst)) {
+        for inst in self.insts().filter(|&inst| self.is_source(inst)) {
             add(dfg.inst_results(inst));
             // A `try_call` hands its results and payloads to its successors.
             for call in self.destinations(inst) {

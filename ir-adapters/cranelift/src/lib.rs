@@ -2,7 +2,7 @@
 //!
 //! [`Clif`] is a view of an [`ir::Function`](Function): it copies nothing and needs no
 //! `ControlFlowGraph`, and results answer in Cranelift's own `Block`, `Inst` and `Value`.
-//! [`ClifMut`] is the same view for passes that edit.
+//! [`ClifMut`] is the same view, and takes back what passes have made of the function.
 //!
 //! ```
 //! use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -22,20 +22,17 @@
 
 mod code;
 mod divergence;
-mod edit;
-mod fold;
-mod handlers;
-mod labels;
-mod memory;
+mod opaque;
 mod semantics;
+mod vocabulary;
+mod write;
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, InstructionData};
 use meetpoint::{Cfg, Dense, DenseIndex, Sink};
 
-pub use edit::{ClifMut, Literal, SlotOrValue};
-
-pub use fold::Integer;
+pub use vocabulary::spell;
+pub use write::ClifMut;
 
 /// A Cranelift function, as a [`Cfg`] and as [`Code`](meetpoint::code::Code).
 ///
@@ -68,6 +65,11 @@ impl<'f> Clif<'f> {
     fn destinations(self, inst: Inst) -> &'f [BlockCall] {
         let dfg = &self.0.dfg;
         dfg.insts[inst].branch_destination(&dfg.jump_tables, &dfg.exception_tables)
+    }
+
+    /// Every instruction, in layout order.
+    fn insts(self) -> impl Iterator<Item = Inst> + 'f {
+        self.0.layout.blocks().flat_map(move |block| self.0.layout.block_insts(block))
     }
 }
 

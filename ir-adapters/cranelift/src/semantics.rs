@@ -1,46 +1,31 @@
-//! What Cranelift's instructions mean for code motion. It has defined traps, and no poison or undef.
+//! What Cranelift's instructions mean. It has defined traps, and no poison or undef.
 
-use cranelift_codegen::ir::{GlobalValueData, Inst, InstructionData, MemFlagsData, Opcode, Value};
+use cranelift_codegen::ir::{
+    self, BlockArg, Endianness, Inst, InstructionData, Opcode, StackSlot, Value,
+};
 use meetpoint::Sink;
-use meetpoint::poison::{Behavior, OperandRole, Semantics};
+use meetpoint::meaning::{
+    Access, Behavior, Constant, Description, Extent, Flags, Int, Object, Op, OperandRole, Pointer,
+    Semantics, Term, Type, described_behavior,
+};
 
 use crate::Clif;
-
-/// A call, or anything else with effects of its own. Its results are still well defined.
-const EFFECTFUL: Behavior = Behavior::UNKNOWN
-    .without(Behavior::OPAQUE)
-    .without(Behavior::CONVERGENT)
-    .without(Behavior::CLOBBERS_REGISTERS)
-    .without(Behavior::PINNED);
-
-const READS_FRAME: Behavior = Behavior::PINNED.union(Behavior::READS_CONTEXT);
-
-/// Whether `opcode` reads the state of the call stack, though Cranelift lists no effect for it.
-pub(crate) fn reads_frame(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::GetStackPointer | Opcode::GetFramePointer | Opcode::GetReturnAddress)
-}
+use crate::opaque::{picks_a_nan, size_of_access};
+use crate::vocabulary::{core_type, op_of_float_condition, op_of_int_condition, op_of_opcode};
 
 impl Semantics for Clif<'_> {
-    fn behavior(&self, inst: Inst, _: &mut Sink<(Value, OperandRole)>) -> Behavior {
-        let opcode = self.0.dfg.insts[inst].opcode();
-        let behavior = if opcode.is_call() || opcode.other_side_effects() {
-            EFFECTFUL
-        } else if opcode.can_load() || opcode.can_store() {
-            self.access(inst)
-        } else if opcode.can_trap() && !self.is_total_division(inst) {
-            Behavior::TRAPS
-        } else if opcode == Opcode::GetReturnAddress {
-            // It loads from the frame, to which the frame pointer lets a store reach.
-            READS_FRAME | Behavior::READS_MEMORY
-        } else if reads_frame(opcode) {
-            READS_FRAME
-        } else if self.is_thread_local(inst) {
-            // A call that switches stacks may return on another thread.
-            Behavior::READS_CONTEXT
-        } else {
-            Behavior::PURE
-        };
-        if opcode.is_terminator() { behavior | Behavior::TERMINATOR } else { behavior }
+    fn describe(&self, inst: Inst, out: &mut Description<Value>) {
+        let term = |value| self.integer(value).map(Constant::Int);
+        self.describe_with(inst, out, |value| term(value).map_or(value.into(), Term::Constant));
+    }
+
+    fn behavior(&self, inst: Inst, roles: &mut Sink<(Value, OperandRole)>) -> Behavior {
+        described_behavior(self, inst, roles)
+    }
+
+    #[inline]
+    fn value_type(&self, value: Value) -> Type {
+        core_type(self.0.dfg.value_type(value))
     }
 
     fn is_well_defined_argument(&self, _: Value) -> bool {
@@ -48,72 +33,228 @@ impl Semantics for Clif<'_> {
     }
 }
 
-/// Whether `flags` can be rebuilt from those that we know. A newer one may forbid any move.
-pub(crate) fn are_all_known(flags: MemFlagsData) -> bool {
-    let mut known = MemFlagsData::new()
-        .with_trap_code(flags.trap_code())
-        .with_alias_region(flags.alias_region());
-    if let Some(endianness) = flags.explicit_endianness() {
-        known.set_endianness(endianness);
-    }
-    known = if flags.aligned() { known.with_aligned() } else { known };
-    known = if flags.readonly() { known.with_readonly() } else { known };
-    known = if flags.can_move() { known.with_can_move() } else { known };
-    known == flags
-}
-
 impl Clif<'_> {
-    /// A bad address is a defined trap, unless `notrap` promises that there is none.
-    fn access(self, inst: Inst) -> Behavior {
-        let data = &self.0.dfg.insts[inst];
-        let flags = data.memflags_data(&self.0.dfg).filter(|&flags| are_all_known(flags));
-        let Some(flags) = flags else { return EFFECTFUL };
-        let failure = if flags.notrap() { Behavior::UNDEFINED_BEHAVIOR } else { Behavior::TRAPS };
-        if data.opcode().can_store() {
-            Behavior::WRITES_MEMORY | failure
-        } else if !flags.notrap() || !flags.can_move() {
-            Behavior::READS_MEMORY | failure
-        } else if flags.readonly() {
-            Behavior::PURE
-        } else {
-            Behavior::READS_MEMORY
+    /// `term` gives each operand of arithmetic. The operands come in the order of [`Self::uses`], but for
+    /// the zero of an `ineg` and where it [is swapped](Self::is_swapped). Other constants follow them.
+    #[inline]
+    pub(crate) fn describe_with(
+        self,
+        inst: Inst,
+        out: &mut Description<Value>,
+        term: impl Fn(Value) -> Term<Value>,
+    ) {
+        let (dfg, uses) = (&self.0.dfg, self.uses(inst));
+        let opcode = dfg.insts[inst].opcode();
+        let first_type = || self.value_type(dfg.inst_args(inst)[0]);
+        let number = |n| Term::Constant(Constant::int(first_type().width().unwrap_or(1), n));
+        if let Some(constant) = self.constant(inst) {
+            out.constant(constant);
+        } else if let Some(op) = self.arithmetic(inst) {
+            match opcode {
+                Opcode::Ineg => out.set(op, [number(0)].into_iter().chain(uses.map(term))),
+                Opcode::Bnot => out.set(op, uses.map(term).chain([number(-1)])),
+                _ if self.is_swapped(inst) => {
+                    let args = dfg.inst_args(inst).iter().rev();
+                    out.set(op, args.map(|&it| term(dfg.resolve_aliases(it))))
+                }
+                _ => out.set(op, uses.map(term)),
+            }
+            .flag(Flags::TRAPS_ON_UNSIGNED_WRAP.when(opcode == Opcode::UaddOverflowTrap))
+            .behaves(Behavior::NONDETERMINISTIC.when(picks_a_nan(opcode)));
+        } else if let Some(op) = control(opcode) {
+            let cases = if op == Op::Switch { self.destinations(inst).len() - 1 } else { 0 };
+            let cases = (0..cases).map(|case| number(case as i128));
+            out.set(op, uses.map(Term::Value).chain(cases));
+        } else if self.describe_access(inst, out).is_none() {
+            self.describe_opaque(inst, out);
+        }
+        if opcode.is_call() {
+            self.describe_made(inst, out);
         }
     }
 
-    /// Whether `inst` gives an address of which each thread has its own.
-    pub(crate) fn is_thread_local(self, inst: Inst) -> bool {
-        let InstructionData::UnaryGlobalValue { opcode, global_value } = self.0.dfg.insts[inst]
-        else {
-            return false;
-        };
-        let global = self.0.global_values.get(global_value);
-        opcode == Opcode::TlsValue
-            || !matches!(global, Some(GlobalValueData::Symbol { tls: false, .. }))
+    /// The constant that `inst` makes. One of 128 bits is written as its two halves.
+    #[inline]
+    pub(crate) fn constant(self, inst: Inst) -> Option<Constant> {
+        let ty = || Some(self.0.dfg.value_type(*self.0.dfg.inst_results(inst).first()?));
+        match self.0.dfg.insts[inst] {
+            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => {
+                Some(Constant::int(core_type(ty()?).width()?, imm.bits().into()))
+            }
+            InstructionData::UnaryIeee32 { imm, .. } => {
+                Some(Constant::Float(Type::F32, imm.bits().into()))
+            }
+            InstructionData::UnaryIeee64 { imm, .. } => {
+                Some(Constant::Float(Type::F64, imm.bits()))
+            }
+            InstructionData::Binary { opcode: Opcode::Iconcat, args: [low, high] } => {
+                let half = |it| Some(self.integer(it).filter(|n| n.width() == 64)?.low_bits());
+                Some(Constant::int(128, (half(low)? | half(high)? << 64) as i128))
+            }
+            InstructionData::StackAddr { stack_slot, offset, .. } => {
+                self.slot_address(stack_slot, offset.into(), ty()?)
+            }
+            _ => None,
+        }
     }
 
-    /// The signed number that `value` is, if an `iconst` defines it.
-    pub(crate) fn integer(self, value: Value) -> Option<i64> {
+    /// A runtime can find a slot that has a key without being given its address, so that is no constant.
+    pub(crate) fn slot_address(
+        self,
+        slot: StackSlot,
+        offset: i64,
+        ty: ir::Type,
+    ) -> Option<Constant> {
+        let data = self.0.sized_stack_slots.get(slot).filter(|data| data.key.is_none())?;
+        let extent = Extent::new(data.size.into(), 1 << data.align_shift.min(4));
+        let mut pointer = Pointer::new(core_type(ty), Object::Slot(slot.as_u32()), Some(extent));
+        pointer.offset = offset;
+        Some(Constant::Pointer(pointer))
+    }
+
+    #[inline]
+    fn definition(self, value: Value) -> Option<InstructionData> {
         let dfg = &self.0.dfg;
-        let definition = dfg.value_def(dfg.resolve_aliases(value)).inst()?;
-        let InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } = dfg.insts[definition]
+        Some(dfg.insts[dfg.value_def(dfg.resolve_aliases(value)).inst()?])
+    }
+
+    /// The number that `value` is, if an `iconst` defines it.
+    #[inline]
+    fn integer(self, value: Value) -> Option<Int> {
+        let InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } = self.definition(value)?
         else {
             return None;
         };
-        let unused_bits = 64 - dfg.value_type(value).bits().clamp(1, 64);
-        Some(imm.bits() << unused_bits >> unused_bits)
+        Some(Int::new(self.value_type(value).width()?, imm.bits().into()))
     }
 
-    /// Whether `inst` divides by a constant that rules out both zero and overflow.
-    fn is_total_division(self, inst: Inst) -> bool {
+    /// Whether `inst` adds to a constant. The core looks for a step from an address on the right.
+    #[inline]
+    pub(crate) fn is_swapped(self, inst: Inst) -> bool {
+        matches!(self.0.dfg.insts[inst], InstructionData::Binary { opcode: Opcode::Iadd, args }
+            if self.integer(args[0]).is_some() && self.integer(args[1]).is_none())
+    }
+
+    /// The operation on scalars that `inst` is. The function need not have been verified, so its types
+    /// are checked.
+    #[inline]
+    fn arithmetic(self, inst: Inst) -> Option<Op> {
+        use Op::*;
         let dfg = &self.0.dfg;
-        let InstructionData::Binary { opcode, args: [_, divisor] } = dfg.insts[inst] else {
-            return false;
+        let op = match dfg.insts[inst] {
+            InstructionData::IntCompare { cond, .. } => op_of_int_condition(cond),
+            InstructionData::FloatCompare { cond, .. } => op_of_float_condition(cond),
+            data => match data.opcode() {
+                Opcode::Ineg => Some(Sub),
+                Opcode::Bnot => Some(Xor),
+                Opcode::UaddOverflowTrap => Some(Add),
+                opcode => op_of_opcode(opcode),
+            },
+        }?;
+        let (args, result) =
+            (dfg.inst_args(inst), self.value_type(*dfg.inst_results(inst).first()?));
+        let [first, last] = [args.first()?, args.last()?].map(|&arg| self.value_type(arg));
+        let (is_int, is_float) =
+            (|ty: Type| ty.width().is_some(), |ty| matches!(ty, Type::F32 | Type::F64));
+        let fits = match op {
+            Select => is_int(first) && last == result && self.value_type(args[1]) == result,
+            Bitcast => [first, result].into_iter().all(|ty| is_int(ty) || is_float(ty)),
+            Trunc | ZExt | SExt => is_int(first) && is_int(result),
+            Shl | LShr | AShr => is_int(first) && is_int(last) && first == result,
+            Compare(_) => is_int(first) && first == last,
+            FCompare(_) => is_float(first) && first == last,
+            FAdd | FSub | FMul | FDiv | FNeg => is_float(result) && [first, last] == [result; 2],
+            _ => is_int(result) && [first, last] == [result; 2],
         };
-        let Some(divisor) = self.integer(divisor) else { return false };
-        match opcode {
-            Opcode::Udiv | Opcode::Urem | Opcode::Srem => divisor != 0,
-            Opcode::Sdiv => divisor != 0 && divisor != -1,
-            _ => false,
+        fits.then_some(op)
+    }
+
+    /// Describes a load or a store that is not atomic, of a size that is known and without lanes to widen.
+    fn describe_access(self, inst: Inst, out: &mut Description<Value>) -> Option<()> {
+        use Opcode::*;
+        let (dfg, data) = (&self.0.dfg, self.0.dfg.insts[inst]);
+        let (op, held, offset) = match data {
+            InstructionData::Load { offset, .. } => {
+                (Op::Load, *dfg.inst_results(inst).first()?, offset)
+            }
+            InstructionData::Store { args: [held, _], offset, .. } => (Op::Store, held, offset),
+            _ => return None,
+        };
+        let (ty, known) = (dfg.value_type(held), self.known_flags(inst)?);
+        let size = size_of_access(data.opcode(), ty)?;
+        let width = match data.opcode() {
+            Load | Store => Flags::NONE,
+            _ if !ty.is_int() => return None,
+            Sload8 | Sload16 | Sload32 => Flags::NARROW | Flags::SIGNED,
+            _ => Flags::NARROW,
+        };
+        let order = match known.explicit_endianness() {
+            Some(Endianness::Little) => Flags::NONE,
+            Some(Endianness::Big) => Flags::BIG_ENDIAN,
+            None => Flags::NATIVE_ENDIAN,
+        };
+        // A `readonly` load that cannot move may follow a write.
+        let can_move = op == Op::Load && known.notrap() && known.can_move();
+        let motion = (Flags::NEVER_FAILS | Flags::IMMUTABLE.when(known.readonly())).when(can_move);
+        let mut access = Access::new(size, if known.aligned() { size } else { 1 });
+        access.region = known.alias_region().map(|region| region.as_u32());
+        match self.slot_start(inst) {
+            Some(start) => {
+                let stored = self.uses(inst).take(usize::from(op == Op::Store));
+                out.set(op, stored).push(Term::Constant(start))
+            }
+            None => {
+                access.offset = offset.into();
+                out.set(op, self.uses(inst))
+            }
+        }
+        .flag(width | order | motion | Flags::UNCHECKED.when(known.notrap()))
+        .behaves(Behavior::WELL_DEFINED_RESULT.when(op == Op::Load))
+        .accesses(access);
+        Some(())
+    }
+
+    /// The start of a slot, if the offset of the access `inst` leads back there from inside it.
+    pub(crate) fn slot_start(self, inst: Inst) -> Option<Constant> {
+        let back = self.0.dfg.insts[inst].load_store_offset().filter(|&offset| offset < 0)?;
+        let address = *self.0.dfg.inst_args(inst).last()?;
+        match self.definition(address)? {
+            InstructionData::StackAddr { stack_slot, offset, .. }
+                if i64::from(offset) == -i64::from(back) =>
+            {
+                self.slot_address(stack_slot, 0, self.0.dfg.value_type(address))
+            }
+            _ => None,
         }
     }
+
+    /// What a `try_call` returns has an even number, and what it throws an odd one.
+    fn describe_made(self, inst: Inst, out: &mut Description<Value>) {
+        let dfg = &self.0.dfg;
+        for call in self.destinations(inst) {
+            let parameters = dfg.block_params(call.block(&dfg.value_lists));
+            for (index, argument) in call.args(&dfg.value_lists).enumerate() {
+                let number = match argument {
+                    BlockArg::Value(_) => continue,
+                    BlockArg::TryCallRet(index) => 2 * index,
+                    BlockArg::TryCallExn(index) => 2 * index + 1,
+                };
+                let ty = parameters.get(index).map_or(Type::UNKNOWN, |&it| self.value_type(it));
+                out.passes(Constant::Made(ty, number));
+            }
+        }
+    }
+}
+
+fn control(opcode: Opcode) -> Option<Op> {
+    Some(match opcode {
+        Opcode::Jump => Op::Jump,
+        Opcode::Brif => Op::Branch,
+        Opcode::BrTable => Op::Switch,
+        Opcode::Return => Op::Return,
+        Opcode::Trap => Op::Trap,
+        Opcode::Trapz => Op::TrapIfZero(true),
+        Opcode::Trapnz => Op::TrapIfZero(false),
+        _ => return None,
+    })
 }

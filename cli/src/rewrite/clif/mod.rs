@@ -8,29 +8,26 @@ mod targets;
 use std::fmt::Display;
 
 use cranelift_codegen::ir::{self, entities::AnyEntity};
+use meetpoint::edit::Editor;
 use meetpoint_cranelift::ClifMut;
 use meetpoint_text::{Edits, Span};
 
 use self::targets::Targets;
-use super::Pass;
+use super::Runner;
 use crate::batch::in_parallel;
 use crate::failure::Failure;
 use crate::input::{FunctionText, clif};
 
-pub fn rewrite(
-    text: &str,
-    chosen: Vec<FunctionText<'_>>,
-    passes: &[&Pass],
-) -> Result<String, Failure> {
+pub fn rewrite(text: &str, chosen: Vec<FunctionText<'_>>, run: &Runner) -> Result<String, Failure> {
     let file = parts::File::new(text);
     let targets = Targets::new(text, &file.commands)?;
     // `test run` decides the calling convention of a signature that names none.
     let tests = file.commands.iter().map(|line| &text[line.range()]);
     let tests: String =
         tests.filter(|line| line.starts_with("test")).flat_map(|line| [line, "\n"]).collect();
-    let rewritten = in_parallel(chosen, |definition| {
+    let changed = in_parallel(chosen, |definition| {
         let FunctionText::Clif(read) = definition else { unreachable!() };
-        let (function, parts) = (run(read, passes, &targets)?, &file.functions[read.index]);
+        let (function, parts) = (rewritten(read, run, &targets)?, &file.functions[read.index]);
         let Some(printed) = print::changed(text, parts, &read.function, &function) else {
             return Ok(None);
         };
@@ -43,26 +40,28 @@ pub fn rewrite(
         Ok(Some((parts.whole, printed)))
     })?;
     let (mut edits, mut out) = (Edits::new(), String::new());
-    rewritten.iter().flatten().for_each(|(span, printed)| edits.replace(*span, printed));
+    changed.iter().flatten().for_each(|(span, printed)| edits.replace(*span, printed));
     edits.apply(text, Span::new(0, text.len()), &mut out);
     Ok(out)
 }
 
-/// The function after `passes`.
-fn run(
+/// The function after the passes.
+fn rewritten(
     read: &clif::Function,
-    passes: &[&Pass],
+    runner: &Runner,
     targets: &Targets,
 ) -> Result<ir::Function, Failure> {
     let refuse_at = |entity, reason: &str| refuse(read, reason).at(read.line_of(entity));
     targets.verify(&read.function).map_err(|fault| refuse_at(fault.entity, &fault.message))?;
     let mut function = read.function.clone();
     let mut code = ClifMut::new(&mut function, targets.pointer_type());
-    for pass in passes {
-        (pass.on_clif)(&mut code).and_then(|()| code.check_limits()).map_err(|refusal| {
-            refuse_at(refusal.inst.map_or(refusal.block.into(), Into::into), &refusal.reason)
-        })?;
-    }
+    let name = read.function.name.to_string();
+    Editor::default().rewrite(&mut code, |editor, _| runner.run(&name, editor)).map_err(
+        |refusal| {
+            let place = refusal.inst.map(Into::into).or(refusal.block.map(Into::into));
+            refuse_at(place.unwrap_or(AnyEntity::Function), &refusal.reason)
+        },
+    )?;
     let has_new_slots = function.sized_stack_slots.len() > read.function.sized_stack_slots.len();
     if has_new_slots && targets.differ_in_width() {
         let reason = "it needs a new stack slot, and the targets differ in the width of an address";

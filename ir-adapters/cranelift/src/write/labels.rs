@@ -8,12 +8,12 @@ use cranelift_codegen::ir::{DataFlowGraph, Value, ValueLabelAssignments, ValueLa
 const MOST_ALIASES: usize = 10;
 
 /// The values that have labels.
-pub(crate) fn labelled(dfg: &DataFlowGraph) -> Vec<Value> {
+pub(super) fn labelled(dfg: &DataFlowGraph) -> Vec<Value> {
     dfg.values_labels.iter().flat_map(|labels| labels.keys().copied()).collect()
 }
 
 /// Gives the second value of each pair the labels of the first, besides its own.
-pub(crate) fn share(dfg: &mut DataFlowGraph, pairs: impl IntoIterator<Item = (Value, Value)>) {
+pub(super) fn share(dfg: &mut DataFlowGraph, pairs: impl IntoIterator<Item = (Value, Value)>) {
     if dfg.values_labels.is_none() {
         return;
     }
