@@ -242,7 +242,12 @@ impl Editor {
         let before = self.revision;
         for block in Vec::from_iter(self.layout()) {
             self.remove_joins(block, |_| true);
-            self.forget_arguments(block, |_| true);
+            // Only an entry has joins left. The copies have set them, so its edges must not.
+            for edge in Vec::from_iter(self.incoming_edges(block)) {
+                for index in 0..self.joins(block).len() {
+                    self.set_input(edge, index, self.joins(block)[index]);
+                }
+            }
         }
         let values = self
             .values
