@@ -138,6 +138,7 @@ impl Editor {
             let new = self.add_value(self.ty(old), definition);
             self.name_after(new, old);
             self.values[new].can_join = self.can_join(old);
+            self.values[new].is_early = self.values[old].is_early;
             self.pool.push(new);
         }
         self.pool.extend_from_within(data.operands());

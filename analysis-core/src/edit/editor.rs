@@ -190,6 +190,8 @@ pub(super) struct ValueData {
     /// The value that was read and that it is, or is named after.
     pub(super) namesake: Packed<Value>,
     pub(super) can_join: bool,
+    /// Whether it is written before the last operand is read.
+    pub(super) is_early: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

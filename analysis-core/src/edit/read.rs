@@ -287,6 +287,8 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
                 _ => return Err("this has an operand that only a phi or a terminator can have"),
             };
             let result = self.define(value, definition)?;
+            self.editor.values[result].is_early =
+                matches!(self.operands.items[index].0, Operand::EarlyDef(_));
             self.editor.pool.push(result);
         }
         let result_count = u16::try_from(self.editor.pool.len() - start)
@@ -301,7 +303,7 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
             }
             self.editor.pool.push(operand);
         }
-        self.it.head.behavior |= Behavior::TERMINATOR.when(is_last);
+        self.it.head.behavior |= Behavior::TERMINATOR.when(is_last) | self.register_behavior(id);
         let editor = &mut *self.editor;
         if editor.push_inst(self.it.head, start, result_count, State::Same) != inst {
             return Err("this instruction is listed twice");
@@ -313,6 +315,14 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
             self.add_extra(inst);
         }
         self.check_edges(block, is_last)
+    }
+
+    /// The working copy knows no physical registers, so what touches one must stay where it is.
+    #[inline]
+    fn register_behavior(&self, id: C::Inst) -> Behavior {
+        let mut registers = Sink::new();
+        self.code.registers(id, &mut registers);
+        (Behavior::PINNED | Behavior::CLOBBERS_REGISTERS).when(!registers.items.is_empty())
     }
 
     #[inline]

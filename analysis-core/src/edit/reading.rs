@@ -146,6 +146,7 @@ impl Code for Editor {
         }
         out.extend(self.results(inst).iter().map(|&value| match self.values[value].definition {
             Definition::EdgeResult(_, slot) => Operand::EdgeDef { value, slot: slot as usize },
+            _ if self.values[value].is_early => Operand::EarlyDef(value),
             _ => Operand::Def(value),
         }));
     }

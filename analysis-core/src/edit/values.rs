@@ -169,7 +169,16 @@ impl Editor {
     #[inline]
     pub(super) fn add_value(&mut self, ty: Type, definition: Definition) -> Value {
         let (forward, namesake) = (self.values.end().0.into(), Packed::NONE);
-        self.values.push(ValueData { forward, ty, uses: 0, definition, namesake, can_join: true })
+        let (can_join, is_early) = (true, false);
+        self.values.push(ValueData {
+            forward,
+            ty,
+            uses: 0,
+            definition,
+            namesake,
+            can_join,
+            is_early,
+        })
     }
 
     /// Counts one more use of `value`, and returns what it has come to.
