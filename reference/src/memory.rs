@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use meetpoint::Sink;
+use meetpoint::meaning::{Behavior, Semantics, described_behavior};
 use meetpoint::memory::MemoryState;
-use meetpoint::poison::{Behavior, Semantics};
 
 use crate::definitions::Dominance;
 use crate::{BlockSet, Graph};
@@ -27,7 +27,7 @@ impl<B: Copy + Eq, I: Copy + Eq> MemoryByPaths<B, I> {
     /// Reads `code`.
     pub fn new<C: Semantics<Block = B, Inst = I> + ?Sized>(code: &C) -> Self {
         let (graph, blocks) = Graph::from_cfg(code);
-        let describe = |inst| (inst, code.behavior(inst, &mut Sink::new()));
+        let describe = |inst| (inst, described_behavior(code, inst, &mut Sink::new()));
         let read = |&block: &B| {
             Sink::new().collect(|out| code.instructions(block, out)).map(describe).collect()
         };

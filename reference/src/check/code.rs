@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use meetpoint::code::{Code, InstKind, Operand, verify};
-use meetpoint::poison::{Behavior, Semantics};
+use meetpoint::meaning::{Behavior, Description, Op, Semantics, Term, described_behavior};
 use meetpoint::{IdSet, Numbering, Sink};
 
 use super::adapter;
@@ -17,7 +17,7 @@ use crate::Failure;
 /// - A phi has one result and only inputs, and nothing else has those.
 /// - Arguments and results on edges name edges that exist, and fit the parameters there.
 ///
-/// It cannot tell that an operand has been left out. [`editing`](super::editing) can.
+/// It cannot tell that an operand has been left out. [`semantics`] can, if that is described.
 pub fn code<C>(code: &C) -> Result<(), Failure>
 where
     C: Code<Block: Debug, Inst: Debug, Value: Debug> + ?Sized,
@@ -40,14 +40,15 @@ where
 /// themselves.
 ///
 /// - Asking again gives the same answers, appended to the sink.
+/// - A description has as many operands as its operation takes, and they are those that `Code` lists.
 /// - Only values that an instruction reads have roles.
 /// - What has arguments or results on edges is a terminator, and only terminators follow one.
 /// - The last instruction of a block has a result, a register or some behaviour. If the block has
 ///   several edges, it is more than a computation.
 /// - `FREEZE`, `FREES_MEMORY`, `LEADS_BLOCK` and `LOCAL_PROMISES` come with what they require.
 ///
-/// Whether a description is true of the instruction shows only by running code, before and after a
-/// pass such as `dce`.
+/// Whether a description is true of the instruction shows only by running code, as
+/// [`meaning`](super::meaning) does.
 pub fn semantics<C>(function: &C) -> Result<(), Failure>
 where
     C: Semantics<Block: Debug, Inst: Debug, Value: Debug> + ?Sized,
@@ -131,7 +132,7 @@ impl<C: Code<Block: Debug, Inst: Debug, Value: Debug> + ?Sized> Listing<C> {
         self.blocks.iter().flat_map(|block| &block.insts)
     }
 
-    pub(super) fn block(&self, id: C::Block) -> Option<&ListedBlock<C>> {
+    fn block(&self, id: C::Block) -> Option<&ListedBlock<C>> {
         self.blocks.iter().find(|block| block.id == id)
     }
 
@@ -228,14 +229,51 @@ impl<C: Code<Block: Debug, Inst: Debug, Value: Debug> + ?Sized> ListedInst<C> {
     }
 }
 
+impl<C: Semantics<Block: Debug, Inst: Debug, Value: Debug> + ?Sized> ListedInst<C> {
+    fn check_description(&self, code: &C) -> Result<(), String> {
+        let (id, mut it) = (self.id, Description::default());
+        code.describe(id, &mut it);
+        let (op, count) = (it.op(), it.operands().len());
+        require!(op.takes(count), "{id:?} is described as {op:?} of {count} operand(s)");
+        for value in it.operands().iter().filter_map(Term::value) {
+            let is_read = self.reads().any(|read| read == value);
+            require!(
+                is_read,
+                "{id:?} is described as reading {value:?}, which `operands` leaves out"
+            );
+        }
+        // A constant may stand for a value that holds it.
+        let constants = it.operands().iter().filter_map(Term::constant).count();
+        let mut missing = Vec::new();
+        for operand in self.operands.iter().filter(|_| op != Op::Opaque || count > 0) {
+            match *operand {
+                Operand::Use(value)
+                    if !it.operands().contains(&value.into()) && !missing.contains(&value) =>
+                {
+                    missing.push(value)
+                }
+                _ => {}
+            }
+        }
+        require!(
+            missing.len() <= constants,
+            "{id:?} reads {missing:?}, which `describe` leaves out"
+        );
+        Ok(())
+    }
+}
+
 impl<C: Semantics<Block: Debug, Inst: Debug, Value: Debug> + ?Sized> ListedBlock<C> {
     fn check_semantics(&self, code: &C) -> Result<(), String> {
         let mut has_ended = false;
         for (index, inst) in self.insts.iter().enumerate() {
-            let (id, behavior) = (inst.id, code.behavior(inst.id, &mut Sink::new()));
-            let again = code.behavior(id, &mut Sink::new());
+            let id = inst.id;
+            let [behavior, again] =
+                [(); 2].map(|()| described_behavior(code, id, &mut Sink::new()));
             require!(behavior == again, "`behavior({id:?})` was {behavior:?}, and then {again:?}");
-            for (value, role) in answer("behavior", &id, |out| _ = code.behavior(id, out))? {
+            inst.check_description(code)?;
+            answer("behavior", &id, |out| _ = code.behavior(id, out))?;
+            for (value, role) in Sink::new().collect(|out| _ = described_behavior(code, id, out)) {
                 let is_read = inst.reads().any(|read| read == value);
                 require!(is_read, "{value:?} has the role {role:?}, but {id:?} does not read it");
             }

@@ -44,7 +44,7 @@ pub use cycles::{cycles, exit_blocks, exiting_blocks, latches, natural_loops, pr
 pub use dominance::{
     children, depths, dominates, edge_dominates, immediate_dominators, nearest_common_dominators,
 };
-pub use editing::{cloning, copy_editing, dispatching, editing, variable_editing};
+pub use editing::{editing, round_trip};
 pub use frontiers::{frontiers, iterated_frontiers, pruned_iterated_frontiers};
 pub use layout::{block_order, structure, tight_structure};
 pub use searches::{

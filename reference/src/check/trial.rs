@@ -1,148 +1,66 @@
-//! One function under a series of edits, and what must hold after each.
+//! One function under a series of edits, and what must hold after each is written back.
 
+use std::collections::HashMap;
 use std::fmt::Debug;
-use std::mem;
 
-use meetpoint::Edge;
-use meetpoint::code::InstKind;
-use meetpoint::edit::{EditCode, Editor, Input, InputOf};
+use meetpoint::edit::{Block, Editor, Refusal, Value, WriteBack};
+use meetpoint::meaning::{Access, Constant, Flags, Op, Type};
 
-use super::code::{ListedBlock, Listing, require};
-use super::code_in_ssa_form;
+use super::code::require;
+use super::{code_in_ssa_form, semantics};
 use crate::Failure;
 
-pub(super) struct Trial<'c, C: EditCode + ?Sized, T, F> {
-    pub(super) code: &'c mut C,
-    /// As of the last step.
-    pub(super) listing: Listing<C>,
+pub(super) struct Trial<'c, C: ?Sized, T, F> {
+    code: &'c mut C,
     /// What was observed at the start, and how.
-    observation: Option<(T, F)>,
-}
-
-/// Each block with its *body*: the instructions between its phis and its terminator.
-pub(super) struct Bodies<B, I>(pub(super) Vec<(B, Vec<I>)>);
-
-impl<B: Copy + Eq, I: Copy> Bodies<B, I> {
-    /// Moves the body of `from` to the end of that of `to`, and returns it.
-    pub(super) fn append(&mut self, to: B, from: B) -> Vec<I> {
-        let [to, from] = [to, from].map(|id| self.0.iter().position(|(block, _)| *block == id));
-        let moved = from.map(|from| mem::take(&mut self.0[from].1)).unwrap_or_default();
-        to.into_iter().for_each(|to| self.0[to].1.extend(&moved));
-        moved
-    }
-}
-
-pub(super) fn edges<C: EditCode + ?Sized>(editor: &Editor<'_, C>) -> Vec<Edge<C::Block>> {
-    editor.blocks().flat_map(|block| editor.edges_from(block)).collect()
-}
-
-/// The graph and the joins, as an editor has them.
-struct Outline<C: EditCode + ?Sized> {
-    blocks: Vec<Outlined<C::Block, C::Value>>,
-    inputs: Vec<Passed<C::Block, C::Value, C::Literal>>,
-}
-
-/// A block, its successors and its joins.
-type Outlined<B, V> = (B, Vec<B>, Vec<V>);
-/// An edge, a join, and what the one passes to the other.
-type Passed<B, V, L> = (Edge<B>, V, Input<V, L>);
-
-impl<C: EditCode<Block: Debug, Inst: Debug, Value: Debug> + ?Sized> Outline<C> {
-    fn of(editor: &Editor<'_, C>) -> Self {
-        let block = |id| (id, editor.successors(id).collect(), editor.joins(id).to_vec());
-        let inputs = edges(editor).into_iter().flat_map(|edge| {
-            let joins = editor.joins(editor.target(edge)).iter();
-            joins.zip(editor.inputs(edge)).map(move |(&join, input)| (edge, join, input))
-        });
-        Self { blocks: editor.blocks().map(block).collect(), inputs: inputs.collect() }
-    }
-
-    /// `stubs` are blocks that may stay though they were removed.
-    fn compare(&self, found: &Self, stubs: &[C::Block]) -> Result<(), String> {
-        for (id, successors, joins) in &self.blocks {
-            let block = found.blocks.iter().find(|block| block.0 == *id);
-            let (_, targets, others) = block.ok_or_else(|| format!("{id:?} is missing"))?;
-            require!(targets == successors, "{id:?} leads to {targets:?}, not {successors:?}");
-            let is_same = joins.len() == others.len() && joins.iter().all(|j| others.contains(j));
-            require!(is_same, "{id:?} has the joins {others:?}, not {joins:?}");
-        }
-        for (id, ..) in found.blocks.iter().filter(|block| !stubs.contains(&block.0)) {
-            require!(self.blocks.iter().any(|block| block.0 == *id), "{id:?} should be gone");
-        }
-        for &(edge, join, expected) in &self.inputs {
-            let is_right = |&(other_edge, other_join, input): &(_, _, InputOf<C>)| {
-                // An IR may make an instruction for a constant, and pick what an undefined input is.
-                let is_stand_in = matches!(
-                    (expected, input),
-                    (Input::Undefined, _) | (Input::Constant(_), Input::Value(_))
-                );
-                (other_edge, other_join) == (edge, join) && (input == expected || is_stand_in)
-            };
-            require!(
-                found.inputs.iter().any(is_right),
-                "{edge:?} passes the wrong input to {join:?}"
-            );
-        }
-        Ok(())
-    }
+    observation: (T, F),
 }
 
 impl<'c, C, T, F> Trial<'c, C, T, F>
 where
-    C: EditCode<Block: Debug, Inst: Debug, Value: Debug> + ?Sized,
+    C: WriteBack<Block: Debug, Inst: Debug, Value: Debug> + ?Sized,
     T: PartialEq + Debug,
     F: FnMut(&C) -> T,
 {
     pub(super) fn new(code: &'c mut C, mut observe: F) -> Result<Self, Failure> {
         code_in_ssa_form(code)?;
-        let listing = Listing::read(code).map_err(Failure::new)?;
-        Ok(Self { observation: Some((observe(code), observe)), code, listing })
+        semantics(code)?;
+        read(code).map_err(Failure::new)?;
+        Ok(Self { observation: (observe(code), observe), code })
     }
 
-    pub(super) fn stop_observing(&mut self) {
-        self.observation = None;
-    }
-
-    /// Runs `edit`, which changes the bodies as it changes the code, and checks what it leaves.
-    pub(super) fn step<R>(
-        &mut self,
-        methods: &str,
-        edit: impl FnOnce(&mut Editor<'_, C>, &mut Bodies<C::Block, C::Inst>) -> R,
-    ) -> Result<R, Failure> {
-        let blocks = self.listing.blocks.iter();
-        let mut bodies = Bodies(blocks.clone().map(|block| (block.id, body(block))).collect());
-        let stubs: Vec<_> = blocks.map(|b| b.id).filter(|&id| self.code.is_pinned(id)).collect();
-        let old: Vec<_> = bodies.0.iter().flat_map(|(_, body)| body).copied().collect();
-        let mut editor = Editor::new(&mut *self.code);
-        let outcome = edit(&mut editor, &mut bodies);
-        let expected = Outline::of(&editor);
-        editor.finish();
-        self.conclude(methods, |code| {
-            code_in_ssa_form(code).map_err(|failure| failure.report)?;
-            expected.compare(&Outline::of(&Editor::new(code)), &stubs)?;
-            let listing = Listing::read(code)?;
-            for (id, expected) in
-                bodies.0.iter().filter(|(id, _)| expected.blocks.iter().any(|b| b.0 == *id))
-            {
-                // The IR may have added instructions, for constants.
-                let mut found = listing.block(*id).map(body).unwrap_or_default();
-                found.retain(|inst| old.contains(inst));
-                require!(found == *expected, "{id:?} holds {found:?}, not {expected:?}");
-            }
-            Ok(())
-        })?;
-        self.listing = Listing::read(self.code).map_err(Failure::new)?;
-        Ok(outcome)
-    }
-
-    /// Runs `check`, and then observes the function again.
-    pub(super) fn conclude(
+    /// Runs `edit` and writes back. Reading again must give what was written.
+    pub(super) fn step(
         &mut self,
         what: &str,
-        check: impl FnOnce(&mut C) -> Result<(), String>,
+        edit: impl FnOnce(&mut Editor),
     ) -> Result<(), Failure> {
-        let outcome = check(self.code).and_then(|()| {
-            let Some((before, observe)) = &mut self.observation else { return Ok(()) };
+        let write = || {
+            let mut editor = Editor::default();
+            let origins = editor.read(&*self.code).map_err(|refusal| refusal.to_string())?;
+            edit(&mut editor);
+            let written = editor.written(&origins).map_err(|refusal| refusal.to_string())?;
+            self.code.write_back(&written).map_err(|it| format!("`write_back` refuses: {it}"))?;
+            code_in_ssa_form(self.code).map_err(|failure| failure.report)?;
+            Comparison::new(&written, &read(self.code)?).run()
+        };
+        let outcome = { write }();
+        self.conclude(what, outcome)
+    }
+
+    /// Runs `edit`, after which the code need not be in SSA form. Either side may refuse.
+    pub(super) fn last_step(
+        mut self,
+        what: &str,
+        edit: impl FnOnce(&mut Editor) -> Result<bool, Refusal>,
+    ) -> Result<(), Failure> {
+        _ = Editor::default().rewrite(self.code, |editor, _| edit(editor));
+        self.conclude(what, Ok(()))
+    }
+
+    fn conclude(&mut self, what: &str, outcome: Result<(), String>) -> Result<(), Failure> {
+        let outcome = outcome.and_then(|()| {
+            let (before, observe) = &mut self.observation;
             let after = observe(self.code);
             require!(after == *before, "the function gives {after:?}, where it gave {before:?}");
             Ok(())
@@ -151,7 +69,122 @@ where
     }
 }
 
-fn body<C: EditCode + ?Sized>(block: &ListedBlock<C>) -> Vec<C::Inst> {
-    let rest = &block.insts[..block.insts.len().saturating_sub(1)];
-    rest.iter().filter(|inst| inst.kind != InstKind::Phi).map(|inst| inst.id).collect()
+pub(super) fn read<C: WriteBack<Block: Debug> + ?Sized>(code: &C) -> Result<Editor, String> {
+    let mut editor = Editor::default();
+    editor.read(code).map_err(|refusal| format!("the function cannot be read: {refusal}"))?;
+    Ok(editor)
+}
+
+/// Matches the reachable code that was written with what is read back, whatever the ids, the layout
+/// and the order of joins. Joins that nothing reads are only counted.
+struct Comparison<'e> {
+    written: &'e Editor,
+    found: &'e Editor,
+    blocks: HashMap<Block, Block>,
+    values: HashMap<Value, Value>,
+    /// The values that must be the same, each pair with the written block that reads it.
+    reads: Vec<(Block, Value, Value)>,
+}
+
+impl<'e> Comparison<'e> {
+    fn new(written: &'e Editor, found: &'e Editor) -> Self {
+        Self { written, found, blocks: HashMap::new(), values: HashMap::new(), reads: Vec::new() }
+    }
+
+    fn run(mut self) -> Result<(), String> {
+        let outcome = self.match_blocks().and_then(|()| self.match_reads());
+        let Self { written, found, .. } = self;
+        outcome
+            .map_err(|fault| format!("{fault}\nto be written:\n{written:?}\nread back:\n{found:?}"))
+    }
+
+    fn match_blocks(&mut self) -> Result<(), String> {
+        let Self { written, found, .. } = *self;
+        let counts = [written, found].map(|it| (it.layout().count(), it.entry_blocks().len()));
+        require!(
+            counts[0] == counts[1],
+            "the blocks and entries number {:?}, not {:?}",
+            counts[1],
+            counts[0]
+        );
+        let entries = written.entry_blocks().iter().zip(found.entry_blocks());
+        let mut pending: Vec<_> = entries.map(|(&a, &b)| (a, b)).collect();
+        while let Some((a, b)) = pending.pop() {
+            if let Some(known) = self.blocks.insert(a, b) {
+                require!(known == b, "an edge to {a:?} leads elsewhere");
+                continue;
+            }
+            require!(written.out_degree(a) == found.out_degree(b), "{a:?} has other edges");
+            require!(written.joins(a).len() == found.joins(b).len(), "{a:?} has other joins");
+            pending.extend(written.successors_of(a).zip(found.successors_of(b)));
+            let joins = written.joins(a).iter().copied().zip(found.joins(b).iter().copied());
+            self.values.extend(joins.filter(|it| written.is_argument(it.0)));
+            let [own, other] = [(written, a), (found, b)]
+                .map(|(it, block)| Vec::from_iter(it.instructions_of(block)));
+            require!(own.len() == other.len(), "{a:?} has other instructions");
+            for (x, y) in own.into_iter().zip(other) {
+                let (expected, is) = (shape(written, x), shape(found, y));
+                require!(expected == is, "{x:?} of {a:?} is {is:?}, not {expected:?}");
+                let results = written.results(x).iter().zip(found.results(y));
+                self.values.extend(results.map(|(&x, &y)| (x, y)));
+                // An opaque instruction need not list the constants that have replaced its operands.
+                let reads = [(written, x), (found, y)].map(|(editor, inst)| {
+                    let is_listed =
+                        |&it: &Value| !editor.op(inst).is_opaque() || editor.constant(it).is_none();
+                    Vec::from_iter(editor.operands_of(inst).filter(is_listed))
+                });
+                require!(reads[0].len() == reads[1].len(), "{x:?} of {a:?} has other operands");
+                self.reads.extend(reads[0].iter().zip(&reads[1]).map(|(&x, &y)| (a, x, y)));
+            }
+        }
+        Ok(())
+    }
+
+    fn match_reads(&mut self) -> Result<(), String> {
+        let Self { written, found, .. } = *self;
+        while let Some((block, x, y)) = self.reads.pop() {
+            let is_same = match (written.constant(x), self.values.get(&x)) {
+                (Some(x), _) => found.constant(y).is_some_and(|y| may_be_written_as(x, y)),
+                (_, Some(&known)) => known == y,
+                _ => self.match_joins(x, y).is_some(),
+            };
+            require!(is_same, "{block:?} reads {:?} for {:?}", found.term(y), written.term(x));
+        }
+        Ok(())
+    }
+
+    fn match_joins(&mut self, x: Value, y: Value) -> Option<()> {
+        let Self { written, found, .. } = *self;
+        let (a, b) = (written.home(x)?, found.home(y)?);
+        let i = written.joins(a).iter().position(|&join| join == x)?;
+        let j =
+            found.joins(b).iter().position(|&join| join == y).filter(|_| self.blocks[&a] == b)?;
+        self.values.insert(x, y);
+        for edge in written.incoming_edges(a) {
+            let Some(&from) = self.blocks.get(&edge.from) else { continue };
+            let other = found.input(meetpoint::Edge { from, slot: edge.slot }, j);
+            self.reads.push((edge.from, written.input(edge, i), other));
+        }
+        Some(())
+    }
+}
+
+/// All that an instruction is, apart from its operands. Promises may be lost or found.
+fn shape(editor: &Editor, inst: meetpoint::edit::Inst) -> (Op, Flags, [i64; 2], Vec<Type>) {
+    let types = editor.results(inst).iter().map(|&result| editor.ty(result)).collect();
+    let flags = editor.flags(inst).without(Flags::PROMISES | Flags::NEVER_FAILS);
+    let Access { size, offset, .. } = *editor.access(inst);
+    (editor.op(inst), flags, [size.into(), offset.into()], types)
+}
+
+/// An IR may pick what is undefined, and may number afresh what only it knows.
+fn may_be_written_as(written: &Constant, found: &Constant) -> bool {
+    use Constant::*;
+    match (written, found) {
+        (Made(..), Made(..)) | (Other(..), Other(..)) => true,
+        (Pointer(a), Pointer(b)) => a.offset == b.offset && a.ty == b.ty,
+        // An integer may turn out to be the address of something.
+        (Int(_), Pointer(_)) => written.ty() == found.ty(),
+        _ => written.may_become(found),
+    }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use meetpoint::Edge;
-use meetpoint::dataflow::Constant;
+use meetpoint::meaning::Constant;
 use meetpoint::poison::{Flaw, Model};
 
 use super::machine::{Claim, Datum, Machine, Outcomes};
@@ -66,11 +66,11 @@ impl Runs<'_> {
     /// constant, the instructions that computed them are removed, and no branch takes a dead edge.
     pub fn check_constants(
         &self,
-        values: &[(usize, Constant<u8>)],
+        values: &[(usize, Constant)],
         dead_edges: &[Edge<usize>],
     ) -> Result<(), Failure> {
         let new = self.program.with_constants(values, dead_edges);
-        self.check_refinement(Some(new), &(values, dead_edges))
+        self.check_refinement(new, &(values, dead_edges))
     }
 
     /// Checks that `new`, which a pass has made of the program, is valid and only narrows what it can do.

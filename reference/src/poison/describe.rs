@@ -1,10 +1,13 @@
 //! The tiny IR's adapter. The interpreter makes no use of it.
 
 use meetpoint::code::{Code, InstKind, Operand};
-use meetpoint::poison::{Behavior, OperandRole, RegisterAccess, Semantics};
+use meetpoint::meaning::{
+    self, Access, Behavior, Constant, Description, Extent, Flags, Object, OperandRole, Pointer,
+    Predicate, RegisterAccess, Semantics, Term, Type, described_behavior,
+};
 use meetpoint::{Cfg, Dense, Sink};
 
-use super::program::{ARGUMENTS, CELLS, Input, Op, Program};
+use super::program::{ARGUMENTS, CELLS, Input, Inst, Op, Program};
 
 impl Cfg for Program {
     type Block = usize;
@@ -54,20 +57,50 @@ impl Code for Program {
     }
 }
 
+/// The instructions that are operations of the vocabulary.
+pub(super) const VOCABULARY: [(Op, meaning::Op, Flags); 14] = [
+    (Op::Add, meaning::Op::Add, Flags::NONE),
+    (Op::AddNsw, meaning::Op::Add, Flags::NO_SIGNED_WRAP),
+    (Op::And, meaning::Op::And, Flags::NONE),
+    (Op::Less, meaning::Op::Compare(Predicate::Ult), Flags::NONE),
+    (Op::Shl, meaning::Op::Shl, Flags::UNCHECKED),
+    (Op::Div, meaning::Op::UDiv, Flags::UNCHECKED),
+    (Op::DivTrap, meaning::Op::UDiv, Flags::NONE),
+    (Op::Select, meaning::Op::Select, Flags::NONE),
+    (Op::Freeze, meaning::Op::Freeze, Flags::NONE),
+    (Op::Load, meaning::Op::Load, Flags::UNCHECKED),
+    (Op::Store, meaning::Op::Store, Flags::UNCHECKED),
+    (Op::Jump, meaning::Op::Jump, Flags::NONE),
+    (Op::Branch, meaning::Op::Branch, Flags::NONE),
+    (Op::Return, meaning::Op::Return, Flags::NONE),
+];
+
 impl Semantics for Program {
-    fn behavior(&self, id: usize, roles: &mut Sink<(usize, OperandRole)>) -> Behavior {
+    fn describe(&self, id: usize, out: &mut Description<usize>) {
         let inst = &self.insts[id];
-        let mut behavior = self.own_behavior(inst.op, &inst.inputs);
-        for (index, input) in inst.inputs.iter().enumerate() {
-            let role = role(inst.op, index);
-            match *input {
-                Input::Value(value) => roles.extend(role.map(|role| (value, role))),
-                Input::Number(_) => continue,
-                Input::Undef => behavior |= Behavior::CREATES_UNDEF,
-                Input::Poison => behavior |= Behavior::CREATES_POISON,
+        let terms = inst.inputs.iter().map(|&input| self.term(input));
+        match VOCABULARY.iter().find(|it| it.0 == inst.op) {
+            Some(&(Op::Load | Op::Store, op, flags)) => {
+                let cell = self.cell(inst.inputs[0]);
+                let address = cell.unwrap_or(self.term(inst.inputs[0]));
+                out.set(op, terms.skip(1).chain([address])).accesses(Access::new(1, 1));
+                out.flag(flags | Flags::NEVER_FAILS.when(cell.is_some()));
             }
+            Some(&(_, op, flags)) => _ = out.set(op, terms).flag(flags),
+            None if inst.op == Op::Phi => {
+                out.behaves(Behavior::PURE);
+                terms.filter_map(|it| it.constant().copied()).for_each(|it| _ = out.passes(it));
+            }
+            None => self.describe_opaque(inst, out),
         }
-        behavior
+    }
+
+    fn behavior(&self, inst: usize, roles: &mut Sink<(usize, OperandRole)>) -> Behavior {
+        described_behavior(self, inst, roles)
+    }
+
+    fn value_type(&self, _: usize) -> Type {
+        self.ty()
     }
 
     fn registers(&self, inst: usize, out: &mut Sink<RegisterAccess>) {
@@ -82,46 +115,67 @@ impl Semantics for Program {
     }
 }
 
-fn role(op: Op, index: usize) -> Option<OperandRole> {
-    use Op::*;
-    match (op, index) {
-        (Div, 1) => Some(OperandRole::MustNotBePoison),
-        (Add | AddNsw | AddFlags | And | Less | Shl | Div | DivTrap, _) | (Select, 0) => {
-            Some(OperandRole::PassesPoison)
+impl Input {
+    pub(super) fn from_constant(constant: Constant) -> Option<Self> {
+        match constant {
+            Constant::Int(number) => number.to_u64()?.try_into().ok().map(Self::Number),
+            Constant::Pointer(cell) => cell.offset.try_into().ok().map(Self::Number),
+            Constant::Undef(_) => Some(Self::Undef),
+            Constant::Poison(_) => Some(Self::Poison),
+            _ => None,
         }
-        (Noundef | Load | Store | Call | Test | Branch, 0) => Some(OperandRole::MustBeWellDefined),
-        _ => None,
     }
 }
 
 impl Program {
-    fn own_behavior(&self, op: Op, inputs: &[Input]) -> Behavior {
-        let unless = |index: usize, is_safe: &dyn Fn(u8) -> bool, behavior| match inputs[index] {
-            Input::Number(number) if is_safe(number) => Behavior::PURE,
-            _ => behavior,
+    fn ty(&self) -> Type {
+        Type::Int(self.bits.into())
+    }
+
+    fn term(&self, input: Input) -> Term<usize> {
+        Term::Constant(match input {
+            Input::Value(value) => return Term::Value(value),
+            Input::Number(number) => Constant::int(self.bits.into(), number.into()),
+            Input::Undef => Constant::Undef(self.ty()),
+            Input::Poison => Constant::Poison(self.ty()),
+        })
+    }
+
+    /// `address` as a pointer, if it is that of a cell. All memory is one global variable.
+    fn cell(&self, address: Input) -> Option<Term<usize>> {
+        let Input::Number(cell @ ..CELLS) = address else { return None };
+        let extent = Extent::new(CELLS.into(), 1);
+        let mut pointer = Pointer::new(self.ty(), Object::Variable(0), Some(extent));
+        pointer.offset = cell.into();
+        Some(Term::Constant(Constant::Pointer(pointer)))
+    }
+
+    fn describe_opaque(&self, inst: &Inst, out: &mut Description<usize>) {
+        let demands = Some(OperandRole::MustBeWellDefined);
+        let (mut behavior, role) = match inst.op {
+            Op::AddFlags => (Behavior::PURE, Some(OperandRole::PassesPoison)),
+            Op::Noundef => (Behavior::WELL_DEFINED_RESULT, demands),
+            Op::Read => (Behavior::OPAQUE, None),
+            Op::Write => (Behavior::PURE, None),
+            Op::Print => (Behavior::EFFECTS, None),
+            Op::Call => (Behavior::EFFECTS | Behavior::MAY_NOT_RETURN, demands),
+            Op::Ballot => (Behavior::CONVERGENT, None),
+            Op::Test => (Behavior::PURE, demands),
+            _ => (Behavior::UNKNOWN, None),
         };
-        let undefined = Behavior::UNDEFINED_BEHAVIOR;
-        let address = || unless(0, &|cell| cell < CELLS, undefined);
-        let literal = || if inputs[0].value().is_none() { undefined } else { Behavior::PURE };
-        match op {
-            Op::Argument => Behavior::UNKNOWN,
-            Op::Add | Op::AddFlags | Op::And | Op::Less => Behavior::PURE,
-            Op::Select | Op::Phi | Op::Write => Behavior::PURE,
-            Op::AddNsw => Behavior::CREATES_POISON,
-            Op::Shl => unless(1, &|amount| amount < self.bits, Behavior::CREATES_POISON),
-            Op::Div => unless(1, &|divisor| divisor != 0, undefined),
-            Op::DivTrap => unless(1, &|divisor| divisor != 0, Behavior::TRAPS),
-            Op::Freeze => Behavior::FREEZE,
-            Op::Noundef => Behavior::WELL_DEFINED_RESULT | literal(),
-            Op::Load => Behavior::READS_MEMORY | Behavior::OPAQUE | address(),
-            Op::Read => Behavior::OPAQUE,
-            Op::Store => Behavior::WRITES_MEMORY | address(),
-            Op::Print => Behavior::EFFECTS,
-            Op::Call => Behavior::EFFECTS | Behavior::MAY_NOT_RETURN | literal(),
-            Op::Ballot => Behavior::CONVERGENT,
-            Op::Test => literal(),
-            Op::Branch => Behavior::TERMINATOR | literal(),
-            Op::Jump | Op::Return => Behavior::TERMINATOR,
+        out.set(meaning::Op::Opaque, inst.inputs.iter().map(|&it| self.term(it)));
+        for &input in &inst.inputs {
+            match self.term(input) {
+                Term::Value(value) => out.roles().extend(role.map(|role| (value, role))),
+                Term::Constant(constant) => {
+                    behavior |=
+                        constant.behavior() | Behavior::UNDEFINED_BEHAVIOR.when(role == demands);
+                }
+            }
+        }
+        out.behaves(behavior).keyed(inst.op as u64);
+        if inst.op == Op::Noundef {
+            out.folds_by(|_, _, operands| operands[0].as_int().map(Constant::Int));
         }
     }
 

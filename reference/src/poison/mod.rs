@@ -17,15 +17,13 @@
 
 mod check;
 mod describe;
-mod edit;
-mod fold;
 mod generate;
 mod machine;
-mod memory;
 mod moves;
 mod program;
 mod repetitive;
 mod text;
+mod write_back;
 
 pub use check::Runs;
 pub use generate::programs;

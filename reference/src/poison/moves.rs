@@ -1,5 +1,8 @@
 //! Making a move, whether or not it is safe.
 
+use meetpoint::Edge;
+use meetpoint::meaning::Constant;
+
 use super::program::{Input, Inst, Op, Program};
 
 /// A change to a [`Program`], by the numbers of instructions and blocks.
@@ -94,6 +97,32 @@ impl Program {
             }
         }
         (new.insts.len() <= super::program::SLOTS && new.is_valid()).then_some(new)
+    }
+
+    /// The program with constants for `values` and without `dead_edges`, if it has such constants.
+    pub(super) fn with_constants(
+        &self,
+        values: &[(usize, Constant)],
+        dead_edges: &[Edge<usize>],
+    ) -> Option<Self> {
+        let mut new = self.clone();
+        for &(value, constant) in values {
+            let with = Input::from_constant(constant)?;
+            new.take(value);
+            new.uses_mut(value).for_each(|input| *input = with);
+        }
+        for (from, insts) in self.layout.iter().enumerate() {
+            let (targets, last) = (self.targets(from), insts[insts.len() - 1]);
+            let is_live = |&slot: &usize| !dead_edges.contains(&Edge { from, slot });
+            let live = Vec::from_iter((0..targets.len()).filter(is_live).map(|slot| targets[slot]));
+            new.insts[last] = match live.len() {
+                count if count == targets.len() => continue,
+                // Undefined behaviour, so that a run which does get here shows.
+                0 => Inst { op: Op::Branch, inputs: vec![Input::Poison], blocks: vec![from; 2] },
+                _ => Inst { op: Op::Jump, inputs: Vec::new(), blocks: live },
+            };
+        }
+        Some(new)
     }
 
     fn sole_input(&self, inst: usize, op: Op) -> Option<Input> {

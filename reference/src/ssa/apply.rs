@@ -1,11 +1,11 @@
-//! Applies the core's plans to a copy of a [`Program`], in time linear in the program and the plan.
+//! Applies the core's plans to a copy of a [`Program`]: by their own `apply`, where a working copy can
+//! hold the program.
 
 use meetpoint::code::LiveCodeOf;
-use meetpoint::edit::{Editor, Input};
-use meetpoint::ssa::{ConstructionOf, DestructionOf, Phi, Reaching, Repair};
+use meetpoint::edit::Refusal;
+use meetpoint::ssa::{ConstructionOf, DestructionOf, Repair};
 
-use super::editing::in_order_of;
-use super::{Atom, EditableProgram, Program};
+use super::{Atom, EditableProgram, Opcode, Program};
 
 /// The form that new phis take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,67 +26,64 @@ impl Program {
         code.to_program()
     }
 
-    /// The program without the slots that `plan` promotes.
-    #[must_use]
-    pub fn promoted(&self, plan: &ConstructionOf<Self>, joins: Joins) -> Self {
-        self.rewritten(joins, |code| plan.apply(code))
+    fn applied<T>(
+        &self,
+        joins: Joins,
+        apply: impl FnOnce(&mut EditableProgram) -> Result<T, Refusal<usize, usize>>,
+    ) -> Self {
+        self.rewritten(joins, |code| apply(code).unwrap_or_else(|why| panic!("{why}, in\n{self}")))
     }
 
-    /// Like [`promoted`](Self::promoted), from the parts of a plan: the phis, which addresses go,
-    /// and what replaces the result of a load.
+    /// The program without the slots that `plan` promotes.
+    ///
+    /// # Panics
+    ///
+    /// This and the methods like it may panic if the plan is for another program.
     #[must_use]
-    pub fn promoted_by<X>(
-        &self,
-        phis: &[Phi<usize, X, Atom>],
-        joins: Joins,
-        is_promoted: impl Fn(Atom) -> bool,
-        replacement: impl Fn(u32) -> Option<Reaching<Atom>>,
-    ) -> Self {
-        self.rewritten(joins, |code| {
-            code.remove_accesses(is_promoted);
-            let mut editor = Editor::new(code);
-            // All values have one type.
-            let joins = editor.add_phis(phis, |_| 0, Atom::to_input);
-            for value in 0..self.value_count() {
-                let with = replacement(value).map(|reaching| match reaching {
-                    Reaching::Value(atom) => atom.to_input(),
-                    Reaching::Phi(index) => Input::Value(joins[index]),
-                    Reaching::Undefined => Input::Undefined,
-                });
-                with.into_iter().for_each(|with| editor.replace_value(value, with));
-            }
-        })
+    pub fn promoted(&self, plan: &ConstructionOf<Self>, joins: Joins) -> Self {
+        if self.has_parts() {
+            let is_promoted = |address| plan.variable_at(address).is_some();
+            return self
+                .promoted_by(plan.phis(), joins, is_promoted, |it| plan.replacement(it.into()));
+        }
+        self.applied(joins, |code| plan.apply(code))
     }
 
     /// The program with the phis and operands of `plan`.
     #[must_use]
     pub fn repaired(&self, plan: &Repair<usize, usize, u32>) -> Self {
-        let first = self.value_count();
-        self.rewritten(Joins::Phis, |code| plan.apply(code)).edited(|blocks| {
-            // A new phi lists its inputs as the plan does.
-            for inst in blocks.iter_mut().flat_map(|block| &mut block.insts) {
-                let index = inst.result.and_then(|result| result.checked_sub(first));
-                let Some(phi) = index.map(|index| &plan.phis()[index as usize]) else { continue };
-                let sources: Vec<_> = phi.inputs.iter().map(|(edge, _)| edge.from).collect();
-                let inputs = inst.sources.iter().copied().zip(inst.inputs.iter().copied());
-                (inst.sources, inst.inputs) = in_order_of(&sources, inputs).into_iter().unzip();
-            }
-        })
+        if self.has_parts() || self.copies_constants() {
+            return self.repaired_by_hand(plan);
+        }
+        self.applied(Joins::Phis, |code| plan.apply(code))
     }
 
     /// The program with copies in place of its phis and block parameters.
-    ///
-    /// # Panics
-    ///
-    /// If `plan` splits an edge that cannot be split.
     #[must_use]
     pub fn destructed(&self, plan: &DestructionOf<Self>) -> Self {
-        self.rewritten(Joins::Phis, |code| plan.apply(code).expect("the plan is for this program"))
+        // No instruction of a working copy can read what a branch makes.
+        if self.has_parts() || self.copies_constants() || self.atoms().any(|it| it == Atom::Made) {
+            return self.destructed_by_hand(plan);
+        }
+        self.applied(Joins::Phis, |code| plan.apply(code)).edited(|blocks| {
+            // Each edge into an entry passes the arguments to themselves.
+            blocks.iter_mut().flat_map(|it| &mut it.targets).for_each(|it| it.arguments.clear());
+        })
     }
 
     /// The program without what `live` calls dead.
     #[must_use]
     pub fn swept(&self, live: &LiveCodeOf<Self>) -> Self {
-        self.rewritten(Joins::Phis, |code| live.apply(code))
+        // A working copy keeps the branch of an edge that cannot be split.
+        if self.has_parts() || self.blocks.iter().flat_map(|it| &it.targets).any(|it| it.is_fixed) {
+            return self.swept_by_hand(live);
+        }
+        self.applied(Joins::Phis, |code| live.apply(code))
+    }
+
+    /// Whether a working copy would hold the result of some `copy` as a constant, and not as a value.
+    fn copies_constants(&self) -> bool {
+        let mut copies = self.insts().filter(|inst| inst.opcode == Opcode::Copy);
+        copies.any(|copy| copy.inputs.iter().all(|input| input.value().is_none()))
     }
 }

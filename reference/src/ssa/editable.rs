@@ -6,10 +6,14 @@ use meetpoint::{Cfg, Dense, Edge, Sink};
 
 use super::{Atom, Block, Inst, Joins, Opcode, Program};
 
-/// A [`Program`] that implements the traits of [`meetpoint::edit`], so that passes can run on it.
+/// A [`Program`] that implements [`WriteBack`](meetpoint::edit::WriteBack), so that passes can run on it.
 ///
-/// It starts with the program's ids, so a plan made for one suits the other. A new join takes the
-/// form asked for, unless only the other can hold its inputs.
+/// It starts with the program's ids, so a plan made for one suits the other, unless the program has
+/// inputs that are half of a value: each of those becomes a `copy`. What an edit keeps keeps its id. A
+/// new join takes the form asked for, unless only the other can hold its inputs.
+///
+/// Values are integers of 64 bits, and slots are constant pointers. `op`, `early`, `print`, `mark`,
+/// `branch`, `invoke` and a `switch` without cases are opaque.
 #[derive(Clone)]
 pub struct EditableProgram {
     /// Its own ids for instructions are out of date. A removed block has no instructions.
@@ -20,21 +24,30 @@ pub struct EditableProgram {
     pub(super) places: Vec<(usize, usize)>,
     pub(super) value_count: u32,
     pub(super) joins: Joins,
+    /// The program as it was given, if it had halves of values, until something is written back.
+    pub(super) unchanged: Option<Program>,
 }
 
 impl EditableProgram {
     /// Makes `program` editable. New joins will take the form `joins`.
     pub fn new(program: Program, joins: Joins) -> Self {
+        let (program, unchanged) = match program.has_parts() {
+            true => (program.without_parts(), Some(program)),
+            false => (program, None),
+        };
         let ids_of = |(index, block): (usize, &Block)| {
             (0..block.insts.len()).map(|at| program.inst(index, at)).collect()
         };
         let ids = program.blocks.iter().enumerate().map(ids_of).collect();
         let places = (0..program.insts().count()).map(|inst| program.place(inst)).collect();
-        Self { ids, places, value_count: program.value_count(), program, joins }
+        Self { ids, places, value_count: program.value_count(), program, joins, unchanged }
     }
 
     /// The program as it now is. Its blocks are numbered afresh, in the same order.
     pub fn to_program(&self) -> Program {
+        if let Some(program) = &self.unchanged {
+            return program.clone();
+        }
         let mut numbers = vec![usize::MAX; self.ids.len()];
         self.remaining().enumerate().for_each(|(number, block)| numbers[block] = number);
         let renumbered = |index| {
@@ -163,9 +176,5 @@ impl CopyRules for EditableProgram {
 
     fn is_made_on_edge(&self, inst: usize, operand: usize) -> bool {
         self.operand(inst, operand) == Atom::Made
-    }
-
-    fn reads_part(&self, inst: usize, operand: usize) -> bool {
-        matches!(self.operand(inst, operand), Atom::Low(_))
     }
 }

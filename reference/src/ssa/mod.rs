@@ -16,21 +16,23 @@
 //! ```
 
 mod apply;
+mod by_hand;
 pub mod check;
 pub mod definitions;
+mod describe;
 mod editable;
-mod editing;
 mod features;
 mod fill;
-mod fold;
 mod generate;
 mod idle;
+mod parts;
 mod program;
 mod run;
 mod shrink;
 mod strategy;
 mod text;
 mod views;
+mod write_back;
 
 pub use apply::Joins;
 pub use editable::EditableProgram;

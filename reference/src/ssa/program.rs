@@ -103,7 +103,8 @@ pub enum Opcode {
     Invoke,
     /// Prints its inputs and ends the run.
     Return,
-    /// Takes the edge whose slot is its input, modulo the number of edges.
+    /// Takes the edge whose slot is its input, modulo the number of edges. With a constant after that
+    /// for each edge but the first, it takes the edge whose constant is the input, or else the first.
     Switch,
     /// Takes the first of two edges unless its input is zero.
     If,

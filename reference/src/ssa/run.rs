@@ -68,10 +68,11 @@ impl Program {
 }
 
 impl Inst {
-    /// Which of so many `ways` this branch takes, if it has inputs and all are constants.
-    pub(super) fn constant_way(&self, ways: usize) -> Option<usize> {
-        let is_constant = self.inputs.iter().all(|atom| atom.number().is_some());
-        (is_constant && !self.inputs.is_empty()).then(|| Machine::default().decide(self, ways))
+    /// The cases of a `switch`, for the edges from the second on, if it has some and they are numbers.
+    pub(super) fn cases(&self) -> Option<Vec<u64>> {
+        let cases =
+            self.inputs.get(1..).filter(|it| self.opcode == Opcode::Switch && !it.is_empty());
+        cases?.iter().map(|case| case.number()).collect()
     }
 }
 
@@ -162,7 +163,13 @@ impl Machine {
             [condition] if branch.opcode == Opcode::If => {
                 (self.consume(condition) == Some(0)).into()
             }
-            _ => self.hash(&branch.inputs),
+            _ => match branch.cases() {
+                Some(cases) => {
+                    let selector = self.consume(branch.inputs[0]);
+                    cases.iter().position(|&it| Some(it) == selector).map_or(0, |at| at as u64 + 1)
+                }
+                None => self.hash(&branch.inputs),
+            },
         };
         self.made = Some(mix(number, 2));
         (number % ways as u64) as usize

@@ -1,231 +1,124 @@
-//! The checks of the editing traits pass the tiny IR, and reject it with any of these faults.
+//! The checks of `WriteBack` pass the tiny IRs, and reject any of these mistakes of structure.
 
-use meetpoint::code::{Code, InstKind, Operand, PhiInputs};
-use meetpoint::edit::{
-    BranchKind, CloneBlocks, CopyListOf, Dispatch, EditCfg, EditCode, EditCopies, EditVariables,
-    Input, JoinTableOf,
+use meetpoint::code::Operand;
+use meetpoint::meaning::Op;
+use meetpoint_reference::ssa::{
+    Atom, Block, Features, Inst, Joins, Opcode, Program, Programs, Target,
 };
-use meetpoint::ssa::{Access, CopyPoint, CopyRules, Variables};
-use meetpoint::{Cfg, Dense, Edge, Sink};
-use meetpoint_reference::ssa::{Atom, EditableProgram, Features, Joins, Program, Programs};
-use meetpoint_reference::{Failure, check, strategies};
+use meetpoint_reference::{Failure, check, poison, strategies};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
-    OperandLeftOut,
-    InputsReversed,
-    ConstantBranchInverted,
-    RedirectsSlotZero,
-    JumpKeepsSlotZero,
-    BlocksStay,
-    JoinsNotSet,
-    PhisNotReplaced,
-    InstructionsStay,
-    MovesReversed,
-    AccessesStay,
-    CopiesReversed,
-    ClonesTwice,
-    CasesFromOne,
-}
-use Fault::*;
+use crate::faulty::{Fault, Faulty, observe};
 
-struct Faulty(EditableProgram, Option<Fault>);
-
-impl Faulty {
-    fn has(&self, fault: Fault) -> bool {
-        self.1 == Some(fault)
-    }
+fn each(blocks: &mut [Block], opcode: Opcode, change: impl FnMut(&mut Inst)) {
+    blocks
+        .iter_mut()
+        .flat_map(|it| &mut it.insts)
+        .filter(|it| it.opcode == opcode)
+        .for_each(change);
 }
 
-/// The methods that have no fault.
-macro_rules! forward {
-    ($(fn $method:ident(&self $(, $name:ident: $ty:ty)*) $(-> $out:ty)?;)*) => {
-        $(fn $method(&self $(, $name: $ty)*) $(-> $out)? { self.0.$method($($name),*) })*
-    };
-    ($(fn $method:ident(&mut self $(, $name:ident: $ty:ty)*) $(-> $out:ty)?;)*) => {
-        $(fn $method(&mut self $(, $name: $ty)*) $(-> $out)? { self.0.$method($($name),*) })*
-    };
+fn targets(blocks: &mut [Block]) -> impl Iterator<Item = &mut Target> {
+    blocks.iter_mut().flat_map(|block| &mut block.targets)
 }
 
-impl Cfg for Faulty {
-    type Block = usize;
-    type Numbering = Dense<usize>;
-
-    forward! {
-        fn entries(&self, out: &mut Sink<usize>);
-        fn blocks(&self, out: &mut Sink<usize>);
-        fn successors(&self, block: usize, out: &mut Sink<usize>);
-    }
-}
-
-impl Code for Faulty {
-    type Inst = usize;
-    type InstNumbering = Dense<usize>;
-    type Value = u32;
-    type ValueNumbering = Dense<u32>;
-
-    forward! {
-        fn parameters(&self, block: usize, out: &mut Sink<u32>);
-        fn instructions(&self, block: usize, out: &mut Sink<usize>);
-        fn kind(&self, inst: usize) -> InstKind;
-        fn phi_inputs(&self) -> PhiInputs;
-        fn same_constant(&self, inst: usize, first: usize, second: usize) -> bool;
-    }
-    fn operands(&self, inst: usize, out: &mut Sink<Operand<usize, u32>>) {
-        let is_kept = |it: &Operand<_, _>| !(self.has(OperandLeftOut) && *it == Operand::Use(1));
-        out.extend(Sink::new().collect(|out| self.0.operands(inst, out)).filter(is_kept));
-    }
-}
-
-impl EditCfg for Faulty {
-    forward! { fn can_insert_block(&self, edge: Edge<usize>) -> bool; }
-    forward! {
-        fn insert_block(&mut self, edges: &[Edge<usize>], target: usize) -> usize;
-        fn merge_blocks(&mut self, first: usize, second: usize);
-    }
-    fn branch_kind(&self, block: usize) -> BranchKind {
-        match self.0.branch_kind(block) {
-            BranchKind::Constant(1) if self.has(ConstantBranchInverted) => BranchKind::Constant(0),
-            kind => kind,
-        }
-    }
-    fn redirect(&mut self, edge: Edge<usize>, target: usize) {
-        let first = Edge { slot: 0, ..edge };
-        let is_wrong = self.has(RedirectsSlotZero) && self.can_insert_block(first);
-        self.0.redirect(if is_wrong { first } else { edge }, target);
-    }
-    fn make_jump(&mut self, kept: Edge<usize>) {
-        self.0.make_jump(if self.has(JumpKeepsSlotZero) { Edge { slot: 0, ..kept } } else { kept });
-    }
-    fn remove_blocks(&mut self, blocks: &[usize]) {
-        self.0.remove_blocks(if self.has(BlocksStay) { &[] } else { blocks });
-    }
-}
-
-impl EditCode for Faulty {
-    type Literal = Atom;
-
-    forward! {
-        fn add_join(&mut self, block: usize, like: u32) -> u32;
-        fn split_block(&mut self, block: usize, first: usize) -> Option<usize>;
-    }
-    fn inputs(&self, inst: usize, out: &mut Sink<Input<u32, Atom>>) {
-        let mut sink = Sink::new();
-        let inputs = sink.collect(|out| self.0.inputs(inst, out));
-        if self.has(InputsReversed) { out.extend(inputs.rev()) } else { out.extend(inputs) }
-    }
-    fn set_joins(&mut self, block: usize, table: JoinTableOf<'_, Self>) {
-        if !self.has(JoinsNotSet) {
-            self.0.set_joins(block, table);
-        }
-    }
-    fn replace_uses(&mut self, inst: usize, with: &dyn Fn(u32) -> Option<Input<u32, Atom>>) {
-        if !(self.has(PhisNotReplaced) && self.kind(inst) == InstKind::Phi) {
-            self.0.replace_uses(inst, with);
-        }
-    }
-    fn remove_instructions(&mut self, is_removed: &dyn Fn(usize) -> bool) {
-        self.0.remove_instructions(if self.has(InstructionsStay) {
-            &|_| false
-        } else {
-            is_removed
-        });
-    }
-    fn move_instructions(&mut self, moves: &[(usize, usize)]) {
-        let reversed: Vec<_> = moves.iter().rev().copied().collect();
-        self.0.move_instructions(if self.has(MovesReversed) { &reversed } else { moves });
-    }
-}
-
-impl Variables for Faulty {
-    type Value = Atom;
-    type ValueNumbering = Dense<Atom>;
-
-    forward! {
-        fn variables(&self, out: &mut Sink<Atom>);
-        fn accesses(&self, block: usize, out: &mut Sink<Access<Atom>>);
-    }
-}
-
-impl EditVariables for Faulty {
-    forward! { fn as_input(&self, value: Atom) -> Input<u32, Atom>; }
-    forward! { fn add_variable_join(&mut self, block: usize, variable: Atom) -> u32; }
-    fn remove_variables(&mut self, variable_at: &dyn Fn(Atom) -> Option<Atom>) {
-        self.0.remove_variables(if self.has(AccessesStay) { &|_| None } else { variable_at });
-    }
-}
-
-impl CopyRules for Faulty {
-    forward! {
-        fn can_share(&self, a: u32, b: u32) -> bool;
-        fn can_split(&self, edge: Edge<usize>) -> bool;
-        fn copy_point(&self, edge: Edge<usize>) -> CopyPoint<usize>;
-        fn is_made_on_edge(&self, inst: usize, operand: usize) -> bool;
-        fn reads_part(&self, inst: usize, operand: usize) -> bool;
-    }
-}
-
-impl EditCopies for Faulty {
-    fn insert_copies(
-        &mut self,
-        name: &dyn Fn(u32) -> u32,
-        spare: &[u32],
-        all: &[CopyListOf<Self>],
-    ) {
-        let mut copies = all.to_vec();
-        copies.iter_mut().filter(|_| self.has(CopiesReversed)).for_each(|it| it.steps.reverse());
-        self.0.insert_copies(name, spare, &copies);
-    }
-}
-
-impl CloneBlocks for Faulty {
-    fn clone_block(&mut self, block: usize) -> usize {
-        if self.has(ClonesTwice) {
-            self.0.clone_block(block);
-        }
-        self.0.clone_block(block)
-    }
-}
-
-impl Dispatch for Faulty {
-    forward! { fn same_type(&self, a: u32, b: u32) -> bool; }
-    forward! {
-        fn add_selector(&mut self, block: usize) -> u32;
-        fn make_dispatch(&mut self, block: usize, selector: u32, targets: &[usize]);
-    }
-    fn selector_case(&mut self, case: usize) -> Input<u32, Atom> {
-        self.0.selector_case(case + usize::from(self.has(CasesFromOne)))
-    }
-}
-
-/// The first few numbers that each of some runs prints. Edits change how far the fuel goes.
-fn observe(code: &Faulty) -> Vec<Vec<Option<u64>>> {
-    let program = code.0.to_program();
-    (0..3).map(|seed| program.run(seed, 200).printed.into_iter().take(4).collect()).collect()
-}
-
-type Check = fn(&mut Faulty) -> Result<(), Failure>;
-
-const CHECKS: [(Check, &[Fault]); 5] = [
+/// These show in what is read back, so the check needs no interpreter.
+const VISIBLE: [(&str, Fault); 13] = [
+    ("an operand left out", Fault::Omits(Operand::Use(1))),
     (
-        |code| check::editing(code, observe),
-        &[
-            OperandLeftOut,
-            InputsReversed,
-            ConstantBranchInverted,
-            RedirectsSlotZero,
-            JumpKeepsSlotZero,
-            BlocksStay,
-            JoinsNotSet,
-            PhisNotReplaced,
-            InstructionsStay,
-            MovesReversed,
-        ],
+        "an operand not described",
+        Fault::Describes(|inst, it| {
+            if inst.opcode == Opcode::Print && inst.inputs.len() == 1 {
+                it.clear();
+                it.set(Op::Call, [Atom::Value(0)]);
+            }
+        }),
     ),
-    (|code| check::variable_editing(code, observe), &[AccessesStay]),
-    (|code| check::copy_editing(code, observe), &[CopiesReversed]),
-    (|code| check::cloning(code, observe), &[ClonesTwice]),
-    (|code| check::dispatching(code, observe), &[CasesFromOne]),
+    ("nothing written", Fault::Writes(|new, old| *new = old.to_vec())),
+    (
+        "a phi's inputs reversed",
+        Fault::Writes(|new, _| each(new, Opcode::Phi, |it| it.inputs.reverse())),
+    ),
+    (
+        "arguments reversed",
+        Fault::Writes(|new, _| targets(new).for_each(|it| it.arguments.reverse())),
+    ),
+    (
+        "arguments left out",
+        Fault::Writes(|new, _| targets(new).for_each(|it| it.arguments.clear())),
+    ),
+    ("edges reversed", Fault::Writes(|new, _| new.iter_mut().for_each(|it| it.targets.reverse()))),
+    (
+        "a block too many",
+        Fault::Writes(|new, _| {
+            new.push(Block::new(vec![Inst::new(None, Opcode::Return, [])], Vec::new()));
+        }),
+    ),
+    (
+        "prints written twice",
+        Fault::Writes(|new, _| {
+            for block in new {
+                if let Some(at) = block.insts.iter().position(|it| it.opcode == Opcode::Print) {
+                    block.insts.insert(at, block.insts[at].clone());
+                }
+            }
+        }),
+    ),
+    (
+        "stores moved to the end",
+        Fault::Writes(|new, _| {
+            for block in new {
+                let end = block.insts.len() - 1;
+                block.insts[..end].sort_by_key(|it| it.opcode == Opcode::Store);
+            }
+        }),
+    ),
+    (
+        "operands not replaced",
+        Fault::Writes(|new, old| {
+            each(new, Opcode::Op, |inst| {
+                let mut insts = old.iter().flat_map(|block| &block.insts);
+                insts
+                    .find(|it| it.result == inst.result)
+                    .into_iter()
+                    .for_each(|it| *inst = it.clone());
+            });
+        }),
+    ),
+    (
+        "a subtraction reversed",
+        Fault::Writes(|new, _| each(new, Opcode::Sub, |it| it.inputs.reverse())),
+    ),
+    (
+        "cases reversed",
+        Fault::Writes(|new, _| each(new, Opcode::Switch, |it| it.inputs[1..].reverse())),
+    ),
+];
+
+/// These show only in a run.
+const HIDDEN: [(&str, Fault); 2] = [
+    (
+        "a constant branch inverted",
+        Fault::Describes(|inst, it| {
+            if let (Op::Branch, Some(number)) =
+                (it.op(), inst.inputs.first().and_then(|it| it.number()))
+            {
+                let passed = it.passed().to_vec();
+                it.clear();
+                it.set(Op::Branch, [Atom::Constant((number == 0).into())]);
+                passed.into_iter().for_each(|constant| _ = it.passes(constant));
+            }
+        }),
+    ),
+    (
+        "copies reversed",
+        Fault::Writes(|new, _| {
+            let is_copy = |inst: &Inst| inst.opcode == Opcode::Copy;
+            let runs = new
+                .iter_mut()
+                .flat_map(|it| it.insts.chunk_by_mut(|a, b| is_copy(a) && is_copy(b)));
+            runs.for_each(<[_]>::reverse);
+        }),
+    ),
 ];
 
 fn samples(count: usize) -> impl Iterator<Item = (Program, Joins)> {
@@ -235,25 +128,64 @@ fn samples(count: usize) -> impl Iterator<Item = (Program, Joins)> {
 }
 
 #[test]
-fn the_tiny_ir_passes() {
-    for (program, joins) in samples(20) {
-        for (check, _) in CHECKS {
-            let mut code = Faulty(EditableProgram::new(program.clone(), joins), None);
-            check(&mut code).unwrap_or_else(|failure| panic!("{failure}\n{program}"));
-        }
+fn the_tiny_irs_pass() {
+    for (program, joins) in samples(100) {
+        let code = || Faulty::new(&program, joins, Fault::None);
+        check::editing(&mut code(), observe).unwrap_or_else(|it| panic!("{it}\n{program}"));
+        check::round_trip(&mut code(), observe).unwrap_or_else(|it| panic!("{it}\n{program}"));
+    }
+    for program in (0..200).map(poison::Program::random) {
+        check::editing(&mut program.clone(), |_| ()).unwrap_or_else(|it| panic!("{it}\n{program}"));
+        check::round_trip(&mut program.clone(), |_| ())
+            .unwrap_or_else(|it| panic!("{it}\n{program}"));
+    }
+}
+
+#[track_caller]
+fn assert_rejects(faults: &[(&str, Fault)], check: fn(&mut Faulty) -> Result<(), Failure>) {
+    for &(name, fault) in faults {
+        let failure = samples(200).find_map(|(program, joins)| {
+            let with = |fault| check(&mut Faulty::new(&program, joins, fault));
+            with(fault).err().inspect(|_| with(Fault::None).unwrap())
+        });
+        assert!(failure.is_some(), "{name}: it was missed");
     }
 }
 
 #[test]
 fn every_fault_is_rejected() {
-    for (check, faults) in CHECKS {
-        for &fault in faults {
-            let failure = samples(200).find_map(|(program, joins)| {
-                let with =
-                    |fault| check(&mut Faulty(EditableProgram::new(program.clone(), joins), fault));
-                with(Some(fault)).err().inspect(|_| with(None).unwrap())
-            });
-            assert!(failure.is_some(), "{fault:?} was missed");
-        }
-    }
+    assert_rejects(&VISIBLE, |code| check::editing(code, |_| ()));
+    assert_rejects(&HIDDEN, |code| check::editing(code, observe));
+}
+
+#[test]
+fn a_round_trip_finds_an_operation_that_is_not_written_as_it_is_described() {
+    let faults = [
+        (
+            "a compare's operands swapped",
+            Fault::Describes(|inst, it| {
+                if inst.opcode == Opcode::Less {
+                    it.clear();
+                    it.set(
+                        Op::Compare(meetpoint::meaning::Predicate::Ult),
+                        inst.inputs.iter().rev().copied(),
+                    );
+                }
+            }),
+        ),
+        (
+            "`sub` described as `add`",
+            Fault::Describes(|inst, it| {
+                if inst.opcode == Opcode::Sub {
+                    it.clear();
+                    it.set(Op::Add, inst.inputs.iter().copied());
+                }
+            }),
+        ),
+        (
+            "`xor` written as `and`",
+            Fault::Writes(|new, _| each(new, Opcode::Xor, |it| it.opcode = Opcode::And)),
+        ),
+    ];
+    assert_rejects(&faults, |code| check::round_trip(code, observe));
 }

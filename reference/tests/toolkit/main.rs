@@ -3,7 +3,9 @@
 mod adapter_faults;
 mod code_faults;
 mod editing_faults;
+mod faulty;
 mod graphs;
+mod passes;
 mod planted_bugs;
 mod programs;
 
