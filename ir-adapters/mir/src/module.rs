@@ -58,8 +58,10 @@ pub struct FunctionText<'a> {
     pub(crate) call_lists: [Span; 2],
     /// The value of `body:`.
     pub(crate) body: Span,
-    /// Whether the file's LLVM IR declares `llvm.assume`.
-    pub(crate) has_assumptions: bool,
+    /// Whether the file's LLVM IR declares `llvm.assume`, or is left out.
+    pub(crate) may_have_assumptions: bool,
+    /// Whether it has a header and follows its LLVM IR, so that a key that it lacks has its default.
+    pub(crate) is_whole: bool,
     /// Whether the header has keys that `llc -simplify-mir` leaves out.
     pub(crate) has_full_header: bool,
     /// Whether `llc` seems to have printed the file, yet its closing `...` is missing here.

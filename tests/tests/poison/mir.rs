@@ -167,11 +167,14 @@ fn a_vector_copy_stays_with_its_lanes() {
 #[test]
 fn a_dereferenceable_load_is_safe_only_while_its_reason_lasts() {
     let assumes = "--- |\n  declare void @llvm.assume(i1)\n...\n";
+    let plain = "--- |\n  declare void @free(ptr)\n...\n";
     let call = "CALL64pcrel32 @free, csr_64";
     for (ir, address, between, hazard) in [
-        ("", "COPY $rdi", "", None),
-        ("", "COPY $rdi", call, Some(Hazard::UseAfterFree)),
-        ("", "COPY $rdi", "G_FENCE 5, 1", Some(Hazard::UseAfterFree)),
+        (plain, "COPY $rdi", "", None),
+        ("", "COPY $rdi", "", Some(Hazard::UndefinedBehavior)),
+        ("", "G_FRAME_INDEX %stack.0", "", None),
+        (plain, "COPY $rdi", call, Some(Hazard::UseAfterFree)),
+        (plain, "COPY $rdi", "G_FENCE 5, 1", Some(Hazard::UseAfterFree)),
         (assumes, "COPY $rdi", "", Some(Hazard::UndefinedBehavior)),
         (assumes, "G_FRAME_INDEX %stack.0", call, None),
     ] {
@@ -192,7 +195,7 @@ fn a_dereferenceable_load_is_safe_only_while_its_reason_lasts() {
 #[test]
 fn a_speculated_load_drops_what_it_has_from_metadata() {
     let function = read(
-        "---\nname: f\nbody: |\n  bb.0:
+        "--- |\n  declare void @g()\n...\n---\nname: f\nbody: |\n  bb.0:
     %0:_(p0) = COPY $rdi
     %1:_(s32) = G_LOAD %0 :: (dereferenceable invariant load (s32) from %ir.p, !tbaa !0, !range !1)
     %2:_(s32) = G_LOAD %0 :: (dereferenceable invariant load (s32) from constant-pool)
@@ -200,17 +203,22 @@ fn a_speculated_load_drops_what_it_has_from_metadata() {
     );
     let (insts, motion) = (parts(&function).1, Motion::new(&function, Model::Deferred));
     assert_eq!(motion.may_speculate(insts[1]), Err(Refusal::MustDrop { inst: insts[1] }));
-    assert_eq!(function.local_promises(insts[1]), ["invariant", "!tbaa"]);
+    assert_eq!(function.local_promises(insts[1]), ["invariant", "!tbaa", "!range"]);
     assert_eq!(motion.may_speculate(insts[2]), Ok(()));
 }
 
 #[test]
 fn nothing_passes_a_call_where_one_may_return_twice() {
-    for returns_twice in [false, true] {
+    for (header, returns_twice) in [
+        ("---\nname: f\nexposesReturnsTwice: false", false),
+        ("---\nname: f\nexposesReturnsTwice: true", true),
+        ("---\nname: f", true),
+        ("--- |\n  declare void @g()\n...\n---\nname: f", false),
+    ] {
         let text = format!(
-            "---\nname: f\nexposesReturnsTwice: {returns_twice}\nbody: |\n  bb.0:
+            "{header}\nbody: |\n  bb.0:
     %0:_(s32) = G_CONSTANT i32 1
-    CALL64pcrel32 @setjmp, csr_64
+    CALL64pcrel32 @setjmp, csr_64, implicit $rsp
   bb.1:
     RET 0\n..."
         );
@@ -218,5 +226,50 @@ fn nothing_passes_a_call_where_one_may_return_twice() {
         let ((blocks, insts), motion) = (parts(&function), Motion::new(&function, Model::Deferred));
         let conflict = Refusal::Conflict { with: insts[1], dependence: Dependence::Barrier };
         assert_eq!(motion.may_sink(insts[0], blocks[1]).err(), returns_twice.then_some(conflict));
+    }
+}
+
+#[test]
+fn a_target_is_not_guessed() {
+    for (register, is_known) in [("$edi", true), ("$sp", false), ("$r8", false)] {
+        let text = format!("bb.0:\n  %0:_(s32) = COPY {register}\n  RET 0\nbb.1:\n  RET 0\n");
+        let function = Module::parse(&text).unwrap().functions().next().unwrap().parse();
+        assert_eq!(function.is_ok(), is_known, "{register}");
+    }
+}
+
+/// Each name says what constant the register holds: `n` for none.
+#[test]
+fn generic_operations_are_those_of_the_vocabulary() {
+    let function = read(
+        "bb.0:
+    successors: %bb.1, %bb.2
+    %n_argument:_(s8) = COPY $dil
+    %c7:_(s8) = G_CONSTANT i8 7
+    %c254:_(s8) = G_CONSTANT i8 -2
+    %c9:_(s8) = G_SUB %c7, %c254
+    %c36:_(s8) = G_UDIV %c254, %c7
+    %c255:_(s8) = G_ASHR %c254, %c7
+    %c65534:_(s16) = G_SEXT %c254
+    %c5:_(s8), %c1_carry:_(s1) = G_UADDO %c7, %c254
+    %c0:_(s1) = G_ICMP intpred(slt), %c7, %c254
+    %c1:_(s1) = G_ICMP intpred(ult), %c7, %c254
+    %n_wide:_(s32) = G_ICMP intpred(ult), %c7, %c254
+    %c9_chosen:_(s8) = G_SELECT %c0, %n_argument, %c9
+    %n_undef:_(s8) = G_ADD %c7, undef %c7
+    %n_mixed:_(s8) = G_ADD %c7, %c65534
+    G_BRCOND %c0, %bb.1
+    G_BR %bb.2
+bb.1:
+    successors: %bb.2
+bb.2:
+    %n_join:_(s8) = G_PHI %n_argument, %bb.0, %c7, %bb.1
+",
+    );
+    let constants = meetpoint_passes::Constants::new(&meetpoint::code::Analyses::new(&function));
+    for value in function.values() {
+        let found = constants.get(value).map(|it| it.as_int().unwrap().low_bits());
+        let name = function.value_name(value);
+        assert_eq!(found, name[2..].split('_').next().unwrap().parse().ok(), "{name}");
     }
 }

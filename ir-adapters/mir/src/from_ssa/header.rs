@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::line_break_before;
 use crate::read::cursor::{Cursor, is_name_byte, lines};
-use crate::{Function, Value};
+use crate::{Function, Operand, OperandKind, Value};
 
 pub(crate) struct Header<'f, 'a> {
     function: &'f Function<'a>,
@@ -44,8 +44,15 @@ impl<'f, 'a> Header<'f, 'a> {
         line.eat(value).then(|| line.span_from(start))
     }
 
+    /// Whether a call may return twice. Where a part of a file does not say, any may.
     pub(crate) fn returns_twice(&self) -> bool {
-        self.find("exposesReturnsTwice", "true").is_some()
+        let is_mask = |it: &Operand<'_>| matches!(it.kind, OperandKind::RegisterMask(_));
+        match self.value_of("exposesReturnsTwice") {
+            Some(value) => !value.starts_with("false"),
+            None => {
+                !self.function.definition.is_whole && self.function.operands.iter().any(is_mask)
+            }
+        }
     }
 
     /// Sets the properties that LLVM's later passes check. Where they are missing, it works them out.

@@ -33,6 +33,7 @@ struct Splitter<'a> {
     definitions: Vec<FunctionText<'a>>,
     triple: Option<&'a str>,
     run_line_triple: Option<&'a str>,
+    has_ir: bool,
     has_assumptions: bool,
     /// `llc` prints no YAML comments, so one shows that a person has been at the file.
     has_comments: bool,
@@ -119,6 +120,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn llvm_ir_line(&mut self, line: Cursor<'a>) {
+        self.has_ir = true;
         self.has_module_id |= line.starts_with("; ModuleID");
         self.has_assumptions |=
             line.starts_with("declare") && line.rest().contains("@llvm.assume(");
@@ -164,7 +166,8 @@ impl<'a> Splitter<'a> {
             Some(body) => self.definitions.push(FunctionText {
                 text,
                 triple: None,
-                has_assumptions: self.has_assumptions,
+                may_have_assumptions: self.has_assumptions || !self.has_ir,
+                is_whole: self.has_ir && document.name.is_some(),
                 name: document.name.unwrap_or_default(),
                 span: Span::new(document.start, end),
                 registers: document.registers,

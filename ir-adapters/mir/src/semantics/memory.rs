@@ -1,6 +1,6 @@
 //! Loads and stores, by what their memory operands say.
 
-use meetpoint::poison::{Behavior, OperandRole};
+use meetpoint::meaning::{Behavior, OperandRole};
 
 use super::{Roles, when};
 use crate::{Function, Inst, MemoryFlags, MemoryOperand};
@@ -17,7 +17,9 @@ impl Function<'_> {
             self.input(inst, 1).is_some_and(|address| self.traits().is_lasting(address))
                 || accesses.iter().all(is_compilers_own);
         // LLVM also sets the flag by an assumption, which may hold on one path alone.
-        if has(MemoryFlags::DEREFERENCEABLE) && (is_lasting || !self.definition.has_assumptions) {
+        if has(MemoryFlags::DEREFERENCEABLE)
+            && (is_lasting || !self.definition.may_have_assumptions)
+        {
             return behavior
                 | when(!has(MemoryFlags::INVARIANT), Behavior::READS_MEMORY)
                 | when(!is_lasting, Behavior::UNDEFINED_AFTER_FREE)
@@ -40,11 +42,15 @@ impl Function<'_> {
     pub(super) fn promises_of_accesses(&self, inst: Inst) -> impl Iterator<Item = &str> {
         let accesses = self.instruction(inst).memory_operands().iter();
         accesses.filter(|access| !is_compilers_own(access)).flat_map(|access| {
-            let is_about_aliases = |word: &&str| {
-                matches!(*word, "!tbaa" | "!alias.scope" | "!noalias" | "!noalias.addrspace")
+            // Before LLVM 17 an untrue range is undefined behaviour, and the text names no release.
+            let is_promise = |word: &&str| {
+                matches!(
+                    *word,
+                    "!tbaa" | "!alias.scope" | "!noalias" | "!noalias.addrspace" | "!range"
+                )
             };
             let invariant = access.flags.contains(MemoryFlags::INVARIANT).then_some("invariant");
-            invariant.into_iter().chain(access.text.split([' ', ',']).filter(is_about_aliases))
+            invariant.into_iter().chain(access.text.split([' ', ',']).filter(is_promise))
         })
     }
 }
@@ -55,6 +61,3 @@ fn is_compilers_own(access: &MemoryOperand<'_>) -> bool {
     let source = access.text.split_once(" from ");
     source.is_some_and(|(_, source)| places.iter().any(|place| source.starts_with(place)))
 }
-
-/// Addresses are not read, so any access may touch what any other does.
-impl meetpoint::memory::Aliasing for crate::Function<'_> {}

@@ -1,13 +1,16 @@
-//! What machine instructions mean for poison and code motion.
+//! What machine instructions mean.
 
 mod constants;
 mod memory;
 mod opcodes;
 mod registers;
 mod traits;
+mod vocabulary;
 
 use meetpoint::Sink;
-use meetpoint::poison::{Behavior, OperandRole, RegisterAccess, Semantics};
+use meetpoint::meaning::{
+    Behavior, Description, OperandRole, RegisterAccess, Semantics, Type, described_behavior,
+};
 
 use self::opcodes::Class;
 pub(crate) use self::opcodes::is_computation;
@@ -20,19 +23,33 @@ type Roles = Sink<(Value, OperandRole)>;
 /// Generic opcodes mean what their counterparts in LLVM IR do. Of the targets' own opcodes, only
 /// x86's plainest are known.
 impl Semantics for Function<'_> {
-    fn behavior(&self, inst: Inst, roles: &mut Roles) -> Behavior {
-        let flags = self.instruction(inst).flags();
-        let is_plain =
-            self.instruction(inst).bundle().is_none() && !flags.contains(InstFlags::UNKNOWN);
-        let class = match self.instruction(inst).opcode() {
-            _ if self.is_debug(inst) => return Behavior::PINNED,
-            opcode if is_plain => Class::of(opcode, self.is_x86()),
-            _ => Class::Unknown,
+    fn describe(&self, inst: Inst, out: &mut Description<Value>) {
+        if self.is_debug(inst) {
+            out.behaves(Behavior::PINNED);
+            return;
+        }
+        let it = self.instruction(inst);
+        let is_plain = it.bundle().is_none() && !it.flags().contains(InstFlags::UNKNOWN);
+        let own = if is_plain && self.describe_operation(inst, out).is_some() {
+            Behavior::PURE
+        } else {
+            let class =
+                if is_plain { Class::of(it.opcode(), self.is_x86()) } else { Class::Unknown };
+            self.class_behavior(inst, class, out.roles())
         };
-        self.class_behavior(inst, class, roles)
-            | flag_behavior(flags)
-            | self.operand_behavior(inst)
-            | self.lane_behavior(inst)
+        out.behaves(
+            own | flag_behavior(it.flags())
+                | self.operand_behavior(inst)
+                | self.lane_behavior(inst),
+        );
+    }
+
+    fn behavior(&self, inst: Inst, roles: &mut Roles) -> Behavior {
+        described_behavior(self, inst, roles)
+    }
+
+    fn value_type(&self, value: Value) -> Type {
+        self.core_type(value)
     }
 
     fn local_promises(&self, inst: Inst) -> Vec<String> {

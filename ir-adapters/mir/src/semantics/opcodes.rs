@@ -1,6 +1,6 @@
 //! Opcodes, grouped by what they do.
 
-use meetpoint::poison::Behavior;
+use meetpoint::meaning::Behavior;
 
 use super::memory::SYNCHRONIZES;
 

@@ -1,7 +1,7 @@
 //! Physical registers, numbered so that any two which overlap share a number.
 
 use meetpoint::Sink;
-use meetpoint::poison::RegisterAccess;
+use meetpoint::meaning::RegisterAccess;
 
 use crate::target::Target;
 use crate::{Function, Register, RegisterFlags, RegisterOperand};

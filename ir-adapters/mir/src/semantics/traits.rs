@@ -1,6 +1,6 @@
 //! What a function as a whole adds to the meaning of its instructions.
 
-use meetpoint::poison::Behavior;
+use meetpoint::meaning::Behavior;
 
 use super::when;
 use crate::from_ssa::Header;
@@ -8,7 +8,7 @@ use crate::{Function, Inst, Operand, Register, RegisterOperand, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct FunctionTraits {
-    /// It runs for many lanes at once, of which `$exec` says which are active.
+    /// It may run for many lanes at once, of which `$exec` says which are active.
     has_lanes: bool,
     pub(super) calls_setjmp: bool,
     /// By value: whether it points into the frame or a global, which outlast the function's run.
@@ -25,10 +25,25 @@ impl Function<'_> {
     pub(super) fn traits(&self) -> &FunctionTraits {
         self.traits.get_or_init(|| FunctionTraits {
             has_lanes: self.is_for("amdgcn")
+                || self.may_be_for_amdgpu()
                 || self.operands.iter().filter_map(Operand::as_register).any(is_exec),
             calls_setjmp: Header::new(self).returns_twice(),
             lasting: self.find_lasting_addresses(),
         })
+    }
+
+    /// Whether the text names no target, and no register that carries an argument on another.
+    fn may_be_for_amdgpu(&self) -> bool {
+        let mut names = self
+            .operands
+            .iter()
+            .filter_map(|it| match it.as_register()?.register {
+                Register::Physical(name) => Some(name),
+                _ => None,
+            })
+            .peekable();
+        let is_unknown = self.target.is_none() && self.definition.triple.is_none();
+        is_unknown && (names.peek().is_none() || names.any(|name| name.contains("gpr")))
     }
 
     /// One pass in layout order, which is enough where addresses stand before their users.

@@ -26,6 +26,15 @@ fn lists(sorted: &[&str], name: &str) -> bool {
     sorted.binary_search(&name).is_ok()
 }
 
+/// Whether no other target has this register or class of x86. Many have `$sp`, `$r8` or `gr16`.
+fn is_only_on_x86(name: &str) -> bool {
+    let families =
+        ["eflags", "xmm", "ymm", "zmm", "gr32", "gr64", "fr32", "fr64", "vr128", "vr256", "vr512"];
+    let legacy = ["ax", "bx", "cx", "dx", "si", "di", "bp", "sp", "ip"];
+    families.iter().any(|family| name.starts_with(family))
+        || name.strip_prefix(['e', 'r']).is_some_and(|rest| legacy.contains(&rest))
+}
+
 /// Whether control never passes from `opcode` to the next instruction, if the tables tell.
 pub(crate) fn is_barrier(function: &Function<'_>, opcode: &str) -> Option<bool> {
     if let Some(target) = function.target.or_else(|| Target::of_common_opcode(opcode)) {
@@ -52,7 +61,7 @@ impl Target {
         }
     }
 
-    /// The target of a function that came without a triple: x86-64, unless its code shows otherwise.
+    /// The target of a function that came without a triple, if its code shows that.
     pub(crate) fn of_code(function: &Function<'_>) -> Option<&'static Self> {
         let opcodes = || function.insts.iter().map(|inst| inst.opcode);
         let owns = |target: &&Self| opcodes().any(|opcode| lists(target.own_terminators, opcode));
@@ -66,14 +75,16 @@ impl Target {
             });
         // What a register with a type names is a bank.
         let classes = function.values.iter().filter(|value| value.ty.is_none());
-        let mut names = registers.chain(classes.filter_map(|value| value.class));
-        let has_foreign_register = names.any(|name| !lists(X86_REGISTERS_AND_CLASSES, name));
+        let names = registers.chain(classes.filter_map(|value| value.class));
+        let has_foreign_register =
+            names.clone().any(|name| !lists(X86_REGISTERS_AND_CLASSES, name));
         let has_foreign_barrier = opcodes().any(|opcode| {
             !X86.is_terminator(opcode)
                 && !X86.is_barrier(opcode)
                 && OTHER_THAN_X86.iter().any(|other| other.is_barrier(opcode))
         });
-        (!has_foreign_register && !has_foreign_barrier).then_some(&X86)
+        let has_own_register = names.into_iter().any(is_only_on_x86);
+        (has_own_register && !has_foreign_register && !has_foreign_barrier).then_some(&X86)
     }
 
     /// The target to ask about an opcode that all targets share, such as `COPY` or `G_BR`.
