@@ -6,8 +6,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use meetpoint::InfiniteLoops;
 use meetpoint::{poison, ssa};
-
-use crate::rewrite::{PASSES, Pass};
+use meetpoint_passes::Pass;
 
 /// Dominators, cycles, liveness and SSA for LLVM IR, MIR, Cranelift, Sparse and JSON graphs
 #[derive(Parser)]
@@ -28,12 +27,8 @@ pub enum Command {
     Rewrite {
         #[command(flatten)]
         file: Rewritten,
-        /// The passes to run, in order, separated by commas
-        #[arg(long, required = true, value_delimiter = ',', value_name = "LIST", value_parser = pass_names())]
-        passes: Vec<&'static Pass>,
-        /// Only the function with this name, mangled or demangled
-        #[arg(long, value_name = "NAME")]
-        function: Option<String>,
+        #[command(flatten)]
+        passes: Passes,
     },
     /// Promote LLVM IR's stack slots to SSA values
     ToSsa {
@@ -68,10 +63,29 @@ pub enum Command {
     },
 }
 
-fn pass_names() -> impl TypedValueParser<Value = &'static Pass> {
-    let names = PASSES.iter().map(|pass| PossibleValue::new(pass.name).help(pass.summary));
-    let named = |name: String| PASSES.iter().find(|pass| pass.name == name).ok_or("no such pass");
-    PossibleValuesParser::new(names).try_map(named)
+#[derive(Args)]
+pub struct Passes {
+    /// The passes to run, in order, separated by commas
+    #[arg(long, required = true, value_delimiter = ',', value_name = "LIST", value_parser = pass_names())]
+    pub passes: Vec<Pass>,
+    /// Only the function with this name, mangled or demangled
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// Check the code after each pass, and name the one that breaks it
+    #[arg(long)]
+    pub verify_each: bool,
+    /// Print on standard error how long each pass took, and how many functions it changed
+    #[arg(long)]
+    pub time_passes: bool,
+    /// Print the file on standard error after each run of this pass, or of `all`
+    #[arg(long, value_name = "NAME")]
+    pub print_after: Option<String>,
+}
+
+fn pass_names() -> impl TypedValueParser<Value = Pass> {
+    let all: &[_] = Pass::all().leak();
+    let names = all.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.summary()));
+    PossibleValuesParser::new(names).try_map(|name| Pass::named(&name).ok_or("no such pass"))
 }
 
 #[derive(Args)]

@@ -51,9 +51,7 @@ fn run(command: Command) -> Result<Status, Stop> {
     match command {
         Command::Analyze(options) => analyze::run(&options),
         Command::Verify(files) => verify::run(&files),
-        Command::Rewrite { file, passes, function } => {
-            rewrite::run(&file, Transform::Passes(&passes, function.as_deref()))
-        }
+        Command::Rewrite { file, passes } => rewrite::run(&file, Transform::Passes(&passes)),
         Command::ToSsa { file, method } => rewrite::run(&file, Transform::ToSsa(method.into())),
         Command::FromSsa { file, typed_pointers } => {
             rewrite::run(&file, Transform::FromSsa { typed_pointers })

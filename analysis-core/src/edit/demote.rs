@@ -135,8 +135,9 @@ impl Editor {
         let can_make = |op| self.can_make(op, self.target.access_flags, self.ty(join));
         if self.is_entry(block) || self.entries.len() > 1 {
             return Err(refuse("this join has no one place to get its first value"));
-        } else if self.target.address.is_none()
-            || ![Op::Slot, Op::Load, Op::Store].into_iter().all(can_make)
+        } else if self.target.address.is_none() {
+            return Err(refuse("this phi needs a slot, and the stack's address space is not known"));
+        } else if ![Op::Slot, Op::Load, Op::Store].into_iter().all(can_make)
         {
             return Err(refuse("this phi's type is not known to fit on the stack"));
         }

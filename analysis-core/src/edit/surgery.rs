@@ -71,13 +71,13 @@ impl Editor {
         let head = self.block_of(first);
         let moved: Vec<_> =
             core::iter::successors(Some(first), |&it| self.insts[it].next.get()).collect();
-        let needs_entry = |&inst: &Inst| {
-            self.op(inst) == Op::Slot || self.flags(inst).contains(Flags::STAYS_IN_ENTRY)
+        let must_stay = |&inst: &Inst| {
+            self.op(inst) == Op::Slot && self.is_entry(head) || self.flags(inst).contains(Flags::STAYS_IN_BLOCK)
         };
         // A cast may stand between a tail call and its return.
         let before = core::iter::successors(self.previous(first), |&it| self.previous(it)).take(2);
         if self.leads_block(first)
-            || self.is_entry(head) && moved.iter().any(needs_entry)
+            || moved.iter().any(must_stay)
             || before.into_iter().any(|inst| self.flags(inst).contains(Flags::STAYS_AT_END))
         {
             return None;

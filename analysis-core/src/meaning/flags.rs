@@ -72,8 +72,8 @@ bit_set! {
     HINT = 27;
     /// It must not be copied.
     NO_COPY = 28;
-    /// It must stay in the entry block.
-    STAYS_IN_ENTRY = 29;
+    /// Its block must not be split before it.
+    STAYS_IN_BLOCK = 29;
     /// Its block must not be split after it, as with a call that must be a tail call.
     STAYS_AT_END = 30;
     /// An access has the byte order of the target, and which that is is not known.

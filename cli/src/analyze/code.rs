@@ -5,8 +5,7 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 use meetpoint::code::Analyses;
-use meetpoint::dataflow::Fold;
-use meetpoint::memory::Aliasing;
+use meetpoint::meaning::Semantics;
 use meetpoint::poison::Semantics;
 use meetpoint::uniformity::Divergence;
 
@@ -85,7 +84,7 @@ impl<'a> Job<'a> {
         read: &Analyses<'_, L::View<'a>>,
     ) -> Result<CodeFacts, Failure>
     where
-        L: Listing<Block: Hash, Value: Hash, View<'a>: Divergence + Aliasing>,
+        L: Listing<Block: Hash, Value: Hash, View<'a>: Divergence + Semantics>,
     {
         let mut facts = self.plain(listing, read)?;
         facts.memory = self.has(Show::Memory).then(|| memory::gather(listing, read, self.source));
@@ -103,7 +102,7 @@ impl<'a> Job<'a> {
         L: Listing<
                 Block: Hash,
                 Value: Hash,
-                View<'a>: Divergence + Aliasing + Fold<Exact: Display>,
+                View<'a>: Divergence + Semantics,
             >,
     {
         let mut facts = self.with_semantics(listing, read)?;

@@ -1,7 +1,8 @@
 //! `--show memory`.
 
 use meetpoint::code::Analyses;
-use meetpoint::memory::{Aliasing, MemoryState};
+use meetpoint::meaning::Semantics;
+use meetpoint::memory::MemoryState;
 use meetpoint::{IdMap, InstMap};
 use serde::Serialize;
 
@@ -30,7 +31,7 @@ pub enum State {
     Phi(Block),
 }
 
-pub fn gather<'a, L: Listing<View<'a>: Aliasing>>(
+pub fn gather<'a, L: Listing<View<'a>: Semantics>>(
     listing: &'a L,
     analyses: &Analyses<'_, L::View<'a>>,
     source: &Source,

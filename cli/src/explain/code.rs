@@ -1,7 +1,6 @@
 //! Questions about values and instructions.
 
 use meetpoint::code::{Analyses, Liveness, Point};
-use meetpoint::memory::Aliasing;
 use meetpoint::poison::{Condition, Flaw, Model, PoisonInfo, Refusal, Semantics};
 
 use super::lookup::Lookup;
@@ -63,7 +62,7 @@ pub fn poison<'a, L: Listing<View<'a>: Semantics>>(
     Ok([Flaw::Poison, Flaw::Undef].map(explain).join("\n"))
 }
 
-pub fn motion<'a, L: Listing<View<'a>: Aliasing>>(
+pub fn motion<'a, L: Listing<View<'a>: Semantics>>(
     lookup: &Lookup<'a, L>,
     model: Model,
     asked: &Move,

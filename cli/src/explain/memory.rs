@@ -1,13 +1,14 @@
 //! What may last have changed the memory of an access.
 
 use meetpoint::code::Analyses;
-use meetpoint::memory::{Aliasing, MemoryState};
+use meetpoint::meaning::Semantics;
+use meetpoint::memory::MemoryState;
 
 use super::lookup::Lookup;
 use crate::failure::Failure;
 use crate::input::Listing;
 
-pub fn clobber<'a, L: Listing<View<'a>: Aliasing>>(
+pub fn clobber<'a, L: Listing<View<'a>: Semantics>>(
     lookup: &Lookup<'a, L>,
     inst: &str,
 ) -> Result<String, Failure> {

@@ -1,16 +1,19 @@
 //! `meetpoint rewrite`, `to-ssa`, `from-ssa` and `dce`: read a file, rewrite its functions, write it out.
 
 mod clif;
-mod table;
+mod runner;
 
-use std::io::Write;
+use std::cell::RefCell;
+use std::io::{self, Write};
 
+use meetpoint::edit::Editor;
 use meetpoint::{InfiniteLoops, ssa};
+use meetpoint_passes::{Pass, Pipeline, dce_under, from_ssa};
 use meetpoint_text::Span;
 
-pub use self::table::{PASSES, Pass};
+pub use self::runner::Runner;
 use crate::Status;
-use crate::arguments::Rewritten;
+use crate::arguments::{Passes, Rewritten};
 use crate::batch::in_parallel;
 use crate::failure::{Failure, Stop};
 use crate::input::{FunctionText, Module, Source};
@@ -20,28 +23,60 @@ use crate::output::Output;
 
 #[derive(Clone, Copy)]
 pub enum Transform<'a> {
-    /// These passes in order, on the function with this name or on all.
-    Passes(&'a [&'static Pass], Option<&'a str>),
+    Passes(&'a Passes),
     ToSsa(ssa::Method),
-    FromSsa {
-        typed_pointers: bool,
-    },
+    FromSsa { typed_pointers: bool },
     Dce(InfiniteLoops),
+}
+
+thread_local! {
+    /// It keeps its memory from one function to the next.
+    static EDITOR: RefCell<Editor> = RefCell::default();
 }
 
 pub fn run(options: &Rewritten, transform: Transform<'_>) -> Result<Status, Stop> {
     let source = Source::read(&options.file, options.ir)?;
-    let text = rewrite(&source, transform).map_err(|failure| {
-        failure.print_in(&source);
-        Stop::Reported
-    })?;
+    let rewrite = |runner: &Runner| {
+        rewrite(&source, transform, runner).map_err(|failure| {
+            failure.print_in(&source);
+            Stop::Reported
+        })
+    };
+    let asked = if let Transform::Passes(asked) = transform { Some(asked) } else { None };
+    let runner = Runner::new(transform.pipeline(), asked.is_some_and(|it| it.time_passes));
+    for (name, count) in asked.map(|it| dumps(it, &runner.pipeline)).transpose()?.unwrap_or_default() {
+        // The passes run again for each dump, so that dumping cannot change the result.
+        let first = runner.pipeline.passes()[..count].iter().cloned().collect();
+        let text = rewrite(&Runner::new(first, false))?;
+        write!(io::stderr(), "; *** IR Dump After {name} on [module] ***\n{text}")?;
+    }
+    let text = rewrite(&runner)?;
+    runner.report()?;
     let mut output = Output::open(options.output.as_deref())?;
     output.write_all(text.as_bytes())?;
     output.commit()?;
     Ok(Status::Success)
 }
 
-fn rewrite(source: &Source, transform: Transform<'_>) -> Result<String, Failure> {
+/// The name of each pass that `--print-after` asks for, and how many have run by its end.
+fn dumps(asked: &Passes, pipeline: &Pipeline) -> Result<Vec<(String, usize)>, Failure> {
+    let Some(wanted) = asked.print_after.as_deref() else { return Ok(Vec::new()) };
+    let mut ends: Vec<_> = pipeline.passes().iter().map(|pass| pass.name().to_owned()).zip(1..).collect();
+    let mut count = 0;
+    for pass in asked.passes.iter().filter(|_| wanted != "all") {
+        count += Pipeline::from_iter([pass.clone()]).passes().len();
+        ends.push((pass.name().to_owned(), count));
+    }
+    ends.sort_by_key(|&(_, count)| count);
+    ends.dedup();
+    if wanted != "all" && ends.iter().all(|(name, _)| name != wanted) {
+        return Err(names::unknown("pass that runs", wanted, ends.into_iter().map(|(name, _)| name)));
+    }
+    ends.retain(|(name, _)| wanted == "all" || name == wanted);
+    Ok(ends)
+}
+
+fn rewrite(source: &Source, transform: Transform<'_>, runner: &Runner) -> Result<String, Failure> {
     if source.is_lossy {
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let failure =
@@ -54,33 +89,37 @@ fn rewrite(source: &Source, transform: Transform<'_>) -> Result<String, Failure>
         }
         (module, _) => module,
     };
-    let name = if let Transform::Passes(_, name) = transform { name } else { None };
+    let name = if let Transform::Passes(asked) = transform { asked.function.as_deref() } else { None };
     let chosen = module.select(name);
     if let Some(name) = name.filter(|_| chosen.is_empty()) {
         return Err(names::unknown("function", name, module.typeable_names()));
     }
+    let names = runner.pipeline.passes().iter().map(Pass::name);
+    let given = if let Transform::Passes(asked) = transform { &asked.passes[..] } else { &[] };
+    let other_than_from_ssa = given.iter().map(Pass::name).chain(names).find(|&name| name != "from-ssa");
     match &module {
         Module::Llvm(module) => {
             let growth = Growth::default();
             let rewrites = in_parallel(chosen, |definition| {
                 let FunctionText::Llvm(definition) = definition else { unreachable!() };
-                let rewrite = transform.on_llvm(definition.parse()?)?;
+                let function = definition.parse()?;
+                let rewrite = EDITOR.with_borrow_mut(|editor| function.rewrite(editor, |it| runner.run(it)))?;
                 growth.add(rewrite.growth()).map(|()| rewrite)
             })?;
             Ok(module.write(rewrites))
         }
-        Module::Mir(module) if transform.names().all(|name| name == "from-ssa") => {
+        Module::Mir(module) if other_than_from_ssa.is_none() => {
             let rewrites = in_parallel(chosen, |definition| {
                 let FunctionText::Mir(definition) = definition else { unreachable!() };
                 Ok(meetpoint_mir::from_ssa(&definition.parse()?)?)
             })?;
             Ok(module.write(rewrites))
         }
-        Module::Clif(_) if let Transform::Passes(passes, _) = transform => {
-            clif::rewrite(&source.text, chosen, passes)
+        Module::Clif(_) if let Transform::Passes(_) = transform => {
+            clif::rewrite(&source.text, chosen, runner)
         }
         _ => {
-            let name = transform.names().find(|&name| name != "from-ssa").unwrap_or("from-ssa");
+            let name = other_than_from_ssa.unwrap_or("from-ssa");
             let mir = if name == "from-ssa" { " and MIR" } else { "" };
             let failure = |irs| Failure::new(format!("{name} works only on {irs}{mir}"));
             Err(match (transform, &module) {
@@ -94,29 +133,13 @@ fn rewrite(source: &Source, transform: Transform<'_>) -> Result<String, Failure>
 }
 
 impl Transform<'_> {
-    fn names(self) -> impl Iterator<Item = &'static str> {
-        let (passes, subcommand): (&[&Pass], _) = match self {
-            Self::Passes(passes, _) => (passes, None),
-            Self::ToSsa(_) => (&[], Some("to-ssa")),
-            Self::FromSsa { .. } => (&[], Some("from-ssa")),
-            Self::Dce(_) => (&[], Some("dce")),
+    fn pipeline(self) -> Pipeline {
+        let only = match self {
+            Self::Passes(asked) => return Pipeline::from_iter(asked.passes.iter().cloned()).verifying(asked.verify_each),
+            Self::ToSsa(method) => Pass::refusing("to-ssa", move |editor| editor.promote_slots(method)),
+            Self::FromSsa { .. } => Pass::refusing("from-ssa", from_ssa),
+            Self::Dce(policy) => Pass::refusing("dce", move |editor| dce_under(editor, policy)),
         };
-        passes.iter().map(|pass| pass.name).chain(subcommand)
-    }
-
-    fn on_llvm(
-        self,
-        mut function: meetpoint_llvm::Function<'_>,
-    ) -> Result<meetpoint_llvm::Rewrite, meetpoint_llvm::Error> {
-        function.check_editable()?;
-        match self {
-            Self::Passes(passes, _) => passes.iter().try_for_each(|it| (it.on_llvm)(&mut function)),
-            Self::ToSsa(method) => function.promote_slots(method),
-            Self::FromSsa { .. } => function.demote_phis(),
-            Self::Dce(policy) => meetpoint_passes::dce_under(&mut function, policy)
-                .map(drop)
-                .map_err(|unsound| table::refused(&function, unsound)),
-        }?;
-        function.into_rewrite()
+        Pipeline::from_iter([only])
     }
 }

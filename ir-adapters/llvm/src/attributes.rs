@@ -31,6 +31,12 @@ impl Attribute<'_> {
 }
 
 impl<'m> Attributes<'m> {
+    /// How they are written.
+    #[inline]
+    pub(crate) fn text(self) -> &'m str {
+        self.module.slice(self.span)
+    }
+
     pub(crate) fn new(module: &'m Module<'m>, span: Span) -> Self {
         Self { module, span }
     }

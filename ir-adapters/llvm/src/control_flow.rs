@@ -6,7 +6,7 @@ use std::ops::Range;
 use meetpoint::{Cfg, Dense, Sink};
 use meetpoint_text::Span;
 
-use crate::edit::indices;
+use crate::syntax::indices;
 use crate::name::{Name, Scope};
 use crate::syntax::{Kind, Landmark, Lexer, Operands, Parser, Role, next_landmark};
 use crate::{Block, FunctionText};
@@ -20,8 +20,6 @@ pub struct ControlFlow<'m> {
     pub(crate) edges: Vec<Successors>,
     /// The successors of the blocks that have many.
     pub(crate) targets: Vec<Block>,
-    /// How many of `blocks` have been removed.
-    pub(crate) removed: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +43,6 @@ pub(crate) struct BlockData {
     pub(crate) label: Span,
     /// The number that it is written with or implicitly has, unless it has a name.
     pub(crate) number: Option<u32>,
-    pub(crate) is_removed: bool,
 }
 
 impl BlockData {
@@ -59,7 +56,7 @@ impl BlockData {
         let label = if parser.eat_kind(Kind::Label) { span } else { Span::new(start, start) };
         let name = scope.complete(label_name(parser.slice(label)));
         let number = if let Name::Number(number) = name { Some(number) } else { None };
-        (Self { span, label, number, is_removed: false }, name)
+        (Self { span, label, number }, name)
     }
 
     #[inline]
@@ -92,12 +89,7 @@ impl<'m> ControlFlow<'m> {
 
     /// The blocks in file order, and then those that edits have added.
     pub fn layout(&self) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + use<> {
-        let is_left = |&index: &usize| !self.blocks[index].is_removed;
-        let all = 0..self.blocks.len();
-        let left: Vec<_> =
-            if self.removed > 0 { all.filter(is_left).collect() } else { Vec::new() };
-        let block = move |place| Block::new(left.get(place).copied().unwrap_or(place));
-        (0..self.blocks.len() - self.removed).map(block)
+        (0..self.blocks.len()).map(Block::new)
     }
 
     /// The successors of `block` in LLVM's order, duplicates kept.
@@ -106,13 +98,6 @@ impl<'m> ControlFlow<'m> {
         match &self.edges[block.index()] {
             Successors::Few { count, targets } => &targets[..usize::from(*count)],
             Successors::Many(range) => &self.targets[indices(range)],
-        }
-    }
-
-    pub(crate) fn successors_mut(&mut self, block: Block) -> &mut [Block] {
-        match &mut self.edges[block.index()] {
-            Successors::Few { count, targets } => &mut targets[..usize::from(*count)],
-            Successors::Many(range) => &mut self.targets[indices(range)],
         }
     }
 
@@ -196,7 +181,7 @@ impl<'m> ControlFlow<'m> {
         let find = |label| scope.get(&Name::after_sigil(module.slice(label)));
         let targets = labels.into_iter().map(find).collect::<Option<Vec<_>>>()?;
         let edges = vec![Successors::default(); blocks.len()];
-        let mut graph = Self { definition, blocks, edges, targets: Vec::new(), removed: 0 };
+        let mut graph = Self { definition, blocks, edges, targets: Vec::new() };
         for (index, range) in ranges.into_iter().enumerate() {
             graph.set_successors(Block::new(index), targets[range].iter().copied());
         }
@@ -220,10 +205,7 @@ impl Cfg for ControlFlow<'_> {
 
     #[inline]
     fn blocks(&self, out: &mut Sink<Block>) {
-        match self.removed {
-            0 => out.extend((0..self.edges.len()).map(Block::new)),
-            _ => out.extend(self.layout()),
-        }
+        out.extend((0..self.edges.len()).map(Block::new));
     }
 
     #[inline]

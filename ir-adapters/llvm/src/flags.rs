@@ -16,6 +16,10 @@ macro_rules! flags {
         impl Flag {
             const ALL: &[Self] = &[$(Self::$variant,)* Self::Unknown];
 
+            pub(crate) fn keyword(self) -> &'static str {
+                [$($keyword,)* ""][self as usize]
+            }
+
             pub(crate) fn from_keyword(word: &str) -> Option<Self> {
                 match word {
                     $($keyword => Some(Self::$variant),)*
@@ -52,7 +56,8 @@ impl Flags {
 
     /// The flags that are written.
     pub fn iter(self) -> impl Iterator<Item = Flag> {
-        Flag::ALL.iter().copied().filter(move |&flag| self.contains(flag))
+        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|&rest| rest != 0).map(|rest| Flag::ALL[rest.trailing_zeros() as usize])
     }
 
     pub(crate) fn union(self, other: Self) -> Self {

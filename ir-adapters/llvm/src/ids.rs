@@ -7,6 +7,4 @@ meetpoint_text::dense_ids! {
     Inst,
     /// An argument or an instruction's result. Arguments come first, then results in file order.
     Value,
-    /// What SSA construction deals in: a [`Value`], or a constant that is stored somewhere.
-    SlotValue,
 }

@@ -2,9 +2,8 @@
 //!
 //! [`Module::parse`] only finds where things are. Each [`FunctionText`] is then read on its own, on
 //! any thread: as a [`ControlFlow`], which passes over everything but labels and terminators, or
-//! as a whole [`Function`]. That can be edited through the traits of [`meetpoint::edit`].
-//! [`Function::into_rewrite`] prints it as a [`Rewrite`], and [`Module::write`] joins those into the
-//! new text.
+//! as a whole [`Function`], on which any pass of `meetpoint-passes` runs. [`Function::into_rewrite`]
+//! gives its new text as a [`Rewrite`], and [`Module::write`] joins those into the new module.
 //!
 //! ```
 //! use meetpoint_llvm::Module;
@@ -30,15 +29,11 @@
 mod attributes;
 mod control_flow;
 mod divergence;
-mod edit;
 mod error;
 mod flags;
-mod fold;
 mod function;
 mod ids;
 mod memo;
-#[cfg(test)]
-mod model_tests;
 mod module;
 mod name;
 mod opcode;
@@ -50,13 +45,11 @@ mod write;
 
 use attributes::{Attribute, Attributes};
 pub use control_flow::ControlFlow;
-pub use edit::Literal;
 pub use error::{Error, ErrorKind};
 pub use flags::{Flag, Flags};
-pub use fold::Integer;
 use function::Origin;
 pub use function::{Function, Instruction};
-pub use ids::{Block, Inst, SlotValue, Value};
+pub use ids::{Block, Inst, Value};
 pub use meetpoint_text::{Position, Span};
 pub use module::{FunctionText, Module};
 use module::{Global, GlobalKind, Signature};

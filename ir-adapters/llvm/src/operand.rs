@@ -103,8 +103,8 @@ impl<'m> Operand<'m> {
     /// The attributes that a call gives this argument, without the callee's own.
     #[inline]
     pub(crate) fn attributes(self) -> Attributes<'m> {
-        let OperandSyntax { role, ty, place, .. } = self.syntax;
-        let between = (role == Role::Argument).then(|| Span::new(ty.end(), place as usize));
+        let OperandSyntax { role, ty, span, .. } = self.syntax;
+        let between = (role == Role::Argument).then(|| Span::new(ty.end(), span.start()));
         Attributes::new(self.module, between.unwrap_or_default())
     }
 

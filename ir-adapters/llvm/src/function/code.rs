@@ -3,7 +3,7 @@
 use meetpoint::code::{Code, InstKind, Operand, PhiInputs};
 use meetpoint::{Cfg, Dense, Sink};
 
-use super::Sequence;
+use crate::syntax::indices;
 use crate::{Block, Function, Inst, Opcode, Value};
 
 impl Cfg for Function<'_> {
@@ -46,11 +46,7 @@ impl Code for Function<'_> {
 
     #[inline]
     fn instructions(&self, block: Block, out: &mut Sink<Inst>) {
-        let Sequence { first, length } = self.sequences[block.index()];
-        match first.filter(|_| !self.is_edited()).map(Inst::index) {
-            Some(first) => out.extend((first..first + length as usize).map(Inst::new)),
-            None => out.extend(self.insts_of(block)),
-        }
+        out.extend(indices(&self.sequences[block.index()]).map(Inst::new));
     }
 
     #[inline]
@@ -73,8 +69,8 @@ impl Code for Function<'_> {
 
     #[inline]
     fn kind(&self, inst: Inst) -> InstKind {
-        match self.instruction(inst).opcode() {
-            Opcode::Phi => InstKind::Phi,
+        match self.insts.get(inst.index()).map(|it| it.syntax.opcode) {
+            Some(Opcode::Phi) => InstKind::Phi,
             _ => InstKind::Plain,
         }
     }

@@ -40,7 +40,7 @@ impl<'f> Instruction<'f> {
         self.data.span
     }
 
-    /// How it is written. Only [`operands`](Self::operands) tells of those that have been replaced.
+    /// How it is written.
     pub fn text(self) -> &'f str {
         self.function.module().slice(self.span())
     }

@@ -2,7 +2,6 @@
 
 mod code;
 mod instruction;
-mod order;
 mod read;
 mod value_types;
 
@@ -12,36 +11,30 @@ use std::ops::Range;
 use meetpoint_text::Span;
 
 pub use self::instruction::Instruction;
-use self::order::Counted;
-pub(crate) use self::order::{Link, Sequence, State};
-use crate::edit::Journal;
+use crate::write::History;
 use crate::name::Name;
-use crate::syntax::{InstSyntax, Operands, SignatureSyntax};
+use crate::syntax::{InstSyntax, Operands, SignatureSyntax, indices};
 use crate::{Block, ControlFlow, Inst, Module, Signature, Value};
 
 /// A function with its instructions and values. It implements [`Cfg`](meetpoint::Cfg),
-/// [`Code`](meetpoint::code::Code) and [`Semantics`](meetpoint::poison::Semantics), and the traits
-/// of [`meetpoint::edit`]. Its views always show it as the edits so far have left it.
+/// [`Code`](meetpoint::code::Code), [`Semantics`](meetpoint::meaning::Semantics) and
+/// [`WriteBack`](meetpoint::edit::WriteBack). Once it is written back, its ids are new.
 ///
 /// Its methods panic when given an id from a larger function.
 #[derive(Clone, Debug)]
 pub struct Function<'m> {
     pub(crate) graph: ControlFlow<'m>,
     pub(crate) signature: SignatureSyntax,
-    /// By block.
-    pub(crate) sequences: Vec<Sequence>,
-    /// By instruction, from the first edit on.
-    pub(crate) links: Vec<Link>,
-    /// How many of `insts` are instructions of some block.
-    pub(crate) inst_count: usize,
+    /// By block: where its instructions lie.
+    pub(crate) sequences: Vec<Range<u32>>,
     pub(crate) insts: Vec<InstData>,
     pub(crate) values: Vec<ValueData>,
     pub(crate) operands: Operands,
-    /// The first edit moves these among `insts`.
+    /// Their ids follow those of `insts`.
     pub(crate) records: Vec<DebugRecord>,
     pub(crate) traits: std::sync::OnceLock<crate::semantics::FunctionTraits>,
     pub(crate) types_at_uses: std::sync::OnceLock<Vec<Span>>,
-    pub(crate) journal: Journal,
+    pub(crate) history: History,
 }
 
 #[derive(Clone, Debug)]
@@ -154,13 +147,11 @@ impl<'m> Function<'m> {
         Instruction::new(self, inst)
     }
 
-    /// Every instruction in file order, and then those that edits have added. Debug records are not
-    /// instructions.
+    /// Every instruction in file order. Debug records are not instructions.
     pub fn all_instructions(
         &self,
     ) -> impl ExactSizeIterator<Item = Instruction<'_>> + DoubleEndedIterator + Clone {
-        let all = (0..self.insts.len()).map(Inst::new).filter(|&inst| self.contains(inst));
-        Counted(all, self.inst_count).map(|inst| self.instruction(inst))
+        (0..self.insts.len()).map(|inst| self.instruction(Inst::new(inst)))
     }
 
     /// The instructions of `block` in order.
@@ -168,12 +159,12 @@ impl<'m> Function<'m> {
         &self,
         block: Block,
     ) -> impl ExactSizeIterator<Item = Instruction<'_>> + DoubleEndedIterator + Clone {
-        self.insts_of(block).map(|inst| self.instruction(inst))
+        indices(&self.sequences[block.index()]).map(|inst| self.instruction(Inst::new(inst)))
     }
 
     /// The last instruction of `block`.
     pub fn terminator(&self, block: Block) -> Instruction<'_> {
-        self.instruction(self.insts_of(block).next_back().expect("a block has a terminator"))
+        self.instruction(Inst::new(self.sequences[block.index()].end as usize - 1))
     }
 
     /// Every value, in the order of their indices.
@@ -187,16 +178,38 @@ impl<'m> Function<'m> {
         self.values[value.index()].origin
     }
 
+    /// The instruction that defines `value`.
+    #[inline]
+    pub(crate) fn definition(&self, value: Value) -> Option<Instruction<'_>> {
+        let Origin::Inst(inst) = self.origin(value) else { return None };
+        Some(self.instruction(inst))
+    }
+
+    /// The debug record that `line` is, if it is no instruction.
+    #[inline]
+    pub(crate) fn record(&self, line: Inst) -> Option<&DebugRecord> {
+        self.records.get(line.index().checked_sub(self.insts.len())?)
+    }
+
+    /// The text of an instruction or a debug record.
+    #[inline]
+    pub(crate) fn line_span(&self, line: Inst) -> Span {
+        self.record(line).map_or_else(|| self.insts[line.index()].span, |record| record.span)
+    }
+
+    /// The values and constants that the metadata operands within `span` wrap.
+    pub(crate) fn wrapped_in(&self, span: Span) -> &[crate::syntax::OperandSyntax] {
+        let all = &self.operands.in_metadata;
+        let before = |at: usize| all.partition_point(|it| it.span.start() < at);
+        &all[before(span.start())..before(span.end())]
+    }
+
     /// `value` as LLVM's printer spells it, such as `%7`, `%sum` or `%"a b"`.
     ///
     /// The printer closes gaps in the numbering. In a function that LLVM would refuse for the way
     /// it numbers or defines its values, they keep the numbers that they are written with.
     pub fn value_name(&self, value: Value) -> String {
         let ValueData { name, number, .. } = self.values[value.index()];
-        if number.is_none() && name.range().is_empty() {
-            // A new value gets its name when it is printed.
-            return format!("%\"new value {}\"", value.index());
-        }
         let written = || Name::after_sigil(self.module().slice(name));
         format!("%{}", number.map_or_else(written, Name::Number))
     }

@@ -2,9 +2,9 @@
 
 use meetpoint_text::Span;
 
-use super::{DebugRecord, Function, InstData, Origin, Sequence, ValueData};
+use super::{DebugRecord, Function, InstData, Origin, ValueData};
 use crate::control_flow::BlockData;
-use crate::edit::indices;
+use crate::syntax::indices;
 use crate::error::{ErrorKind, Parsed, SyntaxError};
 use crate::name::{Name, Scope};
 use crate::syntax::{Kind, Landmark, Lexer, OperandSyntax, Operands, Parser, Role, next_landmark};
@@ -37,15 +37,12 @@ impl<'m> Function<'m> {
                 definition,
                 blocks: Vec::new(),
                 edges: Vec::new(),
-                removed: 0,
                 targets: Vec::new(),
             },
             signature: definition.signature()?,
             sequences: Vec::new(),
-            links: Vec::new(),
-            inst_count: 0,
             types_at_uses: Default::default(),
-            journal: Default::default(),
+            history: Default::default(),
             insts: Vec::with_capacity(guess),
             values: Vec::with_capacity(guess),
             operands: Operands { list: Vec::with_capacity(2 * guess), in_metadata: Vec::new() },
@@ -70,7 +67,7 @@ impl<'m> Function<'m> {
         Ok(function)
     }
 
-    pub(crate) fn take_successors_from_terminator(&mut self, block: Block) {
+    fn take_successors_from_terminator(&mut self, block: Block) {
         let operands = indices(&self.terminator(block).data.syntax.operands);
         let targets = self.operands.list[operands].iter().filter_map(|it| match it.kind {
             OperandKind::Block(target) if it.role == Role::Successor => Some(target),
@@ -150,9 +147,7 @@ impl<'m> Reader<'m> {
         }
         self.check_no_terminator(Span::new(block.label.end(), last.start()))?;
         self.function.graph.blocks.push(block.close(last.end()));
-        self.function.inst_count = self.function.insts.len();
-        let length = (self.function.inst_count - first) as u32;
-        self.function.sequences.push(Sequence { first: Some(Inst::new(first)), length });
+        self.function.sequences.push(first as u32..self.function.insts.len() as u32);
         Ok(())
     }
 
@@ -160,6 +155,10 @@ impl<'m> Reader<'m> {
     /// swallow the end of its block without a trace.
     fn check_no_terminator(&self, within: Span) -> Parsed<()> {
         let module = self.function.module();
+        if within.end() > module.text().len() {
+            // We have written this text ourselves.
+            return Ok(());
+        }
         let (mut at, rest) = (within.start(), |at| Span::new(at, within.end()));
         loop {
             match next_landmark(Lexer::new(module.text(), rest(at))) {

@@ -1,47 +1,51 @@
 //! The types of values, which most instructions do not spell for their result.
 
+use meetpoint::meaning;
 use meetpoint_text::Span;
 
-use crate::{Function, Opcode, OperandKind, Origin, Type, Value};
+use crate::semantics::PLAIN_POINTER;
+use crate::{Function, Opcode, Operand, OperandKind, Origin, Type, Value};
 
 impl Function<'_> {
-    /// The type of `value`, as its definition or one of its uses spells it. `None` if none does: for
-    /// the token of an exception pad, or for a comparison or address that is unused or only called.
-    pub(crate) fn value_type(&self, value: Value) -> Option<Type<'_>> {
-        let defined = match self.origin(value) {
+    /// The type of `value`. It is unknown if neither its definition nor a use spells it, as for the token
+    /// of an exception pad.
+    #[inline]
+    pub(crate) fn type_of(&self, value: Value) -> meaning::Type {
+        let module = self.module();
+        let is_scalar = |operand: Operand<'_>| operand.ty().is_some_and(|ty| !ty.text().starts_with(['<', '%']));
+        let spelled = match self.origin(value) {
             Origin::Argument(index) => self.signature().parameter(index).map(|it| it.ty),
             Origin::Inst(inst) => {
                 let inst = self.instruction(inst);
+                let of_operand = |index| inst.operand(index).and_then(Operand::ty);
                 match inst.opcode() {
-                    Opcode::Alloca | Opcode::GetElementPtr => None,
-                    Opcode::Select | Opcode::AtomicRmw => inst.operand(1)?.ty(),
-                    Opcode::FNeg | Opcode::Freeze | Opcode::InsertElement | Opcode::InsertValue => {
-                        inst.operand(0)?.ty()
+                    Opcode::ICmp | Opcode::FCmp if inst.operand(0).is_some_and(is_scalar) => {
+                        return meaning::Type::Int(1);
                     }
-                    opcode if opcode.is_binary() => inst.operand(0)?.ty(),
+                    Opcode::Alloca if !module.has_typed_pointers() && !inst.attributes().has("addrspace") => {
+                        return PLAIN_POINTER;
+                    }
+                    Opcode::GetElementPtr if inst.operands().all(is_scalar) => {
+                        of_operand(0).filter(|ty| !ty.text().ends_with('*'))
+                    }
+                    Opcode::Alloca | Opcode::GetElementPtr => None,
+                    Opcode::Select | Opcode::AtomicRmw => of_operand(1),
+                    Opcode::FNeg | Opcode::Freeze | Opcode::InsertElement | Opcode::InsertValue => of_operand(0),
+                    opcode if opcode.is_binary() => of_operand(0),
                     _ => inst.ty(),
                 }
             }
             Origin::Undefined => None,
         };
-        defined.or_else(|| Type::new(self.module(), *self.types_at_uses().get(value.index())?))
-    }
-
-    /// Records the type of a new value, which has no use yet.
-    pub(crate) fn note_type(&mut self, value: Value, ty: Span) {
-        self.types_at_uses();
-        if let Some(types) = self.types_at_uses.get_mut() {
-            types.resize(self.values.len(), Span::default());
-            types[value.index()] = ty;
-        }
+        module.type_id(spelled.or_else(|| Type::new(module, self.types_at_uses()[value.index()])))
     }
 
     /// By value: its type as some use spells it, or nothing.
     fn types_at_uses(&self) -> &[Span] {
         self.types_at_uses.get_or_init(|| {
             let mut types = vec![Span::default(); self.values.len()];
-            for operand in self.operands.list.iter().filter(|it| !it.ty.range().is_empty()) {
-                if let OperandKind::Value(value) = operand.kind {
+            for operand in self.operands.in_metadata.iter().chain(&self.operands.list) {
+                if let (OperandKind::Value(value), false) = (operand.kind, operand.ty.range().is_empty()) {
                     types[value.index()] = operand.ty;
                 }
             }

@@ -1,4 +1,4 @@
-//! The text that edits add to a module: constants, and instructions with their operands left open.
+//! The text of the functions that have been written back.
 //!
 //! It is addressed by the offsets beyond the module's own text, so one [`Span`] serves both, and
 //! whatever reads an instruction need not know where it came from. Each text is kept once. Reading

@@ -74,8 +74,8 @@ impl<'a> Module<'a> {
         module.check_whole().map(|()| module)
     }
 
-    /// The text that was parsed. All spans point into it, but for those of what an edit has added
-    /// or respelled, which lie beyond its end.
+    /// The text that was parsed. All spans point into it, but for those of a function that has been
+    /// written back, which lie beyond its end.
     pub fn text(&self) -> &'a str {
         self.text
     }
@@ -84,7 +84,7 @@ impl<'a> Module<'a> {
     pub fn functions(
         &self,
     ) -> impl ExactSizeIterator<Item = FunctionText<'_>> + DoubleEndedIterator + Clone {
-        self.outline.definitions.iter().map(|syntax| FunctionText { module: self, syntax })
+        self.outline.definitions.iter().map(|&syntax| FunctionText { module: self, syntax })
     }
 
     /// The function, variable or alias that is written like `"@main"`.
@@ -120,6 +120,11 @@ impl<'a> Module<'a> {
         self.find(&self.symbols, &self.outline.entities, written)
     }
 
+    /// The name of the entity with this number, as it is written.
+    pub(crate) fn entity_name(&self, index: usize) -> &str {
+        self.slice(self.outline.entities[index].name)
+    }
+
     pub(crate) fn entity_count(&self) -> usize {
         self.outline.entities.len()
     }
@@ -131,11 +136,6 @@ impl<'a> Module<'a> {
             keys.zip(0..).collect()
         });
         index.get(&(written.bytes().next()?, Name::after_sigil(written))).copied()
-    }
-
-    /// Gives `text` a span, beyond the module's own text. `None` if no offsets are left.
-    pub(crate) fn add_text(&self, text: &str) -> Option<Span> {
-        self.added.add(text, self.text.len())
     }
 
     #[inline]
@@ -173,7 +173,7 @@ impl fmt::Debug for Module<'_> {
 #[derive(Clone, Copy)]
 pub struct FunctionText<'m> {
     pub(crate) module: &'m Module<'m>,
-    syntax: &'m DefinitionSyntax,
+    syntax: DefinitionSyntax,
 }
 
 impl<'m> FunctionText<'m> {
@@ -221,6 +221,15 @@ impl<'m> FunctionText<'m> {
 
     pub(crate) fn signature(self) -> Parsed<SignatureSyntax> {
         self.module.parser(self.syntax.head.content).signature()
+    }
+
+    /// The same function, with the new `text` whose body starts at the offset `body`.
+    pub(crate) fn rewritten(self, text: &str, body: usize) -> Option<Self> {
+        let (span, old) = (self.module.added.add(text, self.module.text.len())?, self.syntax.head);
+        let at = |offset: usize| span.start() + offset - old.content.start();
+        let name = Span::new(at(old.name.start()), at(old.name.end()));
+        let head = Entity { name, content: Span::new(span.start(), span.start() + body) };
+        Some(Self { syntax: DefinitionSyntax { head, body: Span::new(head.content.end(), span.end()) }, ..self })
     }
 
     /// What follows the opening brace, the closing one included.

@@ -1,19 +1,31 @@
 //! What has been worked out about a module's globals, types and attribute groups, whose text would
 //! otherwise be read again for every instruction that names them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, RwLock};
+
+use meetpoint::meaning::{Extent, Object};
+use rustc_hash::FxHashMap;
 
 use super::calls::Callee;
 use super::layout::{DataLayout, Layout};
-use super::pointers::Extent;
+use super::effects::Effects;
+use super::interner::Interner;
+use super::shapes::Shape;
 use super::promises::CallPromises;
 use crate::Module;
 use crate::memo::Memo;
 
 pub(crate) struct Cache {
     pub(super) data_layout: Option<DataLayout>,
-    /// Those of the four types that most accesses have.
-    pub(super) common_layouts: [OnceLock<Option<Layout>>; 4],
+    /// Those of the types that most instructions have, and of the others that have no name.
+    pub(super) common_shapes: [OnceLock<Shape>; 5],
+    pub(super) shapes: RwLock<FxHashMap<Box<str>, Arc<Shape>>>,
+    pub(crate) is_big_endian: bool,
+    /// Types, constants, keys, annotations and loop notes.
+    pub(crate) texts: Interner,
+    /// Whether the module mentions lifetime markers, and `llvm.experimental.convergence.loop`.
+    pub(crate) has_lifetimes: bool,
+    pub(crate) has_hearts: bool,
     /// Whether any function may be a coroutine. Most modules spare us looking at each callee.
     pub(super) has_suspends: bool,
     /// Likewise for `llvm.stackrestore`.
@@ -21,8 +33,7 @@ pub(crate) struct Cache {
     /// Likewise, whether any loop may have `llvm.licm.disable`.
     pub(super) may_disable_licm: bool,
     pub(super) layouts: Memo<Option<Layout>>,
-    pub(super) field_offsets: Memo<Arc<[u64]>>,
-    entities: Vec<Entity>,
+    pub(super) entities: Vec<Entity>,
     /// The names of the functions that `!nvvm.annotations` calls kernels.
     pub(crate) annotated_kernels: OnceLock<rustc_hash::FxHashSet<String>>,
 }
@@ -32,8 +43,9 @@ pub(super) struct Entity {
     pub(super) callee: OnceLock<Callee>,
     pub(super) group: OnceLock<CallPromises>,
     pub(super) layout: OnceLock<Layout>,
-    pub(super) extent: OnceLock<Option<Extent>>,
-    pub(super) memory: super::memory::Known,
+    pub(super) shape: OnceLock<Shape>,
+    pub(super) object: OnceLock<(Object, Option<Extent>)>,
+    pub(super) effects: OnceLock<Effects>,
 }
 
 impl Module<'_> {
@@ -43,13 +55,17 @@ impl Module<'_> {
             |it: &str| memchr::memmem::find(self.text.as_bytes(), it.as_bytes()).is_some();
         self.semantics.get_or_init(|| Cache {
             data_layout: DataLayout::of(self),
-            common_layouts: Default::default(),
+            common_shapes: Default::default(),
+            shapes: Default::default(),
+            is_big_endian: self.data_layout().is_some_and(|it| it.split('-').any(|it| it == "E")),
+            texts: Interner::default(),
+            has_lifetimes: mentions("llvm.lifetime."),
+            has_hearts: mentions("llvm.experimental.convergence.loop"),
             has_suspends: mentions("llvm.coro.suspend"),
             has_stack_restores: mentions("llvm.stackrestore"),
             may_disable_licm: mentions(super::placement::DISABLES_LICM),
             annotated_kernels: OnceLock::new(),
             layouts: Memo::default(),
-            field_offsets: Memo::default(),
             entities: (0..self.entity_count()).map(|_| Entity::default()).collect(),
         })
     }

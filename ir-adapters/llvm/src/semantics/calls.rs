@@ -2,19 +2,23 @@
 
 use std::iter;
 
-use meetpoint::poison::{Behavior, OperandRole};
+use meetpoint::meaning::{Access, Behavior, Description, Flags, Op, OperandRole};
 use meetpoint_text::Span;
 
 use super::constants::flaws_of;
-use super::intrinsics::Intrinsic;
+use super::effects::{Effects, POINTED_TO};
+use super::intrinsics::{Intrinsic, operation};
 use super::promises::{CallPromises, ValuePromises};
 use super::{ACCESSES, Roles, UNKNOWN_CALL, demand, give, promised_by, when};
-use crate::{Flag, Function, Instruction, Module, Operand, OperandKind, Type};
+use crate::{Flag, Function, Instruction, Module, Operand, OperandKind, Opcode, Type, Value};
 
 /// What the declaration of a function tells its callers.
 #[derive(Debug, Default)]
 pub(super) struct Callee {
-    pub(super) intrinsic: Option<Intrinsic>,
+    intrinsic: Option<Intrinsic>,
+    /// What the vocabulary calls it.
+    op: Option<Op>,
+    effects: Effects,
     promises: CallPromises,
     result: ValuePromises,
     parameters: Box<[ValuePromises]>,
@@ -27,13 +31,15 @@ impl Callee {
     fn read(module: &Module<'_>, callee: Operand<'_>) -> Self {
         let name = crate::name::Name::after_sigil(callee.text()).decoded();
         if let Some(name) = name.strip_prefix("llvm.") {
-            return Self { intrinsic: Some(Intrinsic::named(name)), ..Self::default() };
+            return Self { intrinsic: Some(Intrinsic::named(name)), op: operation(name), ..Self::default() };
         }
         let Some(global) = module.global(callee.text()) else {
             return Self { promises: CallPromises::UNKNOWN, ..Self::default() };
         };
         global.signature().map_or_else(Self::default, |signature| Self {
             intrinsic: None,
+            op: None,
+            effects: Effects::of(module, signature.attributes()),
             promises: CallPromises::of(module, signature.attributes()),
             result: ValuePromises::of(signature.return_attributes()),
             parameters: signature.parameters().map(|p| ValuePromises::of(p.attributes)).collect(),
@@ -48,7 +54,7 @@ impl Callee {
     /// Whether `call` is written with another type than the declaration.
     fn is_mistyped_by(&self, module: &Module<'_>, call: Instruction<'_>) -> bool {
         let Some(callee) = call.callee().filter(|_| !self.types.is_empty()) else { return false };
-        let spelled = Span::new(call.data.syntax.ty.start(), callee.syntax.place as usize);
+        let spelled = Span::new(call.data.syntax.ty.start(), callee.span().start());
         let count = if self.is_variadic { self.types.len() } else { usize::MAX };
         let found = iter::once(call.ty()).chain(call.arguments().map(Operand::ty)).take(count);
         module.slice(spelled).trim_end_matches([' ', ')']).ends_with("...") != self.is_variadic
@@ -57,81 +63,96 @@ impl Callee {
 }
 
 impl Function<'_> {
-    /// The declaration of the global that `call` names, if the call has its type.
-    pub(super) fn declared_callee(&self, call: Instruction<'_>) -> Option<&Callee> {
-        let (module, target) = (self.module(), call.callee()?);
-        let callee =
-            module.cached(target.text())?.callee.get_or_init(|| Callee::read(module, target));
-        (!callee.is_mistyped_by(module, call)).then_some(callee)
-    }
-
-    /// What `call` and its callee promise between them. An intrinsic's declaration has no say.
-    fn promises_of(&self, call: Instruction<'_>) -> CallPromises {
-        let module = self.module();
-        let own = CallPromises::of(module, call.attributes());
-        let Some(target) = call.callee().filter(|it| it.kind() == OperandKind::Global) else {
-            return own;
-        };
-        let of = |callee: &Callee| match callee.intrinsic {
-            Some(intrinsic) => intrinsic.promises(),
-            None if callee.is_mistyped_by(module, call) => callee.promises.limits(),
-            None => callee.promises,
-        };
-        own.with(match module.cached(target.text()) {
-            Some(entity) => of(entity.callee.get_or_init(|| Callee::read(module, target))),
-            None => of(&Callee::read(module, target)),
-        })
-    }
-
-    /// Whether `call` is neither `convergent` nor `noduplicate`.
-    pub(crate) fn may_copy_call(&self, call: Instruction<'_>) -> bool {
-        let promises = self.promises_of(call);
-        !promises.has(CallPromises::CONVERGENT) && !promises.has(CallPromises::NO_DUPLICATE)
-    }
-
-    pub(super) fn call(&self, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
-        let (module, Some(target)) = (self.module(), inst.callee()) else {
-            return Behavior::UNKNOWN;
-        };
-        match target.kind() {
-            OperandKind::InlineAsm => {
-                let has_effects =
-                    target.text().split('"').next().is_some_and(|it| it.contains("sideeffect"));
-                UNKNOWN_CALL | when(!has_effects, removable(inst, self.promises_of(inst)))
+    /// Describes a `call` or an `invoke`, and returns its behaviour.
+    pub(super) fn describe_call(&self, inst: Instruction<'_>, out: &mut Description<Value>) -> Behavior {
+        let (module, Some(target)) = (self.module(), inst.callee()) else { return Behavior::UNKNOWN };
+        let own;
+        let known = (target.kind() == OperandKind::Global).then(|| module.cached(target.text()));
+        let callee = match known {
+            Some(Some(entity)) => entity.callee.get_or_init(|| Callee::read(module, target)),
+            _ => {
+                own = known.map(|_| Callee::read(module, target)).unwrap_or_default();
+                &own
             }
-            OperandKind::Global => match module.cached(target.text()) {
-                Some(entity) => self.call_to(
-                    entity.callee.get_or_init(|| Callee::read(module, target)),
-                    inst,
-                    roles,
-                ),
-                None => self.call_to(&Callee::read(module, target), inst, roles),
-            },
-            _ => demand(Some(target), roles) | self.call_to(&Callee::default(), inst, roles),
+        };
+        let behavior = if let Some(behavior) = callee.op.and_then(|op| self.describe_intrinsic(op, inst, out)) {
+            return behavior;
+        } else if callee.is_mistyped_by(module, inst) {
+            // What such a call does is up to the target, so the callee's promises do not cover it.
+            let limited = Callee { promises: callee.promises.limits(), ..Callee::default() };
+            self.call_to(&limited, false, inst, out)
+        } else {
+            self.call_to(callee, target.kind() != OperandKind::InlineAsm, inst, out)
+        };
+        let ends_block = when(inst.opcode() == Opcode::Invoke, Behavior::TERMINATOR);
+        ends_block | match target.kind() {
+            OperandKind::Global => behavior,
+            OperandKind::InlineAsm => {
+                let has_effects = target.text().split('"').next().is_some_and(|it| it.contains("sideeffect"));
+                UNKNOWN_CALL | (behavior & Behavior::REMOVABLE.when(!has_effects))
+            }
+            _ => behavior | demand(Some(target), out.roles()),
         }
     }
 
-    fn call_to(&self, callee: &Callee, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
-        let module = self.module();
-        if callee.is_mistyped_by(module, inst) {
-            // What such a call does is up to the target, so the callee's promises do not cover it.
-            let callee = Callee { promises: callee.promises.limits(), ..Callee::default() };
-            return self.call_to(&callee, inst, roles);
+    /// Describes a call that is `op`, and returns what it may do beyond that. `None`, with nothing written,
+    /// if there is more to it.
+    fn describe_intrinsic(&self, op: Op, inst: Instruction<'_>, out: &mut Description<Value>) -> Option<Behavior> {
+        let (module, count) = (self.module(), inst.operands().len() - 1);
+        if inst.opcode() != Opcode::Call || inst.has_bundles() || inst.flags().contains(Flag::MustTail) {
+            return None;
+        } else if op.is_record() {
+            self.describe_record(inst.id(), out);
+            return Some(Behavior::PURE);
         }
+        let (last, first) = (inst.arguments().last()?, inst.operand(1)?);
+        let terms = |skipped, taken| inst.arguments().skip(skipped).take(taken).map(|it| module.term(it));
+        match op {
+            // Before LLVM 22, a size comes first.
+            Op::LifetimeStart | Op::LifetimeEnd if count == 1 || count == 2 && first.value().is_none() => _ = out.set(op, terms(count - 1, 1)),
+            Op::CopyMemory | Op::FillMemory if count == 4 && last.integer() == Some(0) => {
+                let mut access = Access::new(0, 1);
+                access.region = POINTED_TO;
+                let may_overlap = inst.intrinsic()?.starts_with("memmove");
+                out.set(op, terms(0, 3)).accesses(access).flag(Flags::UNCHECKED | Flags::MAY_OVERLAP.when(may_overlap));
+                let is_demanded = |it: &Operand<'_>| ValuePromises::of(it.attributes()).is_well_defined;
+                inst.arguments().filter(is_demanded).for_each(|it| _ = demand(Some(it), out.roles()));
+            }
+            Op::LifetimeStart | Op::LifetimeEnd | Op::CopyMemory | Op::FillMemory => return None,
+            _ => {
+                let counts_zeros = matches!(op, Op::LeadingZeros | Op::TrailingZeros);
+                let taken = count - usize::from(counts_zeros);
+                let is_bare = |it: Operand<'_>| it.attributes().text().trim_ascii().is_empty();
+                let is_plain = op.takes(taken) && module.type_id(first.ty()).width().is_some() && inst.arguments().all(is_bare);
+                let is_promised = counts_zeros && last.integer()? != 0;
+                let (result, attached) = (inst.return_attributes(), inst.attachments().any(|it| it.0 != "dbg"));
+                (is_plain && !attached).then(|| out.set(op, terms(0, taken)).flag(Flags::NON_ZERO.when(is_promised)))?;
+                if !result.text().is_empty() {
+                    out.annotations(module.cache().texts.number(result.text()));
+                }
+                return Some(ValuePromises::of(result).behavior());
+            }
+        }
+        Some(Behavior::PURE)
+    }
+
+    /// Unless `is_declared`, nothing limits what the callee does with memory and its arguments.
+    fn call_to(&self, callee: &Callee, is_declared: bool, inst: Instruction<'_>, out: &mut Description<Value>) -> Behavior {
+        let module = self.module();
+        self.list_operands(Op::Call, inst, out);
         // A call cannot make itself speculatable.
         let own = CallPromises::of(module, inst.attributes()).without(CallPromises::SPECULATABLE);
         let mut promises = callee.promises.with(own);
-        if promises.has(CallPromises::SPECULATABLE)
-            && (callee.is_variadic || !has_convention_of_callee(inst))
-        {
+        if promises.has(CallPromises::SPECULATABLE) && (callee.is_variadic || !has_convention_of_callee(inst)) {
             promises = promises.without(CallPromises::SPECULATABLE);
         }
         let mut behavior = match callee.intrinsic {
             Some(intrinsic) => {
                 // Those that return twice are known, whatever a missing group may say.
                 promises = promises.without(CallPromises::RETURNS_TWICE);
-                intrinsic_call(intrinsic, inst, roles)
-                    | when(inst.leads_block(), Behavior::LEADS_BLOCK)
+                let is_hint = matches!(inst.intrinsic(), Some("assume" | "fake.use"));
+                out.flag(Flags::HINT.when(is_hint) | Flags::STAYS_IN_BLOCK.when(inst.needs_entry() || inst.is_heart()));
+                intrinsic_call(intrinsic, inst, out.roles()) | when(inst.leads_block(), Behavior::LEADS_BLOCK)
             }
             None => promises.behavior() | self.traits().of_calls(),
         };
@@ -144,47 +165,40 @@ impl Function<'_> {
             | when(promises.has(CallPromises::CONVERGENT), Behavior::CONVERGENT)
             | when(promises.has(CallPromises::RETURNS_TWICE), Behavior::BARRIER)
             | promised_by(inst.flags());
+        let is_single = known.has(CallPromises::CONVERGENT) || known.has(CallPromises::NO_DUPLICATE);
+        let is_last = (callee.intrinsic.is_some() || inst.flags().contains(Flag::MustTail)) && inst.needs_terminator();
+        out.flag(Flags::NO_COPY.when(is_single) | Flags::STAYS_AT_END.when(is_last));
 
+        let is_declared = is_declared && callee.intrinsic.is_none() && !inst.has_bundles();
         for (index, argument) in inst.arguments().enumerate() {
             let declared = callee.parameters.get(index).copied().unwrap_or_default();
-            behavior |= self.argument(argument, declared, behavior, roles);
+            let promises = ValuePromises::of(argument.attributes()).with(declared);
+            let worst = Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR | Behavior::READS_MEMORY;
+            if promises.is_well_defined {
+                behavior |= demand(Some(argument), out.roles());
+            }
+            behavior |= flaws_of(argument) | promises.behavior() | when(promises.is_copied, worst);
+            if promises.is_uncaptured && is_declared {
+                out.does_not_capture(index + 1);
+            }
+        }
+        if is_declared {
+            Effects::of(module, inst.attributes()).and(callee.effects).describe(inst, out);
         }
         if inst.result().is_some() {
-            let own = ValuePromises::of(inst.return_attributes());
-            behavior |= own.with(callee.result).result_behavior();
+            behavior |= ValuePromises::of(inst.return_attributes()).with(callee.result).result_behavior();
+            out.flag(Flags::NEW_OBJECT.when(inst.return_attributes().has("noalias") && !self.traits().is_coroutine));
         }
-        // Metadata says nothing new of a call that may do anything.
-        if behavior.contains(Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR) {
-            behavior
-        } else {
-            behavior | self.metadata_behavior(inst)
+        // Neither metadata nor a key says anything new of a call that writes.
+        if behavior.contains(Behavior::WRITES_MEMORY | Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR) {
+            return behavior;
+        } else if !inst.has_bundles() && !inst.return_attributes().has("noalias") && inst.ty().is_some_and(|it| it.text() != "token") {
+            // Attributes cannot be dropped, so they are the key.
+            let all = [inst.return_attributes(), inst.attributes()].into_iter().chain(inst.arguments().map(Operand::attributes));
+            let key = Vec::from_iter(all.map(|it| it.text().trim_ascii())).join("\0");
+            out.keyed(u64::from(module.cache().texts.number(&key)) << 8 | Opcode::Call as u64);
         }
-    }
-
-    /// What `argument` adds to a call that is `known` to do so much already.
-    #[inline]
-    fn argument(
-        &self,
-        argument: Operand<'_>,
-        declared: ValuePromises,
-        known: Behavior,
-        roles: &mut Roles,
-    ) -> Behavior {
-        let worst = Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR | Behavior::READS_MEMORY;
-        let can_only_demand = known.contains(worst);
-        if can_only_demand && argument.value().is_none() {
-            return Behavior::PURE;
-        }
-        let own = argument.attributes();
-        if can_only_demand {
-            let is_demanded =
-                declared.is_well_defined || ValuePromises::each(own).any(|it| it.is_well_defined);
-            return if is_demanded { demand(Some(argument), roles) } else { Behavior::PURE };
-        }
-        let promises = ValuePromises::of(own).with(declared);
-        let risk =
-            if promises.is_well_defined { demand(Some(argument), roles) } else { Behavior::PURE };
-        risk | flaws_of(argument) | promises.behavior() | when(promises.is_copied, worst)
+        behavior | self.describe_metadata(inst, out)
     }
 }
 

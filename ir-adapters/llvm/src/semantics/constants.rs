@@ -1,13 +1,59 @@
 //! What constant operands hold.
 
-use meetpoint::poison::Behavior;
+use meetpoint::meaning::{self, Behavior, Constant, Int, Term};
 
 use super::{promised_by, when};
 use crate::syntax::Kind;
-use crate::{Flag, Opcode, Operand, OperandKind, Type, TypeKind};
+use crate::{Module, Value, Flag, Opcode, Operand, OperandKind, Type, TypeKind};
 
 /// How far to look into nested constants.
 const MOST_NESTING: u32 = 4;
+
+impl Module<'_> {
+    /// `operand`, which is no block, as the core sees it.
+    #[inline]
+    pub(crate) fn term(&self, operand: Operand<'_>) -> Term<Value> {
+        operand.value().map_or_else(|| Term::Constant(self.constant(operand)), Term::Value)
+    }
+
+    pub(crate) fn constant(&self, operand: Operand<'_>) -> Constant {
+        use meaning::Type::{F32, F64};
+        let text = operand.text();
+        let ty = match (operand.ty(), operand.kind()) {
+            // An index into an aggregate, or a callee.
+            (None, OperandKind::Literal) if text.starts_with(|c: char| c.is_ascii_digit()) => meaning::Type::Int(64),
+            (None, _) if !self.has_typed_pointers() => super::PLAIN_POINTER,
+            (ty, _) => self.type_id(ty),
+        };
+        let known = match (operand.kind(), ty, text) {
+            (OperandKind::Literal, meaning::Type::Int(width), _) => match text {
+                "true" => Some(Constant::int(width, 1)),
+                "false" | "zeroinitializer" => Some(Constant::int(width, 0)),
+                _ => Int::parse(width, text).map(Constant::Int),
+            },
+            (_, meaning::Type::Pointer(_), "null" | "zeroinitializer") => Some(Constant::Null(ty)),
+            (OperandKind::Literal, F64, _) => float(text).map(|it| Constant::Float(ty, it.to_bits())),
+            (OperandKind::Literal, F32, _) => float(text)
+                .filter(|&it| f64::from(it as f32) == it)
+                .map(|it| Constant::Float(ty, (it as f32).to_bits().into())),
+            (OperandKind::Undef, ..) => Some(Constant::Undef(ty)),
+            (OperandKind::Poison, ..) => Some(Constant::Poison(ty)),
+            (OperandKind::Global, ..) => self.global_pointer(text, ty).map(Constant::Pointer),
+            (OperandKind::Expression, meaning::Type::Pointer(_), _) => self.stepped_pointer(operand, ty).map(Constant::Pointer),
+            _ => None,
+        };
+        known.unwrap_or_else(|| Constant::Other(ty, self.cache().texts.number(text), flaws_of(operand)))
+    }
+}
+
+/// A `float` too is written as the `double` that it extends to.
+fn float(text: &str) -> Option<f64> {
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(f64::from_bits),
+        None if text == "zeroinitializer" => Some(0.0),
+        None => text.parse().ok().filter(|_| text.contains('.')),
+    }
+}
 
 /// The flaws that `operand` may have if it is a constant, and the risk of working it out.
 #[inline]
@@ -41,7 +87,7 @@ fn flaws_within(operand: Operand<'_>, levels: u32) -> Behavior {
 impl Operand<'_> {
     /// Whether it is a constant that holds a division, as one can up to LLVM 14. That runs where the
     /// constant is used, which for a phi is on one edge.
-    pub(crate) fn may_trap(self) -> bool {
+    fn may_trap(self) -> bool {
         if !matches!(self.kind(), OperandKind::Expression | OperandKind::Aggregate) {
             return false;
         }
@@ -96,13 +142,13 @@ pub(super) fn lanes_of(constant: Option<Operand<'_>>, typed: Option<Operand<'_>>
 }
 
 #[inline]
-pub(crate) fn integer_width(ty: Type<'_>) -> Option<u32> {
+pub(super) fn integer_width(ty: Type<'_>) -> Option<u32> {
     ty.text().strip_prefix('i')?.parse().ok()
 }
 
 /// So that `i8 255` is -1, and `i8 256` is 0.
 #[inline]
-pub(super) fn signed(literal: Operand<'_>, width: u32) -> Option<i128> {
+fn signed(literal: Operand<'_>, width: u32) -> Option<i128> {
     let unused_bits = 128 - width.clamp(1, 128);
     literal.integer().map(|number| number << unused_bits >> unused_bits)
 }

@@ -1,6 +1,6 @@
 //! The intrinsics that are known. LLVM ignores the attributes on their declarations, and so do we.
 
-use meetpoint::poison::Behavior;
+use meetpoint::meaning::{Arithmetic, Behavior, Op, Record};
 
 use super::promises::CallPromises;
 use super::{ACCESSES, UNKNOWN_CALL};
@@ -55,9 +55,6 @@ impl Intrinsic {
             | "experimental.noalias.scope.decl" => {
                 Self::Plain(ACCESSES | Behavior::UNDEFINED_BEHAVIOR | Behavior::PINNED)
             }
-            "dbg.value" | "dbg.declare" | "dbg.assign" | "dbg.label" => {
-                Self::Plain(Behavior::PINNED | Behavior::REMOVABLE)
-            }
             "trap" | "ubsantrap" => Self::Plain(Behavior::TRAPS | Behavior::EFFECTS),
             "eh.sjlj.setjmp" => Self::Plain(UNKNOWN_CALL | Behavior::BARRIER),
             "stacksave" | "stackrestore" | "prefetch" | "sideeffect" | "pseudoprobe" | "fake.use"
@@ -92,6 +89,37 @@ impl Intrinsic {
             Self::Plain(_) | Self::Bulk | Self::Assume => CallPromises::default(),
         }
     }
+}
+
+/// The intrinsics that the vocabulary can say, where their types are scalar.
+pub(crate) const OPERATIONS: [(&str, Op); 21] = [
+    ("smax", Op::SMax),
+    ("smin", Op::SMin),
+    ("umax", Op::UMax),
+    ("umin", Op::UMin),
+    ("ctpop", Op::CountOnes),
+    ("ctlz", Op::LeadingZeros),
+    ("cttz", Op::TrailingZeros),
+    ("sadd.with.overflow", Op::Checked(Arithmetic::SAdd)),
+    ("uadd.with.overflow", Op::Checked(Arithmetic::UAdd)),
+    ("ssub.with.overflow", Op::Checked(Arithmetic::SSub)),
+    ("usub.with.overflow", Op::Checked(Arithmetic::USub)),
+    ("smul.with.overflow", Op::Checked(Arithmetic::SMul)),
+    ("umul.with.overflow", Op::Checked(Arithmetic::UMul)),
+    ("assume", Op::Assume),
+    ("lifetime.start", Op::LifetimeStart),
+    ("lifetime.end", Op::LifetimeEnd),
+    ("memcpy", Op::CopyMemory),
+    ("memcpy.inline", Op::CopyMemory),
+    ("memmove", Op::CopyMemory),
+    ("memset", Op::FillMemory),
+    ("memset.inline", Op::FillMemory),
+];
+
+/// `name` is what follows `llvm.`.
+pub(super) fn operation(name: &str) -> Option<Op> {
+    let (stem, is_record) = (without_types(name), name.starts_with("dbg."));
+    OPERATIONS.iter().find(|it| it.0 == stem).map(|it| it.1).or(is_record.then_some(Op::Record(Record::Value)))
 }
 
 /// `smax` for `smax.v4i32`.

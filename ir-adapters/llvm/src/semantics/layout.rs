@@ -1,7 +1,6 @@
 //! Sizes and alignments of types, by the module's `target datalayout`.
 
 use super::constants::integer_width;
-use crate::memo::is_long;
 use crate::types::Fields;
 use crate::{Module, Type, TypeKind};
 
@@ -36,8 +35,8 @@ pub(super) struct DataLayout {
     /// By address space.
     pointers: Vec<(u64, (u64, u64))>,
     aggregates: u64,
-    /// The fewest bits that any address space computes its addresses in.
-    narrowest_address: u64,
+    /// By address space: how many bits its addresses are computed in.
+    indices: Vec<(u64, u64)>,
     /// Releases of LLVM may disagree on the alignment of integers with more bits than this.
     widest_settled: u64,
 }
@@ -78,7 +77,7 @@ impl DataLayout {
             vectors: Vec::new(),
             pointers: vec![(0, (64, 8))],
             aggregates: 1,
-            narrowest_address: 64,
+            indices: vec![(0, 64)],
             widest_settled,
         };
         for part in text.split('-').filter(|part| part.starts_with(['i', 'f', 'v', 'p', 'a'])) {
@@ -94,7 +93,7 @@ impl DataLayout {
                 b'p' => {
                     let (bits, align, _preferred) = (next()?, next()?, next());
                     layout.pointers.push((key, (bits, bytes(align))));
-                    layout.narrowest_address = layout.narrowest_address.min(next().unwrap_or(bits));
+                    layout.indices.push((key, next().unwrap_or(bits)));
                 }
                 _ => layout.aggregates = bytes(next()?),
             }
@@ -130,37 +129,9 @@ impl DataLayout {
 }
 
 impl Module<'_> {
-    /// `None` for a type without a fixed size.
-    #[inline]
-    pub(super) fn layout(&self, ty: Type<'_>) -> Option<Layout> {
-        let common = match ty.text() {
-            "ptr" => 0,
-            "i8" => 1,
-            "i32" => 2,
-            "i64" => 3,
-            _ => return self.read_layout(ty),
-        };
-        *self.cache().common_layouts[common].get_or_init(|| self.read_layout(ty))
-    }
-
-    fn read_layout(&self, ty: Type<'_>) -> Option<Layout> {
+    pub(super) fn read_layout(&self, ty: Type<'_>) -> Option<Layout> {
         let span = if ty.text().starts_with('%') { ty.definition().span() } else { ty.span() };
         self.cache().layouts.get_or_read(span, || self.layout_within(ty, MOST_NESTING))
-    }
-
-    /// The offset of the field at `index`.
-    pub(super) fn field_offset(
-        &self,
-        fields: &Fields<'_>,
-        is_packed: bool,
-        index: usize,
-    ) -> Option<u64> {
-        let mut offsets = self.field_offsets(fields, is_packed);
-        let span = fields.owner.span();
-        if !is_long(span) {
-            return offsets.nth(index);
-        }
-        self.cache().field_offsets.get_or_read(span, || offsets.collect()).get(index).copied()
     }
 
     /// The offsets of the fields, as far as they have sizes.
@@ -170,16 +141,24 @@ impl Module<'_> {
         is_packed: bool,
     ) -> impl Iterator<Item = u64> {
         fields.iter().scan(0, move |end: &mut u64, field| {
-            let field = self.layout(field).filter(|it| it.is_settled || is_packed)?;
+            let field = self.read_layout(field).filter(|it| it.is_settled || is_packed)?;
             let offset = end.checked_next_multiple_of(if is_packed { 1 } else { field.align })?;
             *end = offset.checked_add(field.stride()?)?;
             Some(offset)
         })
     }
 
-    /// Whether no address wraps around at fewer than 32 bits.
-    pub(super) fn has_wide_addresses(&self) -> bool {
-        self.cache().data_layout.as_ref().is_some_and(|layout| layout.narrowest_address >= 32)
+    /// How many bits the addresses of `pointer` are computed in.
+    #[inline]
+    pub(super) fn index_width(&self, pointer: Type<'_>) -> Option<u16> {
+        let space = match pointer.text() {
+            "ptr" => 0,
+            _ if let TypeKind::Pointer { address_space } = pointer.kind() => address_space,
+            _ => return None,
+        };
+        let widths = &self.cache().data_layout.as_ref()?.indices;
+        let width = latest(widths, space.into()).or(latest(widths, 0))?;
+        (1..=128).contains(&width).then_some(width as u16)
     }
 
     fn layout_within(&self, ty: Type<'_>, levels: u32) -> Option<Layout> {

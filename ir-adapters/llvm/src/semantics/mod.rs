@@ -1,26 +1,31 @@
-//! What each LLVM instruction means for poison, undef and code motion.
+//! What each LLVM instruction means.
 
 mod cache;
 mod calls;
 mod constants;
-mod intrinsics;
+mod effects;
+mod interner;
+pub(crate) mod intrinsics;
 mod layout;
-mod memory;
 mod metadata;
 mod placement;
 mod pointers;
 mod promises;
+mod shapes;
 mod traits;
+pub(crate) mod vocabulary;
 
 use meetpoint::Sink;
-use meetpoint::poison::{Behavior, OperandRole, Semantics};
+use meetpoint::meaning::{self, Argument, Behavior, Description, Op, OperandRole, Semantics, described_behavior};
 
 pub(crate) use self::cache::Cache;
-pub(crate) use self::constants::integer_width;
 use self::constants::{flaws_of, lanes_of};
+pub(crate) use self::metadata::is_harmless;
 pub(crate) use self::promises::CallPromises;
 use self::promises::ValuePromises;
+pub(crate) use self::shapes::PLAIN_POINTER;
 pub(crate) use self::traits::FunctionTraits;
+use self::vocabulary::{FLOAT_PREDICATES, PREDICATES, condition, promises_of};
 use crate::{Flag, Flags, Function, Inst, Instruction, Opcode, Operand, Origin, TypeKind, Value};
 
 type Roles = Sink<(Value, OperandRole)>;
@@ -33,33 +38,49 @@ const SYNCHRONIZES: Behavior = Behavior::EFFECTS.union(Behavior::FREES_MEMORY);
 
 impl Semantics for Function<'_> {
     #[inline]
-    fn behavior(&self, inst: Inst, roles: &mut Roles) -> Behavior {
-        let inst = self.instruction(inst);
-        if inst.flags().contains(Flag::Unknown) {
-            return unknown(inst);
+    fn describe(&self, line: Inst, out: &mut Description<Value>) {
+        if self.record(line).is_some() {
+            return self.describe_record(line, out);
         }
+        let inst = self.instruction(line);
         let behavior = match inst.opcode() {
-            Opcode::GetElementPtr => {
-                let flags = promised_by(inst.flags());
-                let may_leave = flags != Behavior::PURE && !self.stays_in_bounds(inst);
-                arithmetic(inst, roles) | when(may_leave, flags)
+            _ if inst.flags().contains(Flag::Unknown) && inst.opcode() != Opcode::Phi => {
+                out.flag(meaning::Flags::NO_COPY);
+                unknown(inst)
             }
-            Opcode::Load => self.load(inst, roles),
-            Opcode::Store => access(inst, 1, roles) | Behavior::WRITES_MEMORY,
-            Opcode::Br if inst.operands().len() == 1 => Behavior::TERMINATOR,
-            Opcode::Br | Opcode::Switch => Behavior::TERMINATOR | demand(inst.operand(0), roles),
-            Opcode::Call => self.call(inst, roles),
-            _ => self.rarer_behavior(inst, roles) | promised_by(inst.flags()),
+            Opcode::Phi => {
+                let constants = inst.incoming().filter(|(_, input)| input.value().is_none());
+                constants.for_each(|(_, input)| _ = out.passes(self.module().constant(input)));
+                promised_by(inst.flags())
+            }
+            Opcode::Call | Opcode::Invoke => self.describe_call(inst, out),
+            _ => self.describe_operation(inst, out).unwrap_or_else(|| self.describe_opaque(inst, out)),
         };
         // Nothing leaves a loop that holds a barrier.
         let keeps_all = inst.opcode().is_terminator() && self.disables_licm(inst);
-        behavior
-            | when(keeps_all, Behavior::BARRIER)
-            | when(self.names_thread_local_in_coroutine(inst), Behavior::READS_CONTEXT)
+        let names_thread_local = self.names_thread_local_in_coroutine(inst);
+        out.behaves(behavior | when(keeps_all, Behavior::BARRIER) | when(names_thread_local, Behavior::READS_CONTEXT));
+    }
+
+    fn behavior(&self, inst: Inst, roles: &mut Roles) -> Behavior {
+        described_behavior(self, inst, roles)
+    }
+
+    #[inline]
+    fn value_type(&self, value: Value) -> meaning::Type {
+        self.type_of(value)
     }
 
     fn local_promises(&self, inst: Inst) -> Vec<String> {
-        self.local_metadata(self.instruction(inst)).map(|kind| format!("!{kind}")).collect()
+        let kinds = self.instruction(inst).attachments().map(|(kind, _)| kind);
+        kinds.filter(|kind| self.is_local_promise(kind)).map(|kind| format!("!{kind}")).collect()
+    }
+
+    fn argument(&self, argument: Value) -> Argument {
+        let Origin::Argument(index) = self.origin(argument) else { return Argument::default() };
+        let attributes = self.signature().parameter(index).map(|it| it.attributes);
+        let telling = attributes.filter(|it| !matches!(it.text().trim_ascii(), "" | "noundef"));
+        telling.map(|it| self.promises_of_argument(it)).unwrap_or_default()
     }
 
     fn is_well_defined_argument(&self, argument: Value) -> bool {
@@ -70,82 +91,74 @@ impl Semantics for Function<'_> {
 }
 
 impl Function<'_> {
-    fn rarer_behavior(&self, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
+    /// Lists the operands of `inst` that are no blocks.
+    fn list_operands(&self, op: Op, inst: Instruction<'_>, out: &mut Description<Value>) {
+        let operands = inst.operands().filter(|operand| operand.block().is_none());
+        out.set(op, operands.map(|operand| self.module().term(operand))).flag(promises_of(inst));
+    }
+
+    /// Describes what is neither a call nor in the vocabulary, and returns its behaviour.
+    fn describe_opaque(&self, inst: Instruction<'_>, out: &mut Description<Value>) -> Behavior {
+        use Opcode::*;
+        let opcode = inst.opcode();
+        if opcode != Unknown {
+            self.list_operands(Op::Opaque, inst, out);
+        }
+        let detail = match opcode {
+            ICmp => condition(inst, &PREDICATES).map(|it| it as u32),
+            FCmp => condition(inst, &FLOAT_PREDICATES).map(|it| it as u32),
+            GetElementPtr => inst.ty().map(|ty| self.module().cache().texts.number(ty.text())),
+            _ => Some(0),
+        };
+        // The core tells results apart by their types, which must then be known.
+        let is_typed = inst.result().is_some_and(|result| self.type_of(result) != meaning::Type::UNKNOWN);
+        detail.filter(|_| is_typed).map(|detail| out.keyed(u64::from(detail) << 8 | opcode as u64));
+        let is_own_slot = opcode == Alloca && !self.traits().is_coroutine && !self.traits().restores_stack;
+        out.flag(meaning::Flags::NEW_OBJECT.when(is_own_slot));
+        out.flag(meaning::Flags::NO_COPY.when(matches!(opcode, CatchSwitch | CatchPad | CleanupPad | CallBr | Unknown)));
+        out.flag(meaning::Flags::STAYS_IN_BLOCK.when(opcode == Alloca && inst.block() == self.entry()));
+        let attached = if opcode.is_terminator() { Behavior::PURE } else { self.describe_metadata(inst, out) };
+        self.opaque_behavior(inst, out.roles()) | promised_by(inst.flags()) | when(matches!(opcode, Load | IntToPtr), attached)
+    }
+
+    fn opaque_behavior(&self, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
         use Opcode::*;
         let undefined = Behavior::UNDEFINED_BEHAVIOR;
         match inst.opcode() {
-            Phi | ExtractValue | InsertValue => constant_flaws(inst),
+            ExtractValue | InsertValue => constant_flaws(inst),
             UDiv | URem | SDiv | SRem => division(inst, roles),
             Shl | LShr | AShr => arithmetic(inst, roles) | shift(inst),
             FpToUi | FpToSi | AddrSpaceCast => arithmetic(inst, roles) | Behavior::CREATES_POISON,
-            IntToPtr => arithmetic(inst, roles) | self.metadata_behavior(inst),
             // Each run picks the payload of a NaN anew.
             FAdd | FSub | FMul | FDiv | FRem | FpTrunc | FpExt => {
                 arithmetic(inst, roles) | Behavior::NONDETERMINISTIC
             }
-            ICmp | FCmp | FNeg => arithmetic(inst, roles),
+            ICmp | FCmp | FNeg | GetElementPtr => arithmetic(inst, roles),
             opcode if opcode.is_binary() || opcode.is_cast() => arithmetic(inst, roles),
             Select => {
                 give(inst.operand(0), OperandRole::PassesPoison, roles);
                 constant_flaws(inst)
             }
-            Freeze => Behavior::FREEZE | constant_flaws(inst),
             ExtractElement | InsertElement => constant_flaws(inst) | lane(inst),
             ShuffleVector => {
                 let leaves_open = inst.operand(2).is_none_or(|it| flaws_of(it) != Behavior::PURE);
                 let is_undef = leaves_open && !self.module().release().has_poison_lanes();
-                constant_flaws(inst)
-                    | when(leaves_open, Behavior::CREATES_POISON)
-                    | when(is_undef, Behavior::CREATES_UNDEF)
+                constant_flaws(inst) | when(leaves_open, Behavior::CREATES_POISON) | when(is_undef, Behavior::CREATES_UNDEF)
             }
-            Alloca => {
-                Behavior::WELL_DEFINED_RESULT
-                    | Behavior::PINNED
-                    | Behavior::REMOVABLE
-                    | when(!self.is_static(inst), Behavior::EFFECTS)
+            Alloca => Behavior::WELL_DEFINED_RESULT | Behavior::PINNED | Behavior::REMOVABLE | Behavior::EFFECTS,
+            Load => {
+                let is_unordered = !inst.flags().contains(Flag::Volatile) && inst.attributes().has("unordered");
+                access(inst, 0, roles) | Behavior::READS_MEMORY | Behavior::OPAQUE | when(is_unordered, Behavior::REMOVABLE)
             }
-            CmpXchg | AtomicRmw => {
-                access(inst, 0, roles) | ACCESSES | SYNCHRONIZES | Behavior::OPAQUE
-            }
+            Store => access(inst, 1, roles) | Behavior::WRITES_MEMORY,
+            CmpXchg | AtomicRmw => access(inst, 0, roles) | ACCESSES | SYNCHRONIZES | Behavior::OPAQUE,
             Fence => SYNCHRONIZES,
             VaArg => ACCESSES | undefined | Behavior::OPAQUE,
             LandingPad => Behavior::LEADS_BLOCK | Behavior::EFFECTS | Behavior::OPAQUE,
-            Invoke => self.call(inst, roles) | Behavior::TERMINATOR,
-            Ret if self.returns_well_defined() => {
-                Behavior::TERMINATOR | demand(inst.operand(0), roles)
-            }
-            Ret => Behavior::TERMINATOR,
+            Switch => Behavior::TERMINATOR | demand(inst.operand(0), roles),
             IndirectBr => Behavior::TERMINATOR | undefined | demand(inst.operand(0), roles),
-            Unreachable => Behavior::TERMINATOR | undefined,
             _ => unknown(inst),
         }
-    }
-
-    fn returns_well_defined(&self) -> bool {
-        self.signature().return_attributes().has("noundef")
-    }
-
-    #[inline]
-    fn load(&self, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
-        let read = Behavior::READS_MEMORY | Behavior::OPAQUE;
-        let risk = inst.flags().is_empty().then(|| self.risk_of_good_load(inst)).flatten();
-        // A load that may fail anyway can only gain a proof from its metadata. Most carry none that
-        // gives one, and looking at the text is a cache miss.
-        let span = inst.data.syntax.attachments;
-        let may_prove = || {
-            let mut kinds = self.module().slice(span).as_bytes().windows(4);
-            kinds.any(|start| matches!(start, b"!nou" | b"!der"))
-        };
-        let is_worth_reading =
-            risk.is_some() || (span.range().len() >= ", !noundef !0".len() && may_prove());
-        let attached = if is_worth_reading { self.metadata_behavior(inst) } else { Behavior::PURE };
-        let risk = risk.filter(|_| !attached.contains(Behavior::UNDEFINED_BEHAVIOR));
-        let is_unordered = inst.flags().contains(Flag::Atomic)
-            && !inst.flags().contains(Flag::Volatile)
-            && inst.attributes().has("unordered");
-        read | attached
-            | risk.unwrap_or_else(|| access(inst, 0, roles))
-            | when(is_unordered, Behavior::REMOVABLE)
     }
 }
 
@@ -159,6 +172,9 @@ fn when(applies: bool, behavior: Behavior) -> Behavior {
 #[inline]
 fn promised_by(flags: Flags) -> Behavior {
     use Flag::*;
+    if flags.is_empty() {
+        return Behavior::PURE;
+    }
     let promises =
         [Nuw, Nsw, Exact, InBounds, Nusw, Disjoint, NonNegative, SameSign, Fast, NoNans, NoInfs];
     let choices = [Fast, NoSignedZeros, Reciprocal, Contract, Approximate, Reassociate];

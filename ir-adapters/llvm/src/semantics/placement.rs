@@ -21,10 +21,9 @@ impl Instruction<'_> {
         self.intrinsic() == Some("experimental.convergence.loop")
     }
 
-    /// Whether it must stay in the entry block, if that is where it is.
+    /// Whether it is a call that must stay in the entry block.
     pub(crate) fn needs_entry(self) -> bool {
-        self.opcode() == Opcode::Alloca
-            || self.intrinsic().is_some_and(|name| {
+        self.intrinsic().is_some_and(|name| {
                 matches!(name, "localescape" | "gcroot" | "experimental.convergence.entry")
                     || name.starts_with("amdgcn.init.")
             })
@@ -51,11 +50,11 @@ impl Function<'_> {
     pub(crate) fn disables_licm(&self, branch: Instruction<'_>) -> bool {
         let is_set = |property| {
             matches!(
-                self.elements(property).as_deref(),
+                self.module().elements(property).as_deref(),
                 Some([DISABLES_LICM, rest @ ..]) if !matches!(rest, ["i1 false" | "i1 0" | "i32 0"])
             )
         };
-        let note = || self.elements(branch.attachment("llvm.loop")?);
+        let note = || self.module().elements(branch.attachment("llvm.loop")?);
         self.module().cache().may_disable_licm
             && note().is_some_and(|note| note.into_iter().any(is_set))
     }

@@ -1,168 +1,148 @@
-//! Pointers that are a constant distance into an object of known size.
+//! Addresses: the steps of a `getelementptr`, globals, and what arguments point to.
 
-use meetpoint::poison::Behavior;
+use meetpoint::meaning::{self, Argument, Behavior, Constant, Description, Extent, Int, Object, Op, Pointer, Term};
 
-use super::constants::{integer_width, signed};
-use super::when;
-use crate::{
-    Attributes, Flag, Function, GlobalKind, Instruction, Module, Opcode, Operand, OperandKind,
-    Origin, Type, TypeKind,
-};
-
-/// How many `getelementptr`s to look through.
-const MOST_STEPS: u32 = 8;
-
-/// What is known to lie at a pointer, in bytes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
-    size: u64,
-    align: u64,
-    /// Whether it is known only at the start, and not for as long as the function runs.
-    may_be_freed: bool,
-}
-
-impl Extent {
-    fn advance(self, offset: u64) -> Option<Self> {
-        let align = self.align.min(1 << offset.trailing_zeros().min(63));
-        Some(Self { size: self.size.checked_sub(offset)?, align, ..self })
-    }
-}
+use super::constants::flaws_of;
+use super::shapes::Shape;
+use crate::{Attributes, Flag, Function, GlobalKind, Instruction, Module, Opcode, Operand, OperandKind, Type, Value};
 
 impl Function<'_> {
-    /// What a load risks, if its address is known to be good.
+    /// Describes a `getelementptr` of one pointer.
     #[inline]
-    pub(super) fn risk_of_good_load(&self, load: Instruction<'_>) -> Option<Behavior> {
-        let extent = self.extent(load.operand(0)?, MOST_STEPS)?;
-        self.fits(load, extent)?.then(|| when(extent.may_be_freed, Behavior::UNDEFINED_AFTER_FREE))
-    }
-
-    fn fits(&self, load: Instruction<'_>, extent: Extent) -> Option<bool> {
-        let module = self.module();
-        let layout = module.layout(load.ty()?)?;
-        let align = load.attributes().alignment().unwrap_or(layout.align);
-        let fits = layout.size <= extent.size && extent.size > 0 && align <= extent.align;
-        Some(fits && !self.traits().is_sanitized)
-    }
-
-    /// Whether the flags of the `getelementptr` are certain to be true.
-    #[inline]
-    pub(super) fn stays_in_bounds(&self, step: Instruction<'_>) -> bool {
-        self.extent_of_result(step, MOST_STEPS).is_some()
-    }
-
-    #[inline]
-    fn extent(&self, pointer: Operand<'_>, steps: u32) -> Option<Extent> {
-        match pointer.kind() {
-            OperandKind::Value(value) => match self.origin(value) {
-                Origin::Inst(inst) => self.extent_of_result(self.instruction(inst), steps),
-                Origin::Argument(index) => *self.extents_of_arguments().get(index)?,
-                Origin::Undefined => None,
-            },
-            _ => self.module().extent_of_constant(pointer),
+    pub(super) fn describe_offset(&self, step: Instruction<'_>, out: &mut Description<Value>) -> Option<()> {
+        let (module, mut operands, ty) = (self.module(), step.operands(), step.ty()?);
+        let base = operands.next()?;
+        let is_integer = |index: Operand<'_>| module.type_id(index.ty()).width().is_some();
+        if !matches!(module.type_id(base.ty()), meaning::Type::Pointer(_)) || !operands.clone().all(is_integer) {
+            return None;
         }
-    }
-
-    fn extent_of_result(&self, inst: Instruction<'_>, steps: u32) -> Option<Extent> {
-        let module = self.module();
-        match inst.opcode() {
-            Opcode::GetElementPtr => {
-                let mut operands = inst.operands();
-                let base = operands.next()?;
-                operands.clone().all(|index| index.kind() == OperandKind::Literal).then_some(())?;
-                self.extent(base, steps.checked_sub(1)?)?
-                    .advance(module.offset(inst.ty()?, operands)?)
-            }
-            Opcode::Alloca if inst.operands().len() == 0 && inst.flags().is_empty() => {
-                let layout = module.layout(inst.ty()?)?;
-                Some(Extent {
-                    size: layout.size,
-                    align: inst.attributes().alignment().unwrap_or(layout.align),
-                    // By `llvm.stackrestore`, or with a coroutine's frame.
-                    may_be_freed: inst.block() != self.entry() || self.traits().is_coroutine,
-                })
-            }
-            _ => None,
+        let (mut scaled, mut count) = ([None; 2], 0);
+        let width = module.index_width(base.ty()?);
+        let mut note = |index, stride| {
+            *scaled.get_mut(count)? = Some((index, stride));
+            count += 1;
+            Some(())
+        };
+        let known = width.and_then(|width| module.steps(ty, operands.clone(), width, &mut note));
+        out.set(Op::Offset, [module.term(base)]);
+        let Some((offset, moves)) = known else {
+            // The object is the same, however far it steps.
+            let unknown = Term::Constant(Constant::Other(meaning::Type::UNKNOWN, module.cache().texts.number(ty.text()), Behavior::PURE));
+            out.push(unknown);
+            operands.for_each(|index| _ = out.push(module.term(index)).push(unknown));
+            return Some(());
+        };
+        out.push(Term::Constant(Constant::Int(offset)));
+        for (index, stride) in scaled.into_iter().flatten() {
+            out.push(module.term(index)).push(Term::Constant(Constant::Int(offset.with(stride.into()))));
         }
-    }
-
-    fn extents_of_arguments(&self) -> &[Option<Extent>] {
-        let parameters = || self.signature().parameters();
-        let read = || parameters().map(|it| self.promised_extent(it.attributes)).collect();
-        self.traits().extents.get_or_init(read)
+        // Its flags speak of each step, so another with the same sum may promise less.
+        if moves > 1 && count > 0 && !step.flags().is_empty() {
+            let steps = [ty.text()].into_iter().chain(step.operands().map(|it| if it.value().is_some() { "_" } else { it.text() }));
+            out.annotations(module.cache().texts.number(&Vec::from_iter(steps).join(" ")));
+        }
+        Some(())
     }
 
     /// `dereferenceable` speaks of the function's entry alone, as LLVM 23 has settled.
-    fn promised_extent(&self, attributes: Attributes<'_>) -> Option<Extent> {
-        let size = attributes.get("dereferenceable")?.number()?;
-        let has_any = |names: &[&str]| attributes.iter().any(|found| names.contains(&found.name));
-        let traits = self.traits();
-        let lasts = !traits.may_free
-            || has_any(&["byval", "byref", "sret"])
-            || (has_any(&["noalias"]) && has_any(&["nofree", "readonly"]));
-        let align = attributes.alignment().unwrap_or(1);
-        Some(Extent { size, align, may_be_freed: !lasts || traits.is_coroutine })
+    pub(super) fn promises_of_argument(&self, attributes: Attributes<'_>) -> Argument {
+        let (traits, mut promises) = (self.traits(), Argument::default());
+        let has_any = |names: &[&str]| attributes.unexpanded().any(|it| names.contains(&it.name));
+        // While a coroutine is suspended, its caller runs and can reach its frame.
+        promises.is_own_object = has_any(&["noalias", "byval"]) && !traits.is_coroutine;
+        promises.extent = attributes.get("dereferenceable").and_then(|it| it.number()).map(|size| {
+            let lasts = !traits.may_free
+                || has_any(&["byval", "byref", "sret"])
+                || (has_any(&["noalias"]) && has_any(&["nofree", "readonly"]));
+            let mut extent = Extent::new(size, attributes.alignment().unwrap_or(1));
+            extent.may_be_freed = !lasts || traits.is_coroutine;
+            extent
+        });
+        promises
     }
 }
 
-impl Module<'_> {
-    fn extent_of_constant(&self, pointer: Operand<'_>) -> Option<Extent> {
-        if pointer.kind() != OperandKind::Expression {
-            return self.extent_of_global(pointer.text());
-        }
-        if let Some((global, offset)) = split_byte_step(pointer.text()) {
-            return self.extent_of_global(global)?.advance(offset);
-        }
-        let (ty, mut parts) = self.constant_step(pointer)?;
-        self.extent_of_global(parts.next()?.text())?.advance(self.offset(ty, parts)?)
-    }
-
-    /// The type and the operands of a constant `getelementptr`.
-    pub(super) fn constant_step<'m>(
-        &'m self,
-        pointer: Operand<'m>,
-    ) -> Option<(Type<'m>, std::vec::IntoIter<Operand<'m>>)> {
-        let (opcode, flags) = pointer.expression()?;
-        (opcode == Opcode::GetElementPtr && !flags.contains(Flag::Unknown)).then_some(())?;
-        let mut parser = self.parser(pointer.span());
-        parser.expression_keywords().ok()?;
-        let ty = Type::written(self, parser.ahead().ty().ok()?);
-        Some((ty, pointer.parts()?.into_iter()))
-    }
-
-    fn extent_of_global(&self, written: &str) -> Option<Extent> {
-        written.starts_with('@').then_some(())?;
-        *self.cached(written)?.extent.get_or_init(|| {
-            let global = self.global(written)?;
-            let is_variable = matches!(global.kind(), GlobalKind::Variable | GlobalKind::Constant);
-            (is_variable && !global.keywords().has("extern_weak")).then_some(())?;
-            let layout = self.layout(global.value_type()?)?;
-            let align = global.alignment().unwrap_or(layout.align);
-            Some(Extent { size: layout.size, align, may_be_freed: false })
+impl<'m> Module<'m> {
+    /// The bytes that the constants among `indices` step over `ty`, and how many indices may move at all.
+    /// `scaled` is given each other index with its stride. `None` if a size is unknown, or a constant is
+    /// negative and another index moves too.
+    #[inline]
+    fn steps<'o>(
+        &self,
+        ty: Type<'_>,
+        indices: impl Iterator<Item = Operand<'o>>,
+        width: u16,
+        scaled: &mut impl FnMut(Operand<'o>, u64) -> Option<()>,
+    ) -> Option<(Int, usize)> {
+        self.with_shape(ty, |outermost| {
+            let (mut outer, mut sum, mut moves, mut goes_back) = (None::<&Shape>, 0_i128, 0, false);
+            for index in indices {
+                let number = match index.kind() {
+                    OperandKind::Value(_) => None,
+                    _ => Some(self.constant(index).as_int()?.to_i64()?),
+                };
+                let (inner, distance) = match outer {
+                    Some(structure) if structure.is_structure => {
+                        let field = structure.members.get(usize::try_from(number?).ok()?)?;
+                        (self.shape_of(field), Some(field.offset.into()))
+                    }
+                    _ => {
+                        let element = outer.map_or(Some(outermost), |it| Some(self.shape_of(it.members.first()?)))?;
+                        let stride = element.layout?.stride()?;
+                        number.map_or_else(|| scaled(index, stride), |_| Some(()))?;
+                        (element, number.map(|count| i128::from(count) * i128::from(stride)))
+                    }
+                };
+                moves += usize::from(distance != Some(0));
+                goes_back |= distance.is_some_and(i128::is_negative);
+                (outer, sum) = (Some(inner), sum.checked_add(distance.unwrap_or(0))?);
+            }
+            (!goes_back || moves == 1).then(|| (Int::new(width, sum), moves))
         })
     }
 
-    /// The offset that constant `indices` make over `ty`, unless one of them is negative.
-    pub(super) fn offset<'m>(
-        &self,
-        mut ty: Type<'m>,
-        indices: impl Iterator<Item = Operand<'m>>,
-    ) -> Option<u64> {
-        let mut numbers =
-            indices.map(|index| u64::try_from(signed(index, integer_width(index.ty()?)?)?).ok());
-        let step = |ty, count: u64| self.layout(ty)?.stride()?.checked_mul(count);
-        let mut offset = step(ty, numbers.next().unwrap_or(Some(0))?)?;
-        for index in numbers {
-            let (distance, inner) = match ty.kind() {
-                TypeKind::Array { element, .. } => (step(element, index?)?, element),
-                TypeKind::Struct { fields, is_packed } => {
-                    let index = usize::try_from(index?).ok()?;
-                    (self.field_offset(&fields, is_packed, index)?, fields.get(index)?)
-                }
-                _ => return None,
+    /// The address of the global that is `written` so.
+    #[inline]
+    pub(super) fn global_pointer(&self, written: &str, ty: meaning::Type) -> Option<Pointer> {
+        let index = self.entity_index(written).filter(|_| written.starts_with('@'))?;
+        let &(object, extent) = self.cache().entities[index].object.get_or_init(|| {
+            let (number, global) = (index as u32, self.global(written));
+            let object = match global.map(|global| global.kind()) {
+                Some(GlobalKind::Variable) => Object::Variable(number),
+                Some(GlobalKind::Constant) => Object::Constant(number),
+                Some(GlobalKind::Function) => return (Object::Function(number), None),
+                _ => return (Object::Alias(number), None),
             };
-            (offset, ty) = (offset.checked_add(distance)?, inner);
-        }
-        Some(offset)
+            let extent = global.filter(|global| !global.keywords().has("extern_weak")).and_then(|global| {
+                let layout = self.layout(global.value_type()?)?;
+                Some(Extent::new(layout.size, global.alignment().unwrap_or(layout.align)))
+            });
+            (object, extent)
+        });
+        Some(Pointer::new(ty, object, extent))
+    }
+
+    /// The address that a constant `getelementptr` of a global makes.
+    pub(super) fn stepped_pointer(&self, constant: Operand<'_>, ty: meaning::Type) -> Option<Pointer> {
+        let width = self.index_width(constant.ty()?).filter(|&width| width >= 32)?;
+        let (global, offset, is_forward) = match split_byte_step(constant.text()) {
+            Some((global, offset)) => (global, Int::new(width, offset.into()), true),
+            None => {
+                let (opcode, flags) = constant.expression()?;
+                let mut parser = self.parser(constant.span());
+                parser.expression_keywords().ok().filter(|_| opcode == Opcode::GetElementPtr && !flags.contains(Flag::Unknown))?;
+                let (over, mut parts) = (Type::written(self, parser.ahead().ty().ok()?), constant.parts()?.into_iter());
+                let global = parts.next()?.text();
+                let offset = self.steps(over, parts, width, &mut |_, _| None)?.0;
+                (global, offset, !offset.is_negative())
+            }
+        };
+        let mut pointer = self.global_pointer(global, ty)?;
+        pointer.offset = offset.to_i64()?;
+        pointer.spelling = self.cache().texts.number(constant.text());
+        let is_in_bounds = is_forward && pointer.extent.is_some_and(|it| it.advance(pointer.offset).is_some());
+        pointer.may_be_poison = !is_in_bounds && flaws_of(constant) != Behavior::PURE;
+        Some(pointer)
     }
 }
 

@@ -16,15 +16,24 @@ pub(super) struct ValuePromises {
     pub(super) is_copied: bool,
     /// The memory behind it is allocated, at this point if at no other.
     pub(super) is_allocated: bool,
+    /// The callee keeps no copy of it.
+    pub(super) is_uncaptured: bool,
 }
 
 impl ValuePromises {
     pub(super) fn of(attributes: Attributes<'_>) -> Self {
-        Self::each(attributes).fold(Self::default(), Self::with)
+        match attributes.text().trim_ascii() {
+            "" => Self::default(),
+            "noundef" => Self { is_well_defined: true, ..Self::default() },
+            _ => Self::each(attributes).fold(Self::default(), Self::with),
+        }
     }
 
-    pub(super) fn each(attributes: Attributes<'_>) -> impl Iterator<Item = Self> {
-        attributes.unexpanded().filter_map(|attribute| Self::named(attribute.name))
+    fn each(attributes: Attributes<'_>) -> impl Iterator<Item = Self> {
+        attributes.unexpanded().filter_map(|attribute| match (attribute.name, attribute.argument) {
+            ("nocapture", _) | ("captures", Some("none")) => Some(Self { is_uncaptured: true, ..Self::default() }),
+            (name, _) => Self::named(name),
+        })
     }
 
     /// The promise of an attribute, or of the metadata with the same name.
@@ -36,7 +45,7 @@ impl ValuePromises {
                 Self { is_well_defined: true, is_allocated: true, ..none }
             }
             "range" | "nonnull" | "align" | "nofpclass" => Self { makes_poison: true, ..none },
-            "byval" => Self { is_copied: true, ..none },
+            "byval" => Self { is_copied: true, is_uncaptured: true, ..none },
             _ => return None,
         })
     }
@@ -47,6 +56,7 @@ impl ValuePromises {
             makes_poison: self.makes_poison || other.makes_poison,
             is_copied: self.is_copied || other.is_copied,
             is_allocated: self.is_allocated || other.is_allocated,
+            is_uncaptured: self.is_uncaptured || other.is_uncaptured,
         }
     }
 

@@ -1,10 +1,7 @@
 //! What a function as a whole adds to the meaning of its instructions.
 
-use std::sync::OnceLock;
-
 use meetpoint::poison::Behavior;
 
-use super::pointers::Extent;
 use super::promises::CallPromises;
 use super::when;
 use crate::{Function, Instruction, Opcode, Operand, OperandKind};
@@ -12,15 +9,13 @@ use crate::{Function, Instruction, Opcode, Operand, OperandKind};
 #[derive(Clone, Debug)]
 pub(crate) struct FunctionTraits {
     /// It may suspend, and go on in another thread after its caller has returned.
-    pub(super) is_coroutine: bool,
-    has_funclets: bool,
+    pub(crate) is_coroutine: bool,
+    pub(crate) has_funclets: bool,
     /// Whether it calls `llvm.stackrestore`.
     pub(super) restores_stack: bool,
     pub(super) is_sanitized: bool,
     /// Whether memory that was allocated on entry may be freed while it runs.
     pub(super) may_free: bool,
-    /// By argument, once one has been asked for.
-    pub(super) extents: OnceLock<Box<[Option<Extent>]>>,
 }
 
 impl FunctionTraits {
@@ -35,7 +30,7 @@ impl FunctionTraits {
 
 impl Function<'_> {
     #[inline]
-    pub(super) fn traits(&self) -> &FunctionTraits {
+    pub(crate) fn traits(&self) -> &FunctionTraits {
         self.traits.get_or_init(|| {
             let promises = CallPromises::of(self.module(), self.signature().attributes());
             let is_pad = |opcode| matches!(opcode, Opcode::CatchPad | Opcode::CleanupPad);
@@ -49,14 +44,8 @@ impl Function<'_> {
                 restores_stack: self.module().cache().has_stack_restores && calls("stackrestore"),
                 is_sanitized: promises.has(CallPromises::SANITIZED),
                 may_free: promises.may_free(),
-                extents: OnceLock::new(),
             }
         })
-    }
-
-    /// Whether LLVM has yet to split this function at its suspends.
-    pub(crate) fn is_unsplit_coroutine(&self) -> bool {
-        self.traits().is_coroutine
     }
 
     /// Whether `inst` may name an address that is another after each suspend.

@@ -16,3 +16,9 @@ pub(crate) use parser::Parser;
 pub(crate) use search::{Landmark, next_landmark};
 pub(crate) use signature::{ParameterSyntax, SignatureSyntax};
 pub(crate) use value::{OperandSyntax, Role};
+
+/// A run of [`Operands`], as indices.
+#[inline]
+pub(crate) fn indices(range: &std::ops::Range<u32>) -> std::ops::Range<usize> {
+    range.start as usize..range.end as usize
+}

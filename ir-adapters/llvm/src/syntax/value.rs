@@ -26,16 +26,13 @@ pub(crate) struct OperandSyntax {
     pub(crate) role: Role,
     /// Empty where the grammar gives no type.
     pub(crate) ty: Span,
-    /// Its spelling, which is elsewhere than at `place` once it has been replaced.
     pub(crate) span: Span,
-    /// Where it starts in the text of its instruction.
-    pub(crate) place: u32,
 }
 
 impl OperandSyntax {
     #[inline]
     pub(crate) fn new(kind: OperandKind, role: Role, ty: Span, span: Span) -> Self {
-        Self { kind, role, ty, span, place: span.start() as u32 }
+        Self { kind, role, ty, span }
     }
 }
 

@@ -1,67 +1,57 @@
-//! Debug info that places a variable in a stack slot.
+//! Debug records, and turning one that places a variable in a slot into one of its value.
 
+use meetpoint::meaning::{Description, Op, Record};
 use meetpoint_text::Span;
-use rustc_hash::FxHashSet;
 
-use crate::edit::indices;
-use crate::function::State;
-use crate::{Function, Inst, Module, Opcode, OperandKind, SlotValue, Value};
+use crate::syntax::indices;
+use crate::{Function, Inst, Module, Operand, OperandKind, Value};
 
 /// A `#dbg_declare`, or a `#dbg_value` that reads through an address. Before LLVM 19 these are calls
 /// to intrinsics, and there is also `llvm.dbg.addr`.
 pub(super) struct Declaration<'m> {
-    pub(super) slot: SlotValue,
-    pub(super) inst: Inst,
     pub(super) is_call: bool,
-    /// Whether an earlier one says the same.
-    pub(super) is_repeat: bool,
-    /// What lies between the address and the expression, and what follows that.
-    around: [&'m str; 2],
-    expression: String,
-    /// Whether `expression` gives the variable when applied to the slot's contents.
+    /// What follows the address, with the expression that applies to the slot's contents.
+    pub(super) rest: [std::borrow::Cow<'m, str>; 3],
+    /// Whether that expression gives the variable.
     pub(super) is_convertible: bool,
 }
 
-/// The declarations of an edited function whose address `slot_at` knows, by slot and with the
-/// repeats last.
-pub(super) fn declarations<'m>(
-    function: &Function<'m>,
-    slot_at: impl Fn(Value) -> Option<SlotValue>,
-) -> Vec<Declaration<'m>> {
-    let module = function.module();
-    let mut seen = FxHashSet::default();
-    let declaration = |inst: Inst| {
-        let (link, data) = (&function.links[inst.index()], &function.insts[inst.index()]);
-        let wrapped = function.operands.in_metadata[indices(&link.wrapped)].first()?;
-        let operands = &function.operands.list[indices(&data.syntax.operands)];
-        let (kind, arguments) = match (link.state, link.is_record) {
-            (State::Removed, _) => return None,
-            (_, true) => (module.parser(data.span).text().strip_prefix("#dbg_")?, operands),
-            _ if data.syntax.opcode != Opcode::Call || data.result.is_some() => return None,
-            _ => (function.instruction(inst).intrinsic()?.strip_prefix("dbg.")?, &operands[1..]),
+impl<'m> Function<'m> {
+    /// Describes a debug record, or a call that stands for one.
+    pub(crate) fn describe_record(&self, line: Inst, out: &mut Description<Value>) {
+        let (module, declaration) = (self.module(), self.declaration(line));
+        let wrapped = self.wrapped_in(self.line_span(line)).iter().map(|&it| Operand::new(module, it));
+        let kind = if declaration.is_some() { Record::Address } else { Record::Value };
+        out.set(Op::Record(kind), wrapped.filter_map(Operand::value));
+        declaration.map(|it| out.keyed(module.cache().texts.number(&it.rest.concat()).into()));
+    }
+
+    pub(super) fn declaration(&self, line: Inst) -> Option<Declaration<'m>> {
+        let (module, span) = (self.module(), self.line_span(line));
+        let (kind, arguments) = match self.record(line) {
+            Some(record) => (module.parser(span).text().strip_prefix("#dbg_")?, &self.operands.list[indices(&record.operands)]),
+            None => {
+                let call = self.instruction(line);
+                (call.intrinsic()?.strip_prefix("dbg.")?, &self.operands.list[indices(&call.data.syntax.operands)][1..])
+            }
         };
-        let [address, _, written, ..] = arguments else { return None };
-        let is_address = !module.slice(address.span).starts_with(['!', 'd']);
-        let OperandKind::Value(value) = is_address.then_some(wrapped.kind)? else { return None };
-        let (slot, text) = (slot_at(value)?, module.slice(written.span));
+        let ([address, _, written, ..], [wrapped]) = (arguments, self.wrapped_in(span)) else { return None };
+        let OperandKind::Value(slot) = wrapped.kind else { return None };
+        let text = Some(module.slice(written.span)).filter(|_| !module.slice(address.span).starts_with(['!', 'd']))?;
         let (expression, is_convertible) = match kind {
-            "declare" | "addr" => (text.to_owned(), is_convertible(module, text)),
-            "value" => (without_first_deref(module, text)?, true),
+            "declare" | "addr" => (text.into(), is_convertible(module, text)),
+            "value" => (without_first_deref(module, text)?.into(), true),
             _ => return None,
         };
-        let between = |start, end| module.slice(Span::new(start, end));
-        let around = [
-            between(address.span.end(), written.span.start()),
-            between(written.span.end(), data.span.end()),
-        ];
-        let (is_call, is_repeat) =
-            (!link.is_record, !seen.insert((slot, around, expression.clone())));
-        Some(Declaration { slot, inst, is_call, is_repeat, around, expression, is_convertible })
-    };
-    let mut all: Vec<_> =
-        (0..function.links.len()).map(Inst::new).filter_map(declaration).collect();
-    all.sort_by_key(|declaration| (declaration.slot, declaration.is_repeat));
-    all
+        // With a count, the value is only the first element of the variable.
+        let count = self.definition(slot).filter(|it| it.opcode() == crate::Opcode::Alloca).and_then(|it| it.operand(0));
+        let between = |start, end| module.slice(Span::new(start, end)).into();
+        Some(Declaration {
+            is_call: self.record(line).is_none(),
+            rest: [between(address.span.end(), written.span.start()), expression, between(written.span.end(), span.end())],
+            is_convertible: is_convertible && count.is_none_or(|count| count.integer() == Some(1)),
+        })
+    }
 }
 
 /// The operations of a `!DIExpression`, and their arguments.
@@ -88,14 +78,4 @@ fn without_first_deref<'m>(module: &'m Module<'m>, expression: &'m str) -> Optio
     let mut words = operations(module, expression)?;
     (words.next()? == "DW_OP_deref")
         .then(|| format!("!DIExpression({})", words.collect::<Vec<_>>().join(", ")))
-}
-
-impl Declaration<'_> {
-    /// A note, in this declaration's form, that its variable now holds `%0`.
-    pub(super) fn value_note(&self, ty: &str) -> String {
-        let start =
-            if self.is_call { "call void @llvm.dbg.value(metadata " } else { "#dbg_value(" };
-        let Self { around: [before, after], expression, .. } = self;
-        format!("{start}{ty} %0{before}{expression}{after}")
-    }
 }

@@ -3,6 +3,7 @@
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
+use super::History;
 use super::new_nodes::{NewNodes, NodeWriter};
 use super::print::{Lines, newline_of};
 use super::survey::{block_addresses, keywords};
@@ -22,24 +23,23 @@ struct Change {
     text: String,
     /// The old and new numbers of blocks, for `blockaddress` constants anywhere in the module.
     renumbered: Vec<(u32, u32)>,
-    calls_dbg_value: bool,
+    declarations: Vec<(String, String)>,
     nodes: NewNodes,
 }
 
 impl Rewrite {
     pub(super) const UNCHANGED: Self = Self(None);
 
-    pub(super) fn changed(
-        function: &Function<'_>,
-        text: String,
-        mut renumbered: Vec<(u32, u32)>,
-    ) -> Self {
-        let calls_dbg_value = function.journal.calls_dbg_value;
-        let nodes = function.journal.new_nodes.clone();
-        let definition = function.graph.definition;
-        let (function, span) = (definition.symbol().into_owned(), definition.span());
+    /// `numbers` are those that the blocks of `text` have.
+    pub(super) fn changed(function: &Function<'_>, mut text: String, history: History, numbers: Vec<Option<u32>>) -> Self {
+        let History { first_span, first_numbers, nodes, declarations, .. } = history;
+        let pairs = first_numbers.into_iter().zip(numbers).filter_map(|(old, new)| old.zip(new));
+        let mut renumbered: Vec<_> = pairs.filter(|(old, new)| old != new).collect();
         renumbered.sort_unstable();
-        Self(Some(Box::new(Change { function, span, text, renumbered, calls_dbg_value, nodes })))
+        // It is kept until the whole module is written.
+        text.shrink_to_fit();
+        let (span, function) = (first_span.unwrap_or(function.span()), function.graph.definition.symbol().into_owned());
+        Self(Some(Box::new(Change { function, span, text, renumbered, declarations, nodes })))
     }
 
     /// Whether the writer found nothing to do.
@@ -78,9 +78,9 @@ impl Module<'_> {
             append(changed.as_deref().unwrap_or(self.slice(piece)), &by_name, &mut out);
         }
         assert!(by_span.is_empty(), "a rewrite must be of a function of this module");
-        if changes.iter().any(|c| c.calls_dbg_value) && self.global("@llvm.dbg.value").is_none() {
-            let (newline, parameters) = (newline_of(self.text()), "(metadata, metadata, metadata)");
-            out.extend([newline, "declare void @llvm.dbg.value", parameters, newline]);
+        let needed: std::collections::BTreeSet<_> = changes.iter().flat_map(|it| &it.declarations).collect();
+        for (_, declaration) in needed.into_iter().filter(|(name, _)| self.global(name).is_none()) {
+            out.extend([newline_of(self.text()), declaration, newline_of(self.text())]);
         }
         if !nodes.definitions.is_empty() {
             let newline = if out.ends_with('\n') { "" } else { newline_of(self.text()) };
@@ -91,7 +91,7 @@ impl Module<'_> {
 }
 
 fn append<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>, out: &mut String) {
-    let (all, mut lines) = (Span::new(0, text.len()), Lines::new(text, Span::default()));
+    let (all, mut lines) = (Span::new(0, text.len()), Lines::new(text));
     for (function, block) in block_addresses(text, all) {
         if let Some(Change { renumbered, .. }) = changes.get(&function)
             && let Name::Number(number) = Name::after_sigil(&text[block.range()])

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use meetpoint_text::{Edits, Span};
 
 use crate::syntax::{Kind, Parser};
-use crate::{Function, Module};
+use crate::Module;
 
 /// A provisional name is this and an index into the function's [`NewNodes`].
 const PROVISIONAL: &str = "!.new.";
@@ -18,20 +18,19 @@ const PROVISIONAL: &str = "!.new.";
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NewNodes(Vec<String>);
 
-impl Function<'_> {
-    /// Adds a node, and returns the name by which this function and its other new nodes can refer
-    /// to it. `text` is given that name, and returns the like of `distinct !{NAME, !3}`.
-    pub(crate) fn add_node(&mut self, text: impl FnOnce(&str) -> String) -> String {
-        let nodes = &mut self.journal.new_nodes.0;
-        let name = format!("{PROVISIONAL}{}", nodes.len());
-        nodes.push(text(&name));
+impl NewNodes {
+    /// Adds a node, and returns the name by which its function and that function's other new nodes can
+    /// refer to it. `text` is given that name, and returns the like of `distinct !{NAME, !3}`.
+    pub(super) fn add(&mut self, text: impl FnOnce(&str) -> String) -> String {
+        let name = format!("{PROVISIONAL}{}", self.0.len());
+        self.0.push(text(&name));
         name
     }
 
     /// Like [`Module::elements`], for new nodes too.
-    pub(crate) fn elements<'f>(&'f self, written: &'f str) -> Option<Vec<&'f str>> {
-        let new = index_of(written).and_then(|index| self.journal.new_nodes.0.get(index));
-        self.module().elements(new.map_or(written, String::as_str))
+    pub(super) fn elements(&self, module: &Module<'_>, written: &str) -> Option<Vec<String>> {
+        let new = index_of(written).and_then(|index| self.0.get(index));
+        Some(module.elements(new.map_or(written, String::as_str))?.into_iter().map(String::from).collect())
     }
 }
 

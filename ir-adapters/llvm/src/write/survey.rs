@@ -68,7 +68,8 @@ impl Module<'_> {
     }
 
     /// Whether to write pointer types as LLVM 14 does, like `i32*`.
-    pub(super) fn has_typed_pointers(&self) -> bool {
+    #[inline]
+    pub(crate) fn has_typed_pointers(&self) -> bool {
         *self.survey.has_typed_pointers.get_or_init(|| {
             let mut parser = self.parser(Span::new(0, self.text().len()));
             while parser.kind() != Kind::End && !parser.at(b'*') && !parser.at_word("ptr") {
@@ -99,7 +100,7 @@ impl Module<'_> {
 impl Function<'_> {
     /// The blocks that a `blockaddress` names, anywhere in the module.
     pub(super) fn address_taken_blocks(&self) -> &[Block] {
-        self.journal.address_taken.get_or_init(|| self.find_address_taken_blocks())
+        self.history.address_taken.get_or_init(|| self.find_address_taken_blocks())
     }
 
     pub(crate) fn is_address_taken(&self, block: Block) -> bool {

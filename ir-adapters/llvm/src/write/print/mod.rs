@@ -1,226 +1,301 @@
-//! Printing an edited function, as changes to the text that it was read from.
+//! Printing a working copy as LLVM IR.
 //!
-//! What is still where it was read has only its operands respelled. What has moved or is new is
-//! spelled out on a line of its own. All that is new gets a name, so numbers only close up.
+//! What was read keeps its text, with its operands respelled, and takes along the blanks and comments
+//! before it and the comment after it on its line. What is new gets a line of its own.
 
-mod fresh_names;
-mod labels;
+mod kept;
 mod lines;
-mod spelling;
+mod names;
+mod new;
 
-use meetpoint::{Dense, DominatorTree};
+use meetpoint::edit::{Block, Inst, Refusal, Source, Value, WrittenOf};
+use meetpoint::meaning::Type;
 use meetpoint_text::Span;
 
 pub(super) use self::lines::{Lines, newline_of};
-use self::spelling::Spellings;
-use super::Rewrite;
-use crate::edit::indices;
-use crate::error::Result;
-use crate::function::State;
-use crate::{Block, Function, Inst, Instruction, Opcode, OperandKind};
+pub(crate) use self::names::push_number;
+use self::names::{Names, Spelling};
+use super::scopes::Scopes;
+use super::{History, Refused};
+use crate::Function;
 
-impl Function<'_> {
-    /// Prints the function as its edits have left it, for [`Module::write`](crate::Module::write).
-    ///
-    /// Whatever they did not touch keeps its text, and unnamed values and blocks are numbered
-    /// afresh. Each `!llvm.loop` goes to the latches that its loop has now. A debug record whose
-    /// value is gone, or no longer reaches it, gets `poison`.
-    ///
-    /// # Errors
-    ///
-    /// If the text would be too large, or an edit asked for what cannot be written.
-    pub fn into_rewrite(mut self) -> Result<Rewrite> {
-        if !self.is_edited() {
-            return Ok(Rewrite::UNCHANGED);
-        }
-        self.renew_scopes();
-        self.check_leaders()?;
-        if let Some(notes) = self.journal.loop_notes.take()
-            && !(notes.is_empty() && self.operands.in_metadata.is_empty())
-        {
-            let dominators = DominatorTree::new(&self);
-            notes.hand_out(&mut self, &dominators);
-            self.forget_unreaching_debug_values(&dominators);
-        }
-        match &self.journal.failure {
-            Some(reason) => Err(self.refusal(self.span(), reason)),
-            None => Printer::new(&self).print(),
-        }
-    }
+type Code<'c> = WrittenOf<'c, Function<'static>>;
 
-    /// Refuses the one phi that no editor can be told not to add.
-    fn check_leaders(&self) -> Result<()> {
-        let branches = self.layout().filter(|&it| self.terminator(it).opcode() == Opcode::CallBr);
-        for &target in branches.flat_map(|block| self.successors_of(block)) {
-            let first = self.instructions_of(target).next().map(Instruction::id);
-            if let Some(pad) = self.last_of_head(target)
-                && pad.forbids_phis()
-                && Some(pad.id()) != first
-            {
-                return Err(
-                    self.refusal(pad.span(), "a phi is needed here, and none may precede this")
-                );
-            }
-        }
-        Ok(())
-    }
+/// The column at which LLVM starts a `; preds =` comment.
+const COMMENT_COLUMN: usize = 50;
 
-    fn forget_unreaching_debug_values(&mut self, dominators: &DominatorTree<Dense<Block>>) {
-        for line in 0..self.links.len() {
-            let block = self.insts[line].block;
-            for index in indices(&self.links[line].wrapped) {
-                if let OperandKind::Value(value) = self.operands.in_metadata[index].kind
-                    && let Some(home) = self.definition(value).map(|inst| inst.block())
-                    && dominators.is_reachable(block)
-                    && !dominators.dominates(home, block)
-                {
-                    let poison = self.constant("poison");
-                    let operand = &mut self.operands.in_metadata[index];
-                    (operand.kind, operand.span) = (poison.kind, poison.span);
-                }
-            }
-        }
-    }
+/// The most that the text of one function may grow by.
+const MOST_NEW_BYTES: usize = 1 << 29;
 
-    /// The line ending of its text.
-    pub(crate) fn newline(&self) -> &'static str {
-        newline_of(self.module().slice(self.span()))
-    }
+pub(super) struct Printed {
+    pub(super) text: String,
+    /// Where its opening brace stands.
+    pub(super) body: usize,
+    pub(super) history: History,
+    /// By block, in their new order.
+    pub(super) numbers: Vec<Option<u32>>,
 }
 
 struct Printer<'f> {
     function: &'f Function<'f>,
-    /// The blocks in the order that they are printed in.
-    order: Vec<Block>,
-    spellings: Spellings<'f>,
-    lines: Lines<'f>,
-    /// Scratch space.
-    line: String,
-    waiting: Vec<Inst>,
+    code: &'f Code<'f>,
+    /// The old text, and its offset in the module.
+    text: &'f str,
+    base: usize,
+    newline: &'static str,
+    names: Names<'f>,
+    out: String,
+    /// Whether `out` ends in a comment.
+    is_in_comment: bool,
+    history: History,
+    /// Made for the first copy that needs it.
+    scopes: Option<Scopes>,
+    /// Scratch space, by old block: where a phi listed it first.
+    ranks: Vec<u32>,
+    inputs: Vec<(Block, Value)>,
+    /// The first reason why the line at hand cannot be written.
+    failure: Option<&'static str>,
+}
+
+pub(super) fn print(function: &Function<'_>, code: &Code<'_>) -> Refused<Printed> {
+    if let Some(late) = function.late_access(code) {
+        let reason = "this phi's slot may be used once the coroutine's frame is freed";
+        return Err(code.old_refusal(code.refusal(late, reason)));
+    }
+    let (span, old) = (function.span(), &function.history);
+    let text = function.module().slice(span);
+    let history = History {
+        first_span: old.first_span.or(Some(span)),
+        nodes: old.nodes.clone(),
+        declarations: old.declarations.clone(),
+        ..History::default()
+    };
+    let (scopes, ranks, inputs, failure, is_in_comment) = Default::default();
+    let (names, out) = (Names::new(function, code), String::with_capacity(text.len()));
+    let (base, newline) = (span.start(), newline_of(text));
+    Printer { function, code, text, base, newline, names, out, is_in_comment, history, scopes, ranks, inputs, failure }.run()
 }
 
 impl<'f> Printer<'f> {
-    fn new(function: &'f Function<'f>) -> Self {
-        let mut order: Vec<_> = function.layout().collect();
-        order.sort_by_key(|block| function.journal.blocks[block.index()].anchor);
-        let spellings = Spellings::new(function, &order);
-        let lines = Lines::new(function.module().text(), function.span());
-        Self { function, order, spellings, lines, line: String::new(), waiting: Vec::new() }
-    }
-
-    fn print(mut self) -> Result<Rewrite> {
-        let function = self.function;
-        for argument in function.values().take(function.signature.parameters.len()) {
-            self.rename(argument);
-        }
-        // Each of these two sweeps makes its edits in text order, which leaves little to sort.
-        self.remove_what_is_gone();
-        for (block, &terminator) in function.journal.first_terminators.iter().enumerate() {
-            if !function.graph.blocks[block].is_removed {
-                self.print_old_block(Block::new(block), function.links[terminator.index()].home)?;
+    fn run(mut self) -> Refused<Printed> {
+        let (function, code) = (self.function, self.code);
+        let mut copied = self.base;
+        for &argument in code.entry_blocks().iter().flat_map(|&entry| code.joins(entry)) {
+            let name = code.old_value(argument).map(|old| function.values[old.index()].name);
+            if let Some(name) = name.filter(|name| !name.range().is_empty()) {
+                self.copy(copied, name.start());
+                self.value(argument);
+                copied = name.end();
             }
         }
-        for index in 0..self.order.len() {
-            let block = self.order[index];
-            if block.index() >= function.journal.first_terminators.len() {
-                self.print_new_block(block)?;
+        let brace = function.graph.definition.body().start();
+        self.copy(copied, brace);
+        let (body, is_stale) = (self.out.len() - 1, self.stale_comments());
+        self.tail(brace);
+        let mut positions = vec![0; code.block_count()];
+        code.layout().zip(0..).for_each(|(block, position)| positions[block.index()] = position);
+        let (mut numbers, mut taken) = (Vec::new(), Vec::new());
+        for block in code.layout() {
+            let old = code.old_block(block);
+            taken.extend(old.filter(|&it| function.is_address_taken(it)).map(|_| crate::Block::new(numbers.len())));
+            self.history.first_numbers.push(old.and_then(|old| match function.history.first_span {
+                Some(_) => function.history.first_numbers[old.index()],
+                None => function.graph.blocks[old.index()].number,
+            }));
+            numbers.push(if let Spelling::Number(number) = self.names.blocks[block.index()] { Some(number) } else { None });
+            self.label(block, is_stale[block.index()], &positions);
+            for index in 0..if code.is_entry(block) { 0 } else { code.joins(block).len() } {
+                self.phi(block, index);
+                self.check(|reason| Refusal::new(block, None, reason))?;
+            }
+            for line in code.lines(block) {
+                match code.source(line) {
+                    Source::Kept(old) => self.kept(line, old, false),
+                    Source::Copy(old) => self.kept(line, old, true),
+                    Source::New(place) => self.new(line, place),
+                }
+                self.check(|reason| code.refusal(line, reason))?;
             }
         }
-        self.print_labels();
-
-        let mut text = String::new();
-        self.lines.apply(function.span(), &mut text);
-        // It is kept until the whole module is written.
-        text.shrink_to_fit();
-        Ok(Rewrite::changed(function, text, self.spellings.renumbered_blocks()))
+        let last = function.graph.blocks.last().map_or(brace, |block| block.span.end());
+        self.lead(last, self.base + self.text.len() - 1);
+        self.out.push('}');
+        self.history.address_taken = taken.into();
+        Ok(Printed { text: self.out, body, history: self.history, numbers })
     }
 
-    fn remove_what_is_gone(&mut self) {
-        let (function, mut first, mut previous_end) = (self.function, 0, 0);
-        for (block, &terminator) in function.journal.first_terminators.iter().enumerate() {
-            let data = &function.graph.blocks[block];
-            if data.is_removed {
-                self.lines.remove_block(previous_end, data.span.end());
-            } else {
-                self.vacate(first..terminator.index());
-            }
-            (first, previous_end) = (terminator.index() + 1, data.span.end());
+    #[inline]
+    fn check(&self, refusal: impl FnOnce(&'static str) -> Refusal) -> Refused<()> {
+        if self.out.len() > self.text.len() + MOST_NEW_BYTES {
+            return Err(Refusal::whole(format!("the result would exceed the limit of {MOST_NEW_BYTES} bytes of new text")));
         }
-        // The debug records come after the instructions. Those of removed blocks are gone with them.
-        self.vacate(first..function.links.len());
+        self.failure.map_or(Ok(()), |reason| Err(self.code.old_refusal(refusal(reason))))
     }
 
-    /// Removes the text of those of these instructions that are no longer where they were read.
-    fn vacate(&mut self, insts: std::ops::Range<usize>) {
-        let gone = self.function.links[insts].iter().filter(|link| link.state != State::AtHome);
-        gone.filter(|link| !link.home.range().is_empty())
-            .for_each(|link| self.lines.remove(link.home));
-    }
-
-    /// `end` is the text of the terminator that `block` was read with.
-    fn print_old_block(&mut self, block: Block, end: Span) -> Result<()> {
-        let function = self.function;
-        let terminator = function.terminator(block).id();
-        for inst in function.lines_of(block) {
-            let link = &function.links[inst.index()];
-            let is_at_home = link.state == State::AtHome;
-            if !is_at_home && inst != terminator {
-                self.waiting.push(inst);
-                continue;
-            }
-            let home = if is_at_home { link.home } else { end };
-            for index in 0..self.waiting.len() {
-                self.spell(self.waiting[index])?;
-                self.lines.insert_before(home.start(), &self.line);
-            }
-            self.waiting.clear();
-            if is_at_home && !link.is_reshaped {
-                self.respell_in_place(inst)?;
-            } else {
-                self.spell(inst)?;
-                self.lines.replace(home, &self.line);
+    /// By block: whether its predecessors, or their numbers, have changed.
+    fn stale_comments(&self) -> Vec<bool> {
+        let (function, code) = (self.function, self.code);
+        let (mut is_stale, mut is_same) = (vec![false; code.block_count()], vec![false; function.block_count()]);
+        for block in code.layout() {
+            let old = code.old_block(block).filter(|&old| {
+                let number = function.graph.blocks[old.index()].number;
+                number.is_none_or(|number| self.names.blocks[block.index()] == Spelling::Number(number))
+                    && code.successors_of(block).map(|it| code.old_block(it)).eq(function.successors_of(old).iter().map(|&it| Some(it)))
+            });
+            match old {
+                Some(old) => is_same[old.index()] = true,
+                None => code.successors_of(block).for_each(|target| is_stale[target.index()] = true),
             }
         }
-        Ok(())
+        // The blocks that were read have the same indices in the working copy.
+        let changed = function.layout().filter(|old| !is_same[old.index()]);
+        changed.flat_map(|old| function.successors_of(old)).for_each(|target| is_stale[target.index()] = true);
+        is_stale
     }
 
-    fn print_new_block(&mut self, block: Block) -> Result<()> {
-        let function = self.function;
-        let anchor = function.journal.blocks[block.index()].anchor;
-        let end = self
-            .lines
-            .open_block(function.block_span(anchor).end(), &self.spellings.block(block)[1..]);
-        for inst in function.lines_of(block) {
-            self.spell(inst)?;
-            self.lines.continue_block(end, &self.line);
+    fn label(&mut self, block: Block, is_stale: bool, positions: &[u32]) {
+        let (function, spelling) = (self.function, self.names.blocks[block.index()]);
+        let Some(old) = self.code.old_block(block) else {
+            self.out.extend([self.newline, self.newline]);
+            self.names.push_bare(spelling, &mut self.out);
+            self.out.push(':');
+            self.is_in_comment = false;
+            return;
+        };
+        let data = &function.graph.blocks[old.index()];
+        if data.label.range().is_empty() {
+            return;
         }
-        self.lines.close_block(end);
-        Ok(())
-    }
-
-    fn spell(&mut self, inst: Inst) -> Result<()> {
-        self.line.clear();
-        self.spellings.spell(inst, &mut self.line)?;
-        self.function.check_new_bytes(self.lines.new_bytes + self.line.len())
-    }
-
-    fn respell_in_place(&mut self, inst: Inst) -> Result<()> {
-        if let Some(result) = self.function.insts[inst.index()].result {
-            self.rename(result);
+        self.lead(self.end_before(old), data.label.start());
+        let start = self.out.len();
+        self.names.push_bare(spelling, &mut self.out);
+        self.out.push(':');
+        let comment = self.slice(data.label.end(), self.past_comment(data.label.end())).trim_ascii_start();
+        let is_renumbered = data.number.is_some_and(|number| spelling != Spelling::Number(number));
+        if !comment.starts_with("; preds = ") || !(is_stale || is_renumbered) {
+            return self.tail(data.label.end());
         }
-        for (place, text) in self.spellings.changes(inst) {
-            self.lines.replace(place, text);
-            self.function.check_new_bytes(self.lines.new_bytes)?;
+        self.out.extend(std::iter::repeat_n(' ', COMMENT_COLUMN.saturating_sub(self.out.len() - start).max(1)));
+        self.is_in_comment = true;
+        if !is_stale {
+            return self.out.push_str(comment);
         }
-        Ok(())
+        // From the last to the first, as LLVM mostly lists them.
+        let mut sources: Vec<_> = self.code.incoming_edges(block).map(|edge| edge.from).collect();
+        sources.sort_unstable_by_key(|source| std::cmp::Reverse(positions[source.index()]));
+        self.out.push_str(if sources.is_empty() { "; No predecessors!" } else { "; preds = " });
+        for (index, source) in sources.into_iter().enumerate() {
+            self.out.push_str(if index > 0 { ", " } else { "" });
+            self.names.push_block(source, &mut self.out);
+        }
     }
 
-    /// Respells `value` where it is defined, unless it is numbered implicitly.
-    fn rename(&mut self, value: crate::Value) {
-        let span = self.function.values[value.index()].name;
-        let (old, new) = (self.function.module().slice(span), self.spellings.value(value));
-        if !old.is_empty() && old != new {
-            self.lines.replace(span, new);
+    /// Where the text before the old `block` ends.
+    fn end_before(&self, block: crate::Block) -> usize {
+        let previous = block.index().checked_sub(1).map(|it| self.function.graph.blocks[it].span.end());
+        previous.unwrap_or(self.function.graph.definition.body().start())
+    }
+
+    /// Where the text before the old `line` ends.
+    #[inline]
+    fn end_before_line(&self, line: crate::Inst) -> usize {
+        let (function, start) = (self.function, self.function.line_span(line).start());
+        let next = match function.record(line) {
+            Some(_) => function.insts.partition_point(|it| it.span.start() < start),
+            None => line.index(),
+        };
+        let block = function.insts[next].block;
+        let label = function.graph.blocks[block.index()].label;
+        let end = match next > function.sequences[block.index()].start as usize {
+            true => function.insts[next - 1].span.end(),
+            false if label.range().is_empty() => self.end_before(block),
+            false => label.end(),
+        };
+        let records = &function.records[..function.records.partition_point(|it| it.span.start() < start)];
+        records.last().map_or(end, |record| end.max(record.span.end()))
+    }
+
+    #[inline]
+    fn slice(&self, start: usize, end: usize) -> &'f str {
+        &self.text[start - self.base..end - self.base]
+    }
+
+    #[inline]
+    fn copy(&mut self, start: usize, end: usize) {
+        self.out.push_str(self.slice(start, end));
+    }
+
+    /// `offset`, or the end of the comment that follows it on its line.
+    #[inline]
+    fn past_comment(&self, offset: usize) -> usize {
+        let rest = &self.text.as_bytes()[offset - self.base..];
+        match rest.iter().position(|&byte| byte != b' ' && byte != b'\t') {
+            Some(at) if rest[at] == b';' => offset + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(0),
+            _ => offset,
+        }
+    }
+
+    /// Copies the blanks and comments between a part that ends at `previous` and one at `start`.
+    #[inline]
+    fn lead(&mut self, previous: usize, start: usize) {
+        let lead = self.slice(self.past_comment(previous), start);
+        if std::mem::take(&mut self.is_in_comment) && !lead.starts_with(['\n', '\r']) {
+            self.out.push_str(self.newline);
+        } else if lead.is_empty() && lines::sticks(self.out.bytes().next_back()) && lines::sticks(self.slice(start, self.base + self.text.len()).bytes().next()) {
+            self.out.push(' ');
+        }
+        self.out.push_str(lead);
+    }
+
+    /// Copies the comment that follows `end` on its line.
+    #[inline]
+    fn tail(&mut self, end: usize) {
+        let past = self.past_comment(end);
+        self.is_in_comment = past > end;
+        self.copy(end, past);
+    }
+
+    /// Starts a line for what is new. LLVM sets debug records further in than instructions.
+    fn open_line(&mut self, is_record: bool) {
+        self.out.extend([self.newline, if is_record { "    " } else { "  " }]);
+        self.is_in_comment = false;
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value) {
+        if !self.names.push_value(self.code, value, &mut self.out) {
+            self.failure.get_or_insert("this reads a constant that LLVM IR cannot say");
+        }
+    }
+
+    fn ty(&mut self, ty: Type) {
+        if !self.function.module().spell_type(ty, &mut self.out) {
+            self.failure.get_or_insert("this needs a type that the text does not give");
+        }
+    }
+
+    /// Appends `%name = ` for the result of `inst`, if it has one.
+    fn result(&mut self, inst: Inst) {
+        if let Some(result) = self.code.result(inst) {
+            self.value(result);
+            self.out.push_str(" = ");
+        }
+    }
+
+    /// The text of the old `line`, without the name of its result.
+    fn body_span(&self, line: crate::Inst) -> Span {
+        let span = self.function.line_span(line);
+        match self.slice(span.start(), span.end()).starts_with('%') {
+            true => Span::new(self.function.module().parser(span).ahead().ahead().token.start, span.end()),
+            false => span,
+        }
+    }
+
+    /// Notes that the module needs this `declaration` of `name`.
+    fn declare(&mut self, name: String, declaration: impl FnOnce(&str) -> String) {
+        if !self.history.declarations.iter().any(|known| known.0 == name) {
+            let declaration = declaration(&name);
+            self.history.declarations.push((name, declaration));
         }
     }
 }
