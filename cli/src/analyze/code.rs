@@ -1,11 +1,9 @@
 //! The analyses of instructions and values that `--show` names, all from one read of the function.
 
 use std::collections::HashMap;
-use std::fmt::Display;
 use std::hash::Hash;
 
 use meetpoint::code::Analyses;
-use meetpoint::meaning::Semantics;
 use meetpoint::poison::Semantics;
 use meetpoint::uniformity::Divergence;
 
@@ -32,15 +30,12 @@ pub fn gather(
     let body = function.body()?;
     let job = Job { options, shown, source, outline, is_for_gpu: body.is_for_gpu() };
     match &body {
-        Body::Llvm(listing) => job.with_folding(listing, &Analyses::new(&listing.code())),
-        &Body::Clif(listing) => job.with_folding(listing, &Analyses::new(&listing.code())),
-        Body::Sparse(_) if has(Show::Poison) || has(Show::Memory) => {
+        Body::Llvm(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
+        &Body::Clif(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
+        Body::Mir(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
+        Body::Sparse(_) if has(Show::Poison) || has(Show::Memory) || has(Show::Constants) => {
             Err(Failure::new(NO_SEMANTICS))
         }
-        _ if has(Show::Constants) => {
-            Err(Failure::new("constants are folded for LLVM IR and Cranelift only"))
-        }
-        Body::Mir(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
         Body::Sparse(listing) => job.plain(listing, &Analyses::new(&listing.code())),
     }
 }
@@ -90,22 +85,6 @@ impl<'a> Job<'a> {
         facts.memory = self.has(Show::Memory).then(|| memory::gather(listing, read, self.source));
         facts.poison =
             self.has(Show::Poison).then(|| poison(listing, read, self.options.poison_model));
-        Ok(facts)
-    }
-
-    fn with_folding<L>(
-        &self,
-        listing: &'a L,
-        read: &Analyses<'_, L::View<'a>>,
-    ) -> Result<CodeFacts, Failure>
-    where
-        L: Listing<
-                Block: Hash,
-                Value: Hash,
-                View<'a>: Divergence + Semantics,
-            >,
-    {
-        let mut facts = self.with_semantics(listing, read)?;
         facts.constants =
             self.has(Show::Constants).then(|| constants::gather(listing, read)).transpose()?;
         Ok(facts)

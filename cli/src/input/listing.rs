@@ -1,6 +1,8 @@
 //! A function's code, with the names and places that its text gives it.
 
+use cranelift_codegen::ir::immediates::Imm64;
 use meetpoint::code::Code;
+use meetpoint::meaning::Int;
 use meetpoint::{Cfg, Sink};
 use meetpoint_cranelift::Clif;
 use meetpoint_text::Span;
@@ -23,6 +25,11 @@ pub trait Listing {
     fn name_of_value(&self, value: Self::Value) -> String;
     fn span_of_block(&self, block: Self::Block) -> Span;
     fn span_of_inst(&self, inst: Self::Inst) -> Span;
+
+    /// An integer constant as the IR spells it, without its type.
+    fn spell(&self, number: Int) -> String {
+        if number.width() == 1 { number.is_negative().to_string() } else { number.to_string() }
+    }
 
     /// The blocks in file order, so that a position here is a block of the function's `Outline`.
     fn block_list(&self) -> Vec<Self::Block> {
@@ -77,6 +84,10 @@ impl Listing for clif::Function {
     }
     fn name_of_value(&self, value: Self::Value) -> String {
         value.to_string()
+    }
+    fn spell(&self, number: Int) -> String {
+        let wide = || format!("{:#x}", number.low_bits());
+        number.to_i64().map_or_else(wide, |small| Imm64::new(small).to_string())
     }
     fn span_of_block(&self, block: Self::Block) -> Span {
         self.line_of(block)

@@ -44,7 +44,9 @@ pub fn run(options: &Rewritten, transform: Transform<'_>) -> Result<Status, Stop
     };
     let asked = if let Transform::Passes(asked) = transform { Some(asked) } else { None };
     let runner = Runner::new(transform.pipeline(), asked.is_some_and(|it| it.time_passes));
-    for (name, count) in asked.map(|it| dumps(it, &runner.pipeline)).transpose()?.unwrap_or_default() {
+    for (name, count) in
+        asked.map(|it| dumps(it, &runner.pipeline)).transpose()?.unwrap_or_default()
+    {
         // The passes run again for each dump, so that dumping cannot change the result.
         let first = runner.pipeline.passes()[..count].iter().cloned().collect();
         let text = rewrite(&Runner::new(first, false))?;
@@ -61,7 +63,8 @@ pub fn run(options: &Rewritten, transform: Transform<'_>) -> Result<Status, Stop
 /// The name of each pass that `--print-after` asks for, and how many have run by its end.
 fn dumps(asked: &Passes, pipeline: &Pipeline) -> Result<Vec<(String, usize)>, Failure> {
     let Some(wanted) = asked.print_after.as_deref() else { return Ok(Vec::new()) };
-    let mut ends: Vec<_> = pipeline.passes().iter().map(|pass| pass.name().to_owned()).zip(1..).collect();
+    let mut ends: Vec<_> =
+        pipeline.passes().iter().map(|pass| pass.name().to_owned()).zip(1..).collect();
     let mut count = 0;
     for pass in asked.passes.iter().filter(|_| wanted != "all") {
         count += Pipeline::from_iter([pass.clone()]).passes().len();
@@ -70,7 +73,11 @@ fn dumps(asked: &Passes, pipeline: &Pipeline) -> Result<Vec<(String, usize)>, Fa
     ends.sort_by_key(|&(_, count)| count);
     ends.dedup();
     if wanted != "all" && ends.iter().all(|(name, _)| name != wanted) {
-        return Err(names::unknown("pass that runs", wanted, ends.into_iter().map(|(name, _)| name)));
+        return Err(names::unknown(
+            "pass that runs",
+            wanted,
+            ends.into_iter().map(|(name, _)| name),
+        ));
     }
     ends.retain(|(name, _)| wanted == "all" || name == wanted);
     Ok(ends)
@@ -89,21 +96,24 @@ fn rewrite(source: &Source, transform: Transform<'_>, runner: &Runner) -> Result
         }
         (module, _) => module,
     };
-    let name = if let Transform::Passes(asked) = transform { asked.function.as_deref() } else { None };
+    let name =
+        if let Transform::Passes(asked) = transform { asked.function.as_deref() } else { None };
     let chosen = module.select(name);
     if let Some(name) = name.filter(|_| chosen.is_empty()) {
         return Err(names::unknown("function", name, module.typeable_names()));
     }
     let names = runner.pipeline.passes().iter().map(Pass::name);
     let given = if let Transform::Passes(asked) = transform { &asked.passes[..] } else { &[] };
-    let other_than_from_ssa = given.iter().map(Pass::name).chain(names).find(|&name| name != "from-ssa");
+    let other_than_from_ssa =
+        given.iter().map(Pass::name).chain(names).find(|&name| name != "from-ssa");
     match &module {
         Module::Llvm(module) => {
             let growth = Growth::default();
             let rewrites = in_parallel(chosen, |definition| {
                 let FunctionText::Llvm(definition) = definition else { unreachable!() };
                 let function = definition.parse()?;
-                let rewrite = EDITOR.with_borrow_mut(|editor| function.rewrite(editor, |it| runner.run(it)))?;
+                let rewrite = EDITOR
+                    .with_borrow_mut(|editor| function.rewrite(editor, |it| runner.run(it)))?;
                 growth.add(rewrite.growth()).map(|()| rewrite)
             })?;
             Ok(module.write(rewrites))
@@ -135,8 +145,13 @@ fn rewrite(source: &Source, transform: Transform<'_>, runner: &Runner) -> Result
 impl Transform<'_> {
     fn pipeline(self) -> Pipeline {
         let only = match self {
-            Self::Passes(asked) => return Pipeline::from_iter(asked.passes.iter().cloned()).verifying(asked.verify_each),
-            Self::ToSsa(method) => Pass::refusing("to-ssa", move |editor| editor.promote_slots(method)),
+            Self::Passes(asked) => {
+                return Pipeline::from_iter(asked.passes.iter().cloned())
+                    .verifying(asked.verify_each);
+            }
+            Self::ToSsa(method) => {
+                Pass::refusing("to-ssa", move |editor| editor.promote_slots(method))
+            }
             Self::FromSsa { .. } => Pass::refusing("from-ssa", from_ssa),
             Self::Dce(policy) => Pass::refusing("dce", move |editor| dce_under(editor, policy)),
         };

@@ -15,7 +15,8 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(pipeline: Pipeline, is_timed: bool) -> Self {
-        let totals = is_timed.then(|| pipeline.passes().iter().map(|_| Default::default()).collect());
+        let totals =
+            is_timed.then(|| pipeline.passes().iter().map(|_| Default::default()).collect());
         Self { pipeline, totals }
     }
 
@@ -39,7 +40,13 @@ impl Runner {
         let (Some(totals), mut out) = (&self.totals, io::stderr().lock()) else { return Ok(()) };
         writeln!(out, "{:>10}  {:>9}  pass", "ms", "changed")?;
         for (pass, [time, changes]) in self.pipeline.passes().iter().zip(totals) {
-            writeln!(out, "{:>10.3}  {:>9}  {}", time.load(Relaxed) as f64 / 1e6, changes.load(Relaxed), pass.name())?;
+            writeln!(
+                out,
+                "{:>10.3}  {:>9}  {}",
+                time.load(Relaxed) as f64 / 1e6,
+                changes.load(Relaxed),
+                pass.name()
+            )?;
         }
         Ok(())
     }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use meetpoint::{Cfg, Dense, Sink};
 use meetpoint_text::Span;
 
-use crate::syntax::indices;
 use crate::name::{Name, Scope};
+use crate::syntax::indices;
 use crate::syntax::{Kind, Landmark, Lexer, Operands, Parser, Role, next_landmark};
 use crate::{Block, FunctionText};
 

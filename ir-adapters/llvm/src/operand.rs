@@ -95,11 +95,6 @@ impl<'m> Operand<'m> {
         self.module.slice(self.span())
     }
 
-    /// Whether it stands in an operand bundle.
-    pub(crate) fn is_in_bundle(self) -> bool {
-        self.syntax.role == Role::Bundle
-    }
-
     /// The attributes that a call gives this argument, without the callee's own.
     #[inline]
     pub(crate) fn attributes(self) -> Attributes<'m> {

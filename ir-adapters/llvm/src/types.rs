@@ -71,10 +71,6 @@ pub(crate) struct Fields<'m> {
 }
 
 impl<'m> Fields<'m> {
-    pub(crate) fn get(&self, index: usize) -> Option<Type<'m>> {
-        self.spans.get(index).map(|&span| Type { span, ..self.owner })
-    }
-
     pub(crate) fn iter(&self) -> impl Iterator<Item = Type<'m>> {
         self.spans.iter().map(|&span| Type { span, ..self.owner })
     }

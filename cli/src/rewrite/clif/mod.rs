@@ -56,12 +56,10 @@ fn rewritten(
     let mut function = read.function.clone();
     let mut code = ClifMut::new(&mut function, targets.pointer_type());
     let name = read.function.name.to_string();
-    Editor::default().rewrite(&mut code, |editor, _| runner.run(&name, editor)).map_err(
-        |refusal| {
-            let place = refusal.inst.map(Into::into).or(refusal.block.map(Into::into));
-            refuse_at(place.unwrap_or(AnyEntity::Function), &refusal.reason)
-        },
-    )?;
+    Editor::default().rewrite(&mut code, |editor, _| runner.run(editor)).map_err(|refusal| {
+        let place = refusal.inst.map(Into::into).or(refusal.block.map(Into::into));
+        refuse_at(place.unwrap_or(AnyEntity::Function), &refusal.reason)
+    })?;
     let has_new_slots = function.sized_stack_slots.len() > read.function.sized_stack_slots.len();
     if has_new_slots && targets.differ_in_width() {
         let reason = "it needs a new stack slot, and the targets differ in the width of an address";

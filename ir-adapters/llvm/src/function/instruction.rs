@@ -117,11 +117,6 @@ impl<'f> Instruction<'f> {
         name.trim_matches('"').strip_prefix("llvm.")
     }
 
-    /// Whether it is a debug record in the form that LLVM had before version 19.
-    pub(crate) fn is_debug_call(self) -> bool {
-        self.opcode() == Opcode::Call && self.intrinsic().is_some_and(|it| it.starts_with("dbg."))
-    }
-
     /// The arguments of a call, without the members of its operand bundles.
     pub fn arguments(self) -> impl Iterator<Item = Operand<'f>> + Clone {
         self.operands().filter(|operand| operand.syntax.role == Role::Argument)

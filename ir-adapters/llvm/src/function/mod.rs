@@ -11,9 +11,9 @@ use std::ops::Range;
 use meetpoint_text::Span;
 
 pub use self::instruction::Instruction;
-use crate::write::History;
 use crate::name::Name;
 use crate::syntax::{InstSyntax, Operands, SignatureSyntax, indices};
+use crate::write::History;
 use crate::{Block, ControlFlow, Inst, Module, Signature, Value};
 
 /// A function with its instructions and values. It implements [`Cfg`](meetpoint::Cfg),

@@ -4,9 +4,9 @@ use meetpoint_text::Span;
 
 use super::{DebugRecord, Function, InstData, Origin, ValueData};
 use crate::control_flow::BlockData;
-use crate::syntax::indices;
 use crate::error::{ErrorKind, Parsed, SyntaxError};
 use crate::name::{Name, Scope};
+use crate::syntax::indices;
 use crate::syntax::{Kind, Landmark, Lexer, OperandSyntax, Operands, Parser, Role, next_landmark};
 use crate::{Block, ControlFlow, FunctionText, Inst, Opcode, OperandKind, Value};
 

@@ -12,7 +12,9 @@ impl Function<'_> {
     #[inline]
     pub(crate) fn type_of(&self, value: Value) -> meaning::Type {
         let module = self.module();
-        let is_scalar = |operand: Operand<'_>| operand.ty().is_some_and(|ty| !ty.text().starts_with(['<', '%']));
+        let is_scalar = |operand: Operand<'_>| {
+            operand.ty().is_some_and(|ty| !ty.text().starts_with(['<', '%']))
+        };
         let spelled = match self.origin(value) {
             Origin::Argument(index) => self.signature().parameter(index).map(|it| it.ty),
             Origin::Inst(inst) => {
@@ -22,7 +24,9 @@ impl Function<'_> {
                     Opcode::ICmp | Opcode::FCmp if inst.operand(0).is_some_and(is_scalar) => {
                         return meaning::Type::Int(1);
                     }
-                    Opcode::Alloca if !module.has_typed_pointers() && !inst.attributes().has("addrspace") => {
+                    Opcode::Alloca
+                        if !module.has_typed_pointers() && !inst.attributes().has("addrspace") =>
+                    {
                         return PLAIN_POINTER;
                     }
                     Opcode::GetElementPtr if inst.operands().all(is_scalar) => {
@@ -30,7 +34,9 @@ impl Function<'_> {
                     }
                     Opcode::Alloca | Opcode::GetElementPtr => None,
                     Opcode::Select | Opcode::AtomicRmw => of_operand(1),
-                    Opcode::FNeg | Opcode::Freeze | Opcode::InsertElement | Opcode::InsertValue => of_operand(0),
+                    Opcode::FNeg | Opcode::Freeze | Opcode::InsertElement | Opcode::InsertValue => {
+                        of_operand(0)
+                    }
                     opcode if opcode.is_binary() => of_operand(0),
                     _ => inst.ty(),
                 }
@@ -45,7 +51,9 @@ impl Function<'_> {
         self.types_at_uses.get_or_init(|| {
             let mut types = vec![Span::default(); self.values.len()];
             for operand in self.operands.in_metadata.iter().chain(&self.operands.list) {
-                if let (OperandKind::Value(value), false) = (operand.kind, operand.ty.range().is_empty()) {
+                if let (OperandKind::Value(value), false) =
+                    (operand.kind, operand.ty.range().is_empty())
+                {
                     types[value.index()] = operand.ty;
                 }
             }

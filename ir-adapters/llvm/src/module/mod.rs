@@ -229,7 +229,10 @@ impl<'m> FunctionText<'m> {
         let at = |offset: usize| span.start() + offset - old.content.start();
         let name = Span::new(at(old.name.start()), at(old.name.end()));
         let head = Entity { name, content: Span::new(span.start(), span.start() + body) };
-        Some(Self { syntax: DefinitionSyntax { head, body: Span::new(head.content.end(), span.end()) }, ..self })
+        Some(Self {
+            syntax: DefinitionSyntax { head, body: Span::new(head.content.end(), span.end()) },
+            ..self
+        })
     }
 
     /// What follows the opening brace, the closing one included.

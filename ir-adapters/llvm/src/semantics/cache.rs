@@ -7,11 +7,11 @@ use meetpoint::meaning::{Extent, Object};
 use rustc_hash::FxHashMap;
 
 use super::calls::Callee;
-use super::layout::{DataLayout, Layout};
 use super::effects::Effects;
 use super::interner::Interner;
-use super::shapes::Shape;
+use super::layout::{DataLayout, Layout};
 use super::promises::CallPromises;
+use super::shapes::Shape;
 use crate::Module;
 use crate::memo::Memo;
 

@@ -10,7 +10,7 @@ use super::effects::{Effects, POINTED_TO};
 use super::intrinsics::{Intrinsic, operation};
 use super::promises::{CallPromises, ValuePromises};
 use super::{ACCESSES, Roles, UNKNOWN_CALL, demand, give, promised_by, when};
-use crate::{Flag, Function, Instruction, Module, Operand, OperandKind, Opcode, Type, Value};
+use crate::{Flag, Function, Instruction, Module, Opcode, Operand, OperandKind, Type, Value};
 
 /// What the declaration of a function tells its callers.
 #[derive(Debug, Default)]
@@ -31,7 +31,11 @@ impl Callee {
     fn read(module: &Module<'_>, callee: Operand<'_>) -> Self {
         let name = crate::name::Name::after_sigil(callee.text()).decoded();
         if let Some(name) = name.strip_prefix("llvm.") {
-            return Self { intrinsic: Some(Intrinsic::named(name)), op: operation(name), ..Self::default() };
+            return Self {
+                intrinsic: Some(Intrinsic::named(name)),
+                op: operation(name),
+                ..Self::default()
+            };
         }
         let Some(global) = module.global(callee.text()) else {
             return Self { promises: CallPromises::UNKNOWN, ..Self::default() };
@@ -64,8 +68,14 @@ impl Callee {
 
 impl Function<'_> {
     /// Describes a `call` or an `invoke`, and returns its behaviour.
-    pub(super) fn describe_call(&self, inst: Instruction<'_>, out: &mut Description<Value>) -> Behavior {
-        let (module, Some(target)) = (self.module(), inst.callee()) else { return Behavior::UNKNOWN };
+    pub(super) fn describe_call(
+        &self,
+        inst: Instruction<'_>,
+        out: &mut Description<Value>,
+    ) -> Behavior {
+        let (module, Some(target)) = (self.module(), inst.callee()) else {
+            return Behavior::UNKNOWN;
+        };
         let own;
         let known = (target.kind() == OperandKind::Global).then(|| module.cached(target.text()));
         let callee = match known {
@@ -75,7 +85,9 @@ impl Function<'_> {
                 &own
             }
         };
-        let behavior = if let Some(behavior) = callee.op.and_then(|op| self.describe_intrinsic(op, inst, out)) {
+        let behavior = if let Some(behavior) =
+            callee.op.and_then(|op| self.describe_intrinsic(op, inst, out))
+        {
             return behavior;
         } else if callee.is_mistyped_by(module, inst) {
             // What such a call does is up to the target, so the callee's promises do not cover it.
@@ -85,48 +97,73 @@ impl Function<'_> {
             self.call_to(callee, target.kind() != OperandKind::InlineAsm, inst, out)
         };
         let ends_block = when(inst.opcode() == Opcode::Invoke, Behavior::TERMINATOR);
-        ends_block | match target.kind() {
-            OperandKind::Global => behavior,
-            OperandKind::InlineAsm => {
-                let has_effects = target.text().split('"').next().is_some_and(|it| it.contains("sideeffect"));
-                UNKNOWN_CALL | (behavior & Behavior::REMOVABLE.when(!has_effects))
+        ends_block
+            | match target.kind() {
+                OperandKind::Global => behavior,
+                OperandKind::InlineAsm => {
+                    let has_effects =
+                        target.text().split('"').next().is_some_and(|it| it.contains("sideeffect"));
+                    UNKNOWN_CALL | (behavior & Behavior::REMOVABLE.when(!has_effects))
+                }
+                _ => behavior | demand(Some(target), out.roles()),
             }
-            _ => behavior | demand(Some(target), out.roles()),
-        }
     }
 
     /// Describes a call that is `op`, and returns what it may do beyond that. `None`, with nothing written,
     /// if there is more to it.
-    fn describe_intrinsic(&self, op: Op, inst: Instruction<'_>, out: &mut Description<Value>) -> Option<Behavior> {
+    fn describe_intrinsic(
+        &self,
+        op: Op,
+        inst: Instruction<'_>,
+        out: &mut Description<Value>,
+    ) -> Option<Behavior> {
         let (module, count) = (self.module(), inst.operands().len() - 1);
-        if inst.opcode() != Opcode::Call || inst.has_bundles() || inst.flags().contains(Flag::MustTail) {
+        if inst.opcode() != Opcode::Call
+            || inst.has_bundles()
+            || inst.flags().contains(Flag::MustTail)
+        {
             return None;
         } else if op.is_record() {
             self.describe_record(inst.id(), out);
             return Some(Behavior::PURE);
         }
         let (last, first) = (inst.arguments().last()?, inst.operand(1)?);
-        let terms = |skipped, taken| inst.arguments().skip(skipped).take(taken).map(|it| module.term(it));
+        let terms =
+            |skipped, taken| inst.arguments().skip(skipped).take(taken).map(|it| module.term(it));
         match op {
             // Before LLVM 22, a size comes first.
-            Op::LifetimeStart | Op::LifetimeEnd if count == 1 || count == 2 && first.value().is_none() => _ = out.set(op, terms(count - 1, 1)),
+            Op::LifetimeStart | Op::LifetimeEnd
+                if count == 1 || count == 2 && first.value().is_none() =>
+            {
+                _ = out.set(op, terms(count - 1, 1))
+            }
             Op::CopyMemory | Op::FillMemory if count == 4 && last.integer() == Some(0) => {
                 let mut access = Access::new(0, 1);
                 access.region = POINTED_TO;
                 let may_overlap = inst.intrinsic()?.starts_with("memmove");
-                out.set(op, terms(0, 3)).accesses(access).flag(Flags::UNCHECKED | Flags::MAY_OVERLAP.when(may_overlap));
-                let is_demanded = |it: &Operand<'_>| ValuePromises::of(it.attributes()).is_well_defined;
-                inst.arguments().filter(is_demanded).for_each(|it| _ = demand(Some(it), out.roles()));
+                out.set(op, terms(0, 3))
+                    .accesses(access)
+                    .flag(Flags::UNCHECKED | Flags::MAY_OVERLAP.when(may_overlap));
+                let is_demanded =
+                    |it: &Operand<'_>| ValuePromises::of(it.attributes()).is_well_defined;
+                inst.arguments()
+                    .filter(is_demanded)
+                    .for_each(|it| _ = demand(Some(it), out.roles()));
             }
             Op::LifetimeStart | Op::LifetimeEnd | Op::CopyMemory | Op::FillMemory => return None,
             _ => {
                 let counts_zeros = matches!(op, Op::LeadingZeros | Op::TrailingZeros);
                 let taken = count - usize::from(counts_zeros);
                 let is_bare = |it: Operand<'_>| it.attributes().text().trim_ascii().is_empty();
-                let is_plain = op.takes(taken) && module.type_id(first.ty()).width().is_some() && inst.arguments().all(is_bare);
+                let is_plain = op.takes(taken)
+                    && module.type_id(first.ty()).width().is_some()
+                    && inst.arguments().all(is_bare);
                 let is_promised = counts_zeros && last.integer()? != 0;
-                let (result, attached) = (inst.return_attributes(), inst.attachments().any(|it| it.0 != "dbg"));
-                (is_plain && !attached).then(|| out.set(op, terms(0, taken)).flag(Flags::NON_ZERO.when(is_promised)))?;
+                let (result, attached) =
+                    (inst.return_attributes(), inst.attachments().any(|it| it.0 != "dbg"));
+                (is_plain && !attached).then(|| {
+                    out.set(op, terms(0, taken)).flag(Flags::NON_ZERO.when(is_promised))
+                })?;
                 if !result.text().is_empty() {
                     out.annotations(module.cache().texts.number(result.text()));
                 }
@@ -137,13 +174,21 @@ impl Function<'_> {
     }
 
     /// Unless `is_declared`, nothing limits what the callee does with memory and its arguments.
-    fn call_to(&self, callee: &Callee, is_declared: bool, inst: Instruction<'_>, out: &mut Description<Value>) -> Behavior {
+    fn call_to(
+        &self,
+        callee: &Callee,
+        is_declared: bool,
+        inst: Instruction<'_>,
+        out: &mut Description<Value>,
+    ) -> Behavior {
         let module = self.module();
         self.list_operands(Op::Call, inst, out);
         // A call cannot make itself speculatable.
         let own = CallPromises::of(module, inst.attributes()).without(CallPromises::SPECULATABLE);
         let mut promises = callee.promises.with(own);
-        if promises.has(CallPromises::SPECULATABLE) && (callee.is_variadic || !has_convention_of_callee(inst)) {
+        if promises.has(CallPromises::SPECULATABLE)
+            && (callee.is_variadic || !has_convention_of_callee(inst))
+        {
             promises = promises.without(CallPromises::SPECULATABLE);
         }
         let mut behavior = match callee.intrinsic {
@@ -151,8 +196,12 @@ impl Function<'_> {
                 // Those that return twice are known, whatever a missing group may say.
                 promises = promises.without(CallPromises::RETURNS_TWICE);
                 let is_hint = matches!(inst.intrinsic(), Some("assume" | "fake.use"));
-                out.flag(Flags::HINT.when(is_hint) | Flags::STAYS_IN_BLOCK.when(inst.needs_entry() || inst.is_heart()));
-                intrinsic_call(intrinsic, inst, out.roles()) | when(inst.leads_block(), Behavior::LEADS_BLOCK)
+                out.flag(
+                    Flags::HINT.when(is_hint)
+                        | Flags::STAYS_IN_BLOCK.when(inst.needs_entry() || inst.is_heart()),
+                );
+                intrinsic_call(intrinsic, inst, out.roles())
+                    | when(inst.leads_block(), Behavior::LEADS_BLOCK)
             }
             None => promises.behavior() | self.traits().of_calls(),
         };
@@ -165,8 +214,10 @@ impl Function<'_> {
             | when(promises.has(CallPromises::CONVERGENT), Behavior::CONVERGENT)
             | when(promises.has(CallPromises::RETURNS_TWICE), Behavior::BARRIER)
             | promised_by(inst.flags());
-        let is_single = known.has(CallPromises::CONVERGENT) || known.has(CallPromises::NO_DUPLICATE);
-        let is_last = (callee.intrinsic.is_some() || inst.flags().contains(Flag::MustTail)) && inst.needs_terminator();
+        let is_single =
+            known.has(CallPromises::CONVERGENT) || known.has(CallPromises::NO_DUPLICATE);
+        let is_last = (callee.intrinsic.is_some() || inst.flags().contains(Flag::MustTail))
+            && inst.needs_terminator();
         out.flag(Flags::NO_COPY.when(is_single) | Flags::STAYS_AT_END.when(is_last));
 
         let is_declared = is_declared && callee.intrinsic.is_none() && !inst.has_bundles();
@@ -186,15 +237,26 @@ impl Function<'_> {
             Effects::of(module, inst.attributes()).and(callee.effects).describe(inst, out);
         }
         if inst.result().is_some() {
-            behavior |= ValuePromises::of(inst.return_attributes()).with(callee.result).result_behavior();
-            out.flag(Flags::NEW_OBJECT.when(inst.return_attributes().has("noalias") && !self.traits().is_coroutine));
+            behavior |=
+                ValuePromises::of(inst.return_attributes()).with(callee.result).result_behavior();
+            out.flag(
+                Flags::NEW_OBJECT
+                    .when(inst.return_attributes().has("noalias") && !self.traits().is_coroutine),
+            );
         }
         // Neither metadata nor a key says anything new of a call that writes.
-        if behavior.contains(Behavior::WRITES_MEMORY | Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR) {
+        if behavior
+            .contains(Behavior::WRITES_MEMORY | Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR)
+        {
             return behavior;
-        } else if !inst.has_bundles() && !inst.return_attributes().has("noalias") && inst.ty().is_some_and(|it| it.text() != "token") {
+        } else if !inst.has_bundles()
+            && !inst.return_attributes().has("noalias")
+            && inst.ty().is_some_and(|it| it.text() != "token")
+        {
             // Attributes cannot be dropped, so they are the key.
-            let all = [inst.return_attributes(), inst.attributes()].into_iter().chain(inst.arguments().map(Operand::attributes));
+            let all = [inst.return_attributes(), inst.attributes()]
+                .into_iter()
+                .chain(inst.arguments().map(Operand::attributes));
             let key = Vec::from_iter(all.map(|it| it.text().trim_ascii())).join("\0");
             out.keyed(u64::from(module.cache().texts.number(&key)) << 8 | Opcode::Call as u64);
         }

@@ -4,7 +4,7 @@ use meetpoint::meaning::{self, Behavior, Constant, Int, Term};
 
 use super::{promised_by, when};
 use crate::syntax::Kind;
-use crate::{Module, Value, Flag, Opcode, Operand, OperandKind, Type, TypeKind};
+use crate::{Flag, Module, Opcode, Operand, OperandKind, Type, TypeKind, Value};
 
 /// How far to look into nested constants.
 const MOST_NESTING: u32 = 4;
@@ -21,7 +21,9 @@ impl Module<'_> {
         let text = operand.text();
         let ty = match (operand.ty(), operand.kind()) {
             // An index into an aggregate, or a callee.
-            (None, OperandKind::Literal) if text.starts_with(|c: char| c.is_ascii_digit()) => meaning::Type::Int(64),
+            (None, OperandKind::Literal) if text.starts_with(|c: char| c.is_ascii_digit()) => {
+                meaning::Type::Int(64)
+            }
             (None, _) if !self.has_typed_pointers() => super::PLAIN_POINTER,
             (ty, _) => self.type_id(ty),
         };
@@ -32,17 +34,23 @@ impl Module<'_> {
                 _ => Int::parse(width, text).map(Constant::Int),
             },
             (_, meaning::Type::Pointer(_), "null" | "zeroinitializer") => Some(Constant::Null(ty)),
-            (OperandKind::Literal, F64, _) => float(text).map(|it| Constant::Float(ty, it.to_bits())),
+            (OperandKind::Literal, F64, _) => {
+                float(text).map(|it| Constant::Float(ty, it.to_bits()))
+            }
             (OperandKind::Literal, F32, _) => float(text)
                 .filter(|&it| f64::from(it as f32) == it)
                 .map(|it| Constant::Float(ty, (it as f32).to_bits().into())),
             (OperandKind::Undef, ..) => Some(Constant::Undef(ty)),
             (OperandKind::Poison, ..) => Some(Constant::Poison(ty)),
             (OperandKind::Global, ..) => self.global_pointer(text, ty).map(Constant::Pointer),
-            (OperandKind::Expression, meaning::Type::Pointer(_), _) => self.stepped_pointer(operand, ty).map(Constant::Pointer),
+            (OperandKind::Expression, meaning::Type::Pointer(_), _) => {
+                self.stepped_pointer(operand, ty).map(Constant::Pointer)
+            }
             _ => None,
         };
-        known.unwrap_or_else(|| Constant::Other(ty, self.cache().texts.number(text), flaws_of(operand)))
+        known.unwrap_or_else(|| {
+            Constant::Other(ty, self.cache().texts.number(text), flaws_of(operand))
+        })
     }
 }
 

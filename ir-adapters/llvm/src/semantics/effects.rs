@@ -2,7 +2,7 @@
 
 use meetpoint::meaning::{Description, Location};
 
-use crate::{Attribute, Attributes, Module, Instruction, Operand, Value};
+use crate::{Attribute, Attributes, Instruction, Module, Operand, Value};
 
 /// The region of all that a pointer can reach.
 pub(super) const POINTED_TO: Option<u32> = Some(0);
@@ -92,8 +92,10 @@ impl Effects {
         add(self.other, None, POINTED_TO);
         add(self.inaccessible, None, INACCESSIBLE);
         // A `byval` argument is read whatever the callee does.
-        let pointers = (1..).zip(call.arguments()).filter(|&(_, argument)| may_hold_pointer(argument));
-        pointers.for_each(|(index, _)| add(self.arguments.max(Right::Read), Some(index), POINTED_TO));
+        let pointers =
+            (1..).zip(call.arguments()).filter(|&(_, argument)| may_hold_pointer(argument));
+        pointers
+            .for_each(|(index, _)| add(self.arguments.max(Right::Read), Some(index), POINTED_TO));
     }
 }
 

@@ -18,9 +18,11 @@ struct Tables {
 impl Interner {
     /// The number of `text`, which is not 0.
     pub(crate) fn number(&self, text: &str) -> u32 {
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).numbers.get(text).copied();
+        let known =
+            self.0.read().unwrap_or_else(PoisonError::into_inner).numbers.get(text).copied();
         known.unwrap_or_else(|| {
-            let Tables { numbers, texts } = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+            let Tables { numbers, texts } =
+                &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
             *numbers.entry(text.into()).or_insert_with_key(|text| {
                 texts.push(text.clone());
                 texts.len() as u32

@@ -119,7 +119,11 @@ pub(crate) const OPERATIONS: [(&str, Op); 21] = [
 /// `name` is what follows `llvm.`.
 pub(super) fn operation(name: &str) -> Option<Op> {
     let (stem, is_record) = (without_types(name), name.starts_with("dbg."));
-    OPERATIONS.iter().find(|it| it.0 == stem).map(|it| it.1).or(is_record.then_some(Op::Record(Record::Value)))
+    OPERATIONS
+        .iter()
+        .find(|it| it.0 == stem)
+        .map(|it| it.1)
+        .or(is_record.then_some(Op::Record(Record::Value)))
 }
 
 /// `smax` for `smax.v4i32`.

@@ -9,13 +9,20 @@ use crate::{Function, Instruction, Value};
 /// where it is.
 pub(crate) fn is_harmless(kind: &str) -> bool {
     matches!(kind, "dbg" | "annotation" | "prof" | "tbaa" | "alias.scope" | "noalias" | "noundef")
-        || matches!(kind, "invariant.load" | "llvm.access.group" | "dereferenceable" | "dereferenceable_or_null")
+        || matches!(
+            kind,
+            "invariant.load" | "llvm.access.group" | "dereferenceable" | "dereferenceable_or_null"
+        )
 }
 
 impl Function<'_> {
     /// Gives `out` the annotations of `inst`, and returns what its metadata adds to its behaviour.
     #[inline]
-    pub(super) fn describe_metadata(&self, inst: Instruction<'_>, out: &mut Description<Value>) -> Behavior {
+    pub(super) fn describe_metadata(
+        &self,
+        inst: Instruction<'_>,
+        out: &mut Description<Value>,
+    ) -> Behavior {
         let span = inst.data.syntax.attachments;
         if span.range().is_empty() {
             return Behavior::PURE;
@@ -28,7 +35,11 @@ impl Function<'_> {
             }
         };
         // Most have one numbered node, and starting a lexer is not free.
-        let only = self.module().slice(span).strip_prefix(", !").and_then(|it| it.split_at_checked(it.bytes().position(|it| it == b' ')?));
+        let only = self
+            .module()
+            .slice(span)
+            .strip_prefix(", !")
+            .and_then(|it| it.split_at_checked(it.bytes().position(|it| it == b' ')?));
         match only.filter(|(_, node)| node.bytes().skip(2).all(|it| it.is_ascii_digit())) {
             Some((kind, node)) => note(kind, &node[1..]),
             None => inst.attachments().for_each(|(kind, node)| note(kind, node)),
@@ -48,11 +59,14 @@ impl Function<'_> {
     /// untrue.
     fn behavior_of_kind(&self, kind: &str) -> Behavior {
         match kind {
-            "dbg" | "DIAssignID" | "annotation" | "prof" | "fpmath" | "nontemporal" => Behavior::PURE,
+            "dbg" | "DIAssignID" | "annotation" | "prof" | "fpmath" | "nontemporal" => {
+                Behavior::PURE
+            }
             "range" | "nonnull" | "align" if !self.module().release().has_poison_metadata() => {
                 Behavior::CREATES_POISON | Behavior::LOCAL_PROMISES
             }
-            _ => ValuePromises::named(kind).map_or(Behavior::LOCAL_PROMISES, ValuePromises::result_behavior),
+            _ => ValuePromises::named(kind)
+                .map_or(Behavior::LOCAL_PROMISES, ValuePromises::result_behavior),
         }
     }
 }

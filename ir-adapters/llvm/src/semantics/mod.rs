@@ -16,7 +16,9 @@ mod traits;
 pub(crate) mod vocabulary;
 
 use meetpoint::Sink;
-use meetpoint::meaning::{self, Argument, Behavior, Description, Op, OperandRole, Semantics, described_behavior};
+use meetpoint::meaning::{
+    self, Argument, Behavior, Description, Op, OperandRole, Semantics, described_behavior,
+};
 
 pub(crate) use self::cache::Cache;
 use self::constants::{flaws_of, lanes_of};
@@ -54,12 +56,18 @@ impl Semantics for Function<'_> {
                 promised_by(inst.flags())
             }
             Opcode::Call | Opcode::Invoke => self.describe_call(inst, out),
-            _ => self.describe_operation(inst, out).unwrap_or_else(|| self.describe_opaque(inst, out)),
+            _ => self
+                .describe_operation(inst, out)
+                .unwrap_or_else(|| self.describe_opaque(inst, out)),
         };
         // Nothing leaves a loop that holds a barrier.
         let keeps_all = inst.opcode().is_terminator() && self.disables_licm(inst);
         let names_thread_local = self.names_thread_local_in_coroutine(inst);
-        out.behaves(behavior | when(keeps_all, Behavior::BARRIER) | when(names_thread_local, Behavior::READS_CONTEXT));
+        out.behaves(
+            behavior
+                | when(keeps_all, Behavior::BARRIER)
+                | when(names_thread_local, Behavior::READS_CONTEXT),
+        );
     }
 
     fn behavior(&self, inst: Inst, roles: &mut Roles) -> Behavior {
@@ -111,14 +119,24 @@ impl Function<'_> {
             _ => Some(0),
         };
         // The core tells results apart by their types, which must then be known.
-        let is_typed = inst.result().is_some_and(|result| self.type_of(result) != meaning::Type::UNKNOWN);
+        let is_typed =
+            inst.result().is_some_and(|result| self.type_of(result) != meaning::Type::UNKNOWN);
         detail.filter(|_| is_typed).map(|detail| out.keyed(u64::from(detail) << 8 | opcode as u64));
-        let is_own_slot = opcode == Alloca && !self.traits().is_coroutine && !self.traits().restores_stack;
+        let is_own_slot =
+            opcode == Alloca && !self.traits().is_coroutine && !self.traits().restores_stack;
         out.flag(meaning::Flags::NEW_OBJECT.when(is_own_slot));
-        out.flag(meaning::Flags::NO_COPY.when(matches!(opcode, CatchSwitch | CatchPad | CleanupPad | CallBr | Unknown)));
-        out.flag(meaning::Flags::STAYS_IN_BLOCK.when(opcode == Alloca && inst.block() == self.entry()));
-        let attached = if opcode.is_terminator() { Behavior::PURE } else { self.describe_metadata(inst, out) };
-        self.opaque_behavior(inst, out.roles()) | promised_by(inst.flags()) | when(matches!(opcode, Load | IntToPtr), attached)
+        out.flag(
+            meaning::Flags::NO_COPY
+                .when(matches!(opcode, CatchSwitch | CatchPad | CleanupPad | CallBr | Unknown)),
+        );
+        out.flag(
+            meaning::Flags::STAYS_IN_BLOCK.when(opcode == Alloca && inst.block() == self.entry()),
+        );
+        let attached =
+            if opcode.is_terminator() { Behavior::PURE } else { self.describe_metadata(inst, out) };
+        self.opaque_behavior(inst, out.roles())
+            | promised_by(inst.flags())
+            | when(matches!(opcode, Load | IntToPtr), attached)
     }
 
     fn opaque_behavior(&self, inst: Instruction<'_>, roles: &mut Roles) -> Behavior {
@@ -143,15 +161,28 @@ impl Function<'_> {
             ShuffleVector => {
                 let leaves_open = inst.operand(2).is_none_or(|it| flaws_of(it) != Behavior::PURE);
                 let is_undef = leaves_open && !self.module().release().has_poison_lanes();
-                constant_flaws(inst) | when(leaves_open, Behavior::CREATES_POISON) | when(is_undef, Behavior::CREATES_UNDEF)
+                constant_flaws(inst)
+                    | when(leaves_open, Behavior::CREATES_POISON)
+                    | when(is_undef, Behavior::CREATES_UNDEF)
             }
-            Alloca => Behavior::WELL_DEFINED_RESULT | Behavior::PINNED | Behavior::REMOVABLE | Behavior::EFFECTS,
+            Alloca => {
+                Behavior::WELL_DEFINED_RESULT
+                    | Behavior::PINNED
+                    | Behavior::REMOVABLE
+                    | Behavior::EFFECTS
+            }
             Load => {
-                let is_unordered = !inst.flags().contains(Flag::Volatile) && inst.attributes().has("unordered");
-                access(inst, 0, roles) | Behavior::READS_MEMORY | Behavior::OPAQUE | when(is_unordered, Behavior::REMOVABLE)
+                let is_unordered =
+                    !inst.flags().contains(Flag::Volatile) && inst.attributes().has("unordered");
+                access(inst, 0, roles)
+                    | Behavior::READS_MEMORY
+                    | Behavior::OPAQUE
+                    | when(is_unordered, Behavior::REMOVABLE)
             }
             Store => access(inst, 1, roles) | Behavior::WRITES_MEMORY,
-            CmpXchg | AtomicRmw => access(inst, 0, roles) | ACCESSES | SYNCHRONIZES | Behavior::OPAQUE,
+            CmpXchg | AtomicRmw => {
+                access(inst, 0, roles) | ACCESSES | SYNCHRONIZES | Behavior::OPAQUE
+            }
             Fence => SYNCHRONIZES,
             VaArg => ACCESSES | undefined | Behavior::OPAQUE,
             LandingPad => Behavior::LEADS_BLOCK | Behavior::EFFECTS | Behavior::OPAQUE,

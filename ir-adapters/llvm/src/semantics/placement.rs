@@ -24,9 +24,9 @@ impl Instruction<'_> {
     /// Whether it is a call that must stay in the entry block.
     pub(crate) fn needs_entry(self) -> bool {
         self.intrinsic().is_some_and(|name| {
-                matches!(name, "localescape" | "gcroot" | "experimental.convergence.entry")
-                    || name.starts_with("amdgcn.init.")
-            })
+            matches!(name, "localescape" | "gcroot" | "experimental.convergence.entry")
+                || name.starts_with("amdgcn.init.")
+        })
     }
 
     /// Whether the `ret` or `unreachable` after it must stay in its block.

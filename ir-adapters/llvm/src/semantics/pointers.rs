@@ -1,19 +1,30 @@
 //! Addresses: the steps of a `getelementptr`, globals, and what arguments point to.
 
-use meetpoint::meaning::{self, Argument, Behavior, Constant, Description, Extent, Int, Object, Op, Pointer, Term};
+use meetpoint::meaning::{
+    self, Argument, Behavior, Constant, Description, Extent, Int, Object, Op, Pointer, Term,
+};
 
 use super::constants::flaws_of;
 use super::shapes::Shape;
-use crate::{Attributes, Flag, Function, GlobalKind, Instruction, Module, Opcode, Operand, OperandKind, Type, Value};
+use crate::{
+    Attributes, Flag, Function, GlobalKind, Instruction, Module, Opcode, Operand, OperandKind,
+    Type, Value,
+};
 
 impl Function<'_> {
     /// Describes a `getelementptr` of one pointer.
     #[inline]
-    pub(super) fn describe_offset(&self, step: Instruction<'_>, out: &mut Description<Value>) -> Option<()> {
+    pub(super) fn describe_offset(
+        &self,
+        step: Instruction<'_>,
+        out: &mut Description<Value>,
+    ) -> Option<()> {
         let (module, mut operands, ty) = (self.module(), step.operands(), step.ty()?);
         let base = operands.next()?;
         let is_integer = |index: Operand<'_>| module.type_id(index.ty()).width().is_some();
-        if !matches!(module.type_id(base.ty()), meaning::Type::Pointer(_)) || !operands.clone().all(is_integer) {
+        if !matches!(module.type_id(base.ty()), meaning::Type::Pointer(_))
+            || !operands.clone().all(is_integer)
+        {
             return None;
         }
         let (mut scaled, mut count) = ([None; 2], 0);
@@ -27,18 +38,25 @@ impl Function<'_> {
         out.set(Op::Offset, [module.term(base)]);
         let Some((offset, moves)) = known else {
             // The object is the same, however far it steps.
-            let unknown = Term::Constant(Constant::Other(meaning::Type::UNKNOWN, module.cache().texts.number(ty.text()), Behavior::PURE));
+            let unknown = Term::Constant(Constant::Other(
+                meaning::Type::UNKNOWN,
+                module.cache().texts.number(ty.text()),
+                Behavior::PURE,
+            ));
             out.push(unknown);
             operands.for_each(|index| _ = out.push(module.term(index)).push(unknown));
             return Some(());
         };
         out.push(Term::Constant(Constant::Int(offset)));
         for (index, stride) in scaled.into_iter().flatten() {
-            out.push(module.term(index)).push(Term::Constant(Constant::Int(offset.with(stride.into()))));
+            out.push(module.term(index))
+                .push(Term::Constant(Constant::Int(offset.with(stride.into()))));
         }
         // Its flags speak of each step, so another with the same sum may promise less.
         if moves > 1 && count > 0 && !step.flags().is_empty() {
-            let steps = [ty.text()].into_iter().chain(step.operands().map(|it| if it.value().is_some() { "_" } else { it.text() }));
+            let steps = [ty.text()].into_iter().chain(
+                step.operands().map(|it| if it.value().is_some() { "_" } else { it.text() }),
+            );
             out.annotations(module.cache().texts.number(&Vec::from_iter(steps).join(" ")));
         }
         Some(())
@@ -50,14 +68,15 @@ impl Function<'_> {
         let has_any = |names: &[&str]| attributes.unexpanded().any(|it| names.contains(&it.name));
         // While a coroutine is suspended, its caller runs and can reach its frame.
         promises.is_own_object = has_any(&["noalias", "byval"]) && !traits.is_coroutine;
-        promises.extent = attributes.get("dereferenceable").and_then(|it| it.number()).map(|size| {
-            let lasts = !traits.may_free
-                || has_any(&["byval", "byref", "sret"])
-                || (has_any(&["noalias"]) && has_any(&["nofree", "readonly"]));
-            let mut extent = Extent::new(size, attributes.alignment().unwrap_or(1));
-            extent.may_be_freed = !lasts || traits.is_coroutine;
-            extent
-        });
+        promises.extent =
+            attributes.get("dereferenceable").and_then(|it| it.number()).map(|size| {
+                let lasts = !traits.may_free
+                    || has_any(&["byval", "byref", "sret"])
+                    || (has_any(&["noalias"]) && has_any(&["nofree", "readonly"]));
+                let mut extent = Extent::new(size, attributes.alignment().unwrap_or(1));
+                extent.may_be_freed = !lasts || traits.is_coroutine;
+                extent
+            });
         promises
     }
 }
@@ -87,7 +106,9 @@ impl<'m> Module<'m> {
                         (self.shape_of(field), Some(field.offset.into()))
                     }
                     _ => {
-                        let element = outer.map_or(Some(outermost), |it| Some(self.shape_of(it.members.first()?)))?;
+                        let element = outer.map_or(Some(outermost), |it| {
+                            Some(self.shape_of(it.members.first()?))
+                        })?;
                         let stride = element.layout?.stride()?;
                         number.map_or_else(|| scaled(index, stride), |_| Some(()))?;
                         (element, number.map(|count| i128::from(count) * i128::from(stride)))
@@ -113,25 +134,33 @@ impl<'m> Module<'m> {
                 Some(GlobalKind::Function) => return (Object::Function(number), None),
                 _ => return (Object::Alias(number), None),
             };
-            let extent = global.filter(|global| !global.keywords().has("extern_weak")).and_then(|global| {
-                let layout = self.layout(global.value_type()?)?;
-                Some(Extent::new(layout.size, global.alignment().unwrap_or(layout.align)))
-            });
+            let extent =
+                global.filter(|global| !global.keywords().has("extern_weak")).and_then(|global| {
+                    let layout = self.layout(global.value_type()?)?;
+                    Some(Extent::new(layout.size, global.alignment().unwrap_or(layout.align)))
+                });
             (object, extent)
         });
         Some(Pointer::new(ty, object, extent))
     }
 
     /// The address that a constant `getelementptr` of a global makes.
-    pub(super) fn stepped_pointer(&self, constant: Operand<'_>, ty: meaning::Type) -> Option<Pointer> {
+    pub(super) fn stepped_pointer(
+        &self,
+        constant: Operand<'_>,
+        ty: meaning::Type,
+    ) -> Option<Pointer> {
         let width = self.index_width(constant.ty()?).filter(|&width| width >= 32)?;
         let (global, offset, is_forward) = match split_byte_step(constant.text()) {
             Some((global, offset)) => (global, Int::new(width, offset.into()), true),
             None => {
                 let (opcode, flags) = constant.expression()?;
                 let mut parser = self.parser(constant.span());
-                parser.expression_keywords().ok().filter(|_| opcode == Opcode::GetElementPtr && !flags.contains(Flag::Unknown))?;
-                let (over, mut parts) = (Type::written(self, parser.ahead().ty().ok()?), constant.parts()?.into_iter());
+                parser.expression_keywords().ok().filter(|_| {
+                    opcode == Opcode::GetElementPtr && !flags.contains(Flag::Unknown)
+                })?;
+                let (over, mut parts) =
+                    (Type::written(self, parser.ahead().ty().ok()?), constant.parts()?.into_iter());
                 let global = parts.next()?.text();
                 let offset = self.steps(over, parts, width, &mut |_, _| None)?.0;
                 (global, offset, !offset.is_negative())
@@ -140,7 +169,8 @@ impl<'m> Module<'m> {
         let mut pointer = self.global_pointer(global, ty)?;
         pointer.offset = offset.to_i64()?;
         pointer.spelling = self.cache().texts.number(constant.text());
-        let is_in_bounds = is_forward && pointer.extent.is_some_and(|it| it.advance(pointer.offset).is_some());
+        let is_in_bounds =
+            is_forward && pointer.extent.is_some_and(|it| it.advance(pointer.offset).is_some());
         pointer.may_be_poison = !is_in_bounds && flaws_of(constant) != Behavior::PURE;
         Some(pointer)
     }

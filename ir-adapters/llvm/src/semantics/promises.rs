@@ -31,7 +31,9 @@ impl ValuePromises {
 
     fn each(attributes: Attributes<'_>) -> impl Iterator<Item = Self> {
         attributes.unexpanded().filter_map(|attribute| match (attribute.name, attribute.argument) {
-            ("nocapture", _) | ("captures", Some("none")) => Some(Self { is_uncaptured: true, ..Self::default() }),
+            ("nocapture", _) | ("captures", Some("none")) => {
+                Some(Self { is_uncaptured: true, ..Self::default() })
+            }
             (name, _) => Self::named(name),
         })
     }

@@ -77,7 +77,10 @@ impl Module<'_> {
         let known = shapes.read().unwrap_or_else(PoisonError::into_inner).get(ty.text()).cloned();
         known.unwrap_or_else(|| {
             let shape = Arc::new(self.read_shape(ty));
-            shapes.write().unwrap_or_else(PoisonError::into_inner).insert(ty.text().into(), shape.clone());
+            shapes
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(ty.text().into(), shape.clone());
             shape
         })
     }
@@ -88,7 +91,9 @@ impl Module<'_> {
         let text = spaced(if is_structure { ty } else { ty.definition() }, self);
         let number = || self.cache().texts.number(&text);
         let id = match (&kind, &*text) {
-            (&TypeKind::Integer(bits), _) if text.starts_with('i') && (1..=Int::MOST_BITS.into()).contains(&bits) => {
+            (&TypeKind::Integer(bits), _)
+                if text.starts_with('i') && (1..=Int::MOST_BITS.into()).contains(&bits) =>
+            {
                 meaning::Type::Int(bits as u16)
             }
             (_, "float") => meaning::Type::F32,
@@ -98,11 +103,17 @@ impl Module<'_> {
             (TypeKind::Struct { .. } | TypeKind::Array { .. }, _) => meaning::Type::Tuple(number()),
             _ => meaning::Type::Other(number()),
         };
-        let member = |(offset, ty): (u64, Type<'_>)| Member { offset, span: ty.span(), shape: OnceLock::new() };
+        let member = |(offset, ty): (u64, Type<'_>)| Member {
+            offset,
+            span: ty.span(),
+            shape: OnceLock::new(),
+        };
         let members = match kind {
             _ if layout.is_none() => Box::default(),
             TypeKind::Array { element, .. } => [member((0, element))].into(),
-            TypeKind::Struct { fields, is_packed } => self.field_offsets(&fields, is_packed).zip(fields.iter()).map(member).collect(),
+            TypeKind::Struct { fields, is_packed } => {
+                self.field_offsets(&fields, is_packed).zip(fields.iter()).map(member).collect()
+            }
             _ => Box::default(),
         };
         Shape { id, layout, is_structure, members }
@@ -118,7 +129,9 @@ impl Module<'_> {
             meaning::Type::F32 => out.push_str("float"),
             meaning::Type::F64 => out.push_str("double"),
             PLAIN_POINTER => out.push_str("ptr"),
-            meaning::Type::Pointer(number) | meaning::Type::Tuple(number) | meaning::Type::Other(number) => {
+            meaning::Type::Pointer(number)
+            | meaning::Type::Tuple(number)
+            | meaning::Type::Other(number) => {
                 return self.cache().texts.text(number).map(|text| out.push_str(&text)).is_some();
             }
             _ => return false,

@@ -20,7 +20,8 @@ impl<'m> Function<'m> {
     /// Describes a debug record, or a call that stands for one.
     pub(crate) fn describe_record(&self, line: Inst, out: &mut Description<Value>) {
         let (module, declaration) = (self.module(), self.declaration(line));
-        let wrapped = self.wrapped_in(self.line_span(line)).iter().map(|&it| Operand::new(module, it));
+        let wrapped =
+            self.wrapped_in(self.line_span(line)).iter().map(|&it| Operand::new(module, it));
         let kind = if declaration.is_some() { Record::Address } else { Record::Value };
         out.set(Op::Record(kind), wrapped.filter_map(Operand::value));
         declaration.map(|it| out.keyed(module.cache().texts.number(&it.rest.concat()).into()));
@@ -29,26 +30,42 @@ impl<'m> Function<'m> {
     pub(super) fn declaration(&self, line: Inst) -> Option<Declaration<'m>> {
         let (module, span) = (self.module(), self.line_span(line));
         let (kind, arguments) = match self.record(line) {
-            Some(record) => (module.parser(span).text().strip_prefix("#dbg_")?, &self.operands.list[indices(&record.operands)]),
+            Some(record) => (
+                module.parser(span).text().strip_prefix("#dbg_")?,
+                &self.operands.list[indices(&record.operands)],
+            ),
             None => {
                 let call = self.instruction(line);
-                (call.intrinsic()?.strip_prefix("dbg.")?, &self.operands.list[indices(&call.data.syntax.operands)][1..])
+                (
+                    call.intrinsic()?.strip_prefix("dbg.")?,
+                    &self.operands.list[indices(&call.data.syntax.operands)][1..],
+                )
             }
         };
-        let ([address, _, written, ..], [wrapped]) = (arguments, self.wrapped_in(span)) else { return None };
+        let ([address, _, written, ..], [wrapped]) = (arguments, self.wrapped_in(span)) else {
+            return None;
+        };
         let OperandKind::Value(slot) = wrapped.kind else { return None };
-        let text = Some(module.slice(written.span)).filter(|_| !module.slice(address.span).starts_with(['!', 'd']))?;
+        let text = Some(module.slice(written.span))
+            .filter(|_| !module.slice(address.span).starts_with(['!', 'd']))?;
         let (expression, is_convertible) = match kind {
             "declare" | "addr" => (text.into(), is_convertible(module, text)),
             "value" => (without_first_deref(module, text)?.into(), true),
             _ => return None,
         };
         // With a count, the value is only the first element of the variable.
-        let count = self.definition(slot).filter(|it| it.opcode() == crate::Opcode::Alloca).and_then(|it| it.operand(0));
+        let count = self
+            .definition(slot)
+            .filter(|it| it.opcode() == crate::Opcode::Alloca)
+            .and_then(|it| it.operand(0));
         let between = |start, end| module.slice(Span::new(start, end)).into();
         Some(Declaration {
             is_call: self.record(line).is_none(),
-            rest: [between(address.span.end(), written.span.start()), expression, between(written.span.end(), span.end())],
+            rest: [
+                between(address.span.end(), written.span.start()),
+                expression,
+                between(written.span.end(), span.end()),
+            ],
             is_convertible: is_convertible && count.is_none_or(|count| count.integer() == Some(1)),
         })
     }

@@ -24,7 +24,9 @@ impl Function<'_> {
         let insts = self.traits().is_coroutine.then(|| code.all_instructions())?;
         let calls = |stem| {
             insts.iter().copied().filter(move |&inst| match code.source(inst) {
-                Source::Kept(old) | Source::Copy(old) => self.instruction(old).intrinsic().is_some_and(|it| it.starts_with(stem)),
+                Source::Kept(old) | Source::Copy(old) => {
+                    self.instruction(old).intrinsic().is_some_and(|it| it.starts_with(stem))
+                }
                 Source::New(_) => false,
             })
         };
@@ -36,17 +38,36 @@ impl Function<'_> {
             // The default of the usual `switch` returns to the caller, and its cases are resumed.
             let is_usual = code.op(branch) == Op::Switch
                 && Some(code.operand(branch, 0)) == code.result(suspend)
-                && code.operands_of(branch).skip(1).all(|it| code.int(it).is_some_and(|it| it.low_bits() < 2));
-            starts.extend(code.successors_of(block).take(if is_usual && frees_are_known { 1 } else { usize::MAX }));
+                && code
+                    .operands_of(branch)
+                    .skip(1)
+                    .all(|it| code.int(it).is_some_and(|it| it.low_bits() < 2));
+            starts.extend(code.successors_of(block).take(if is_usual && frees_are_known {
+                1
+            } else {
+                usize::MAX
+            }));
         }
         let gone = DominatorTree::new(&View::new(&**code, FrameMayBeGone(starts)));
         // The slots for the phis of a `catchswitch` may have to outlast a suspend.
-        let may_be_in_frame = self.traits().has_funclets || !self.module().release().keeps_slots_outside_frames();
+        let may_be_in_frame =
+            self.traits().has_funclets || !self.module().release().keeps_slots_outside_frames();
         let is_new = |inst| matches!(code.source(inst), Source::New(_));
-        insts.iter().copied().filter(|&inst| is_new(inst) && matches!(code.op(inst), Op::Load | Op::Store)).find(|&inst| {
-            let (block, slot) = (code.block_of(inst), code.operands_of(inst).next_back().and_then(|it| code.definition(it)));
-            let is_early = code.op(inst) == Op::Store && code.constant(code.operand(inst, 0)).is_none() && code.out_degree(block) > 1;
-            slot.is_some_and(is_new) && gone.is_reachable(block) && (may_be_in_frame || is_early)
-        })
+        insts
+            .iter()
+            .copied()
+            .filter(|&inst| is_new(inst) && matches!(code.op(inst), Op::Load | Op::Store))
+            .find(|&inst| {
+                let (block, slot) = (
+                    code.block_of(inst),
+                    code.operands_of(inst).next_back().and_then(|it| code.definition(it)),
+                );
+                let is_early = code.op(inst) == Op::Store
+                    && code.constant(code.operand(inst, 0)).is_none()
+                    && code.out_degree(block) > 1;
+                slot.is_some_and(is_new)
+                    && gone.is_reachable(block)
+                    && (may_be_in_frame || is_early)
+            })
     }
 }

@@ -31,14 +31,22 @@ impl Rewrite {
     pub(super) const UNCHANGED: Self = Self(None);
 
     /// `numbers` are those that the blocks of `text` have.
-    pub(super) fn changed(function: &Function<'_>, mut text: String, history: History, numbers: Vec<Option<u32>>) -> Self {
+    pub(super) fn changed(
+        function: &Function<'_>,
+        mut text: String,
+        history: History,
+        numbers: Vec<Option<u32>>,
+    ) -> Self {
         let History { first_span, first_numbers, nodes, declarations, .. } = history;
         let pairs = first_numbers.into_iter().zip(numbers).filter_map(|(old, new)| old.zip(new));
         let mut renumbered: Vec<_> = pairs.filter(|(old, new)| old != new).collect();
         renumbered.sort_unstable();
         // It is kept until the whole module is written.
         text.shrink_to_fit();
-        let (span, function) = (first_span.unwrap_or(function.span()), function.graph.definition.symbol().into_owned());
+        let (span, function) = (
+            first_span.unwrap_or(function.span()),
+            function.graph.definition.symbol().into_owned(),
+        );
         Self(Some(Box::new(Change { function, span, text, renumbered, declarations, nodes })))
     }
 
@@ -78,7 +86,8 @@ impl Module<'_> {
             append(changed.as_deref().unwrap_or(self.slice(piece)), &by_name, &mut out);
         }
         assert!(by_span.is_empty(), "a rewrite must be of a function of this module");
-        let needed: std::collections::BTreeSet<_> = changes.iter().flat_map(|it| &it.declarations).collect();
+        let needed: std::collections::BTreeSet<_> =
+            changes.iter().flat_map(|it| &it.declarations).collect();
         for (_, declaration) in needed.into_iter().filter(|(name, _)| self.global(name).is_none()) {
             out.extend([newline_of(self.text()), declaration, newline_of(self.text())]);
         }

@@ -56,13 +56,16 @@ impl Function<'_> {
         edit: impl FnOnce(&mut Editor) -> std::result::Result<T, Refusal>,
     ) -> Result<Rewrite> {
         self.check_understood()?;
-        let origins = editor.read(self).map_err(|it| self.check_editable().err().unwrap_or_else(|| self.refused(&it)))?;
+        let origins = editor
+            .read(self)
+            .map_err(|it| self.check_editable().err().unwrap_or_else(|| self.refused(&it)))?;
         edit(editor).map_err(|refusal| self.refused(&origins.refusal(editor, refusal)))?;
         if !editor.has_changed() {
             return Ok(self.current_text());
         }
         let printed = editor.written(&origins).and_then(|written| print::print(self, &written));
-        let print::Printed { text, history, numbers, .. } = printed.map_err(|it| self.refused(&it))?;
+        let print::Printed { text, history, numbers, .. } =
+            printed.map_err(|it| self.refused(&it))?;
         Ok(Rewrite::changed(self, text, history, numbers))
     }
 
@@ -80,7 +83,12 @@ impl Function<'_> {
             return Rewrite::UNCHANGED;
         }
         let numbers = self.graph.blocks.iter().map(|block| block.number).collect();
-        Rewrite::changed(self, self.module().slice(self.span()).into(), self.history.clone(), numbers)
+        Rewrite::changed(
+            self,
+            self.module().slice(self.span()).into(),
+            self.history.clone(),
+            numbers,
+        )
     }
 
     /// Becomes what `written` prints as.
@@ -89,7 +97,10 @@ impl Function<'_> {
         let print::Printed { text, body, history, .. } = print::print(self, written)?;
         let definition = self.graph.definition.rewritten(&text, body);
         let function = definition.and_then(|it| Function::read(it).ok());
-        *self = Self { history, ..function.ok_or(Refusal::whole("its new text cannot be read, or is too long"))? };
+        *self = Self {
+            history,
+            ..function.ok_or(Refusal::whole("its new text cannot be read, or is too long"))?
+        };
         Ok(())
     }
 
@@ -111,25 +122,36 @@ impl Function<'_> {
         self.run(Editor::demote_joins)
     }
 
-    fn run(&mut self, edit: impl FnOnce(&mut Editor) -> std::result::Result<bool, Refusal>) -> Result<()> {
+    fn run(
+        &mut self,
+        edit: impl FnOnce(&mut Editor) -> std::result::Result<bool, Refusal>,
+    ) -> Result<()> {
         self.check_editable()?;
-        Editor::default().rewrite(self, |editor, _| edit(editor)).map(drop).map_err(|it| self.refused(&it))
+        Editor::default()
+            .rewrite(self, |editor, _| edit(editor))
+            .map(drop)
+            .map_err(|it| self.refused(&it))
     }
 
     /// The error, placed in the text, for what a pass has refused to do to this function.
     pub fn refused(&self, refusal: &Refusal<Block, Inst>) -> Error {
-        let span = refusal.inst.map(|line| self.line_span(line)).or(refusal.block.map(|it| self.block_span(it)));
+        let span = refusal
+            .inst
+            .map(|line| self.line_span(line))
+            .or(refusal.block.map(|it| self.block_span(it)));
         self.refusal(span.unwrap_or(self.span()), &refusal.reason)
     }
 
     #[cold]
     fn refusal(&self, span: Span, reason: impl Display) -> Error {
         let (function, reason) = (self.name().into(), reason.to_string());
-        self.module().error(ErrorKind::Refused { function, reason }, self.history.first_span.unwrap_or(span))
+        self.module()
+            .error(ErrorKind::Refused { function, reason }, self.history.first_span.unwrap_or(span))
     }
 
     fn refuse_fault(&self, fault: Fault<Block, Inst, Value>) -> Error {
-        let cause = fault.describe(|b| format!("%{}", self.graph.block_symbol(b)), |v| self.value_name(v));
+        let cause =
+            fault.describe(|b| format!("%{}", self.graph.block_symbol(b)), |v| self.value_name(v));
         self.refused(&Refusal::new(fault.block, fault.inst, cause))
     }
 
@@ -140,7 +162,9 @@ impl Function<'_> {
         }
         // Only the blocks of a phi are written without a type.
         let is_block_as_data = |operand: &&OperandSyntax| {
-            matches!(operand.kind, OperandKind::Block(_)) && operand.role != Role::Successor && !operand.ty.range().is_empty()
+            matches!(operand.kind, OperandKind::Block(_))
+                && operand.role != Role::Successor
+                && !operand.ty.range().is_empty()
         };
         let mut operands = self.operands.list.iter().chain(&self.operands.in_metadata);
         if let Some(operand) = operands.find(is_block_as_data) {
@@ -148,7 +172,9 @@ impl Function<'_> {
         }
         let entry = self.graph.entry();
         match self.graph.layout().find(|&block| self.graph.successors_of(block).contains(&entry)) {
-            Some(block) => Err(self.refusal(self.terminator(block).span(), "this branches to the entry block")),
+            Some(block) => {
+                Err(self.refusal(self.terminator(block).span(), "this branches to the entry block"))
+            }
             None => Ok(()),
         }
     }

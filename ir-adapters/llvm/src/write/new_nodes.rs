@@ -8,8 +8,8 @@ use std::fmt::Write;
 
 use meetpoint_text::{Edits, Span};
 
-use crate::syntax::{Kind, Parser};
 use crate::Module;
+use crate::syntax::{Kind, Parser};
 
 /// A provisional name is this and an index into the function's [`NewNodes`].
 const PROVISIONAL: &str = "!.new.";
@@ -30,7 +30,13 @@ impl NewNodes {
     /// Like [`Module::elements`], for new nodes too.
     pub(super) fn elements(&self, module: &Module<'_>, written: &str) -> Option<Vec<String>> {
         let new = index_of(written).and_then(|index| self.0.get(index));
-        Some(module.elements(new.map_or(written, String::as_str))?.into_iter().map(String::from).collect())
+        Some(
+            module
+                .elements(new.map_or(written, String::as_str))?
+                .into_iter()
+                .map(String::from)
+                .collect(),
+        )
     }
 }
 

@@ -20,13 +20,17 @@ impl WriteBack for Function<'_> {
             false => can_make,
         });
         target.has_poison = true;
-        target.address = module.stack_address_space().map(|space| match (space, module.has_typed_pointers()) {
-            (0, false) => crate::semantics::PLAIN_POINTER,
-            (_, false) => Type::Pointer(module.cache().texts.number(&format!("ptr addrspace({space})"))),
-            // The printer spells it from what the slot holds.
-            (_, true) => Type::Pointer(u32::MAX),
-        });
-        target.access_flags = Flags::UNCHECKED | Flags::BIG_ENDIAN.when(module.cache().is_big_endian);
+        target.address =
+            module.stack_address_space().map(|space| match (space, module.has_typed_pointers()) {
+                (0, false) => crate::semantics::PLAIN_POINTER,
+                (_, false) => {
+                    Type::Pointer(module.cache().texts.number(&format!("ptr addrspace({space})")))
+                }
+                // The printer spells it from what the slot holds.
+                (_, true) => Type::Pointer(u32::MAX),
+            });
+        target.access_flags =
+            Flags::UNCHECKED | Flags::BIG_ENDIAN.when(module.cache().is_big_endian);
         // A value may have to be fetched from a coroutine's frame, which some paths have freed.
         target.values_can_expire = self.traits().is_coroutine;
         target
@@ -49,7 +53,8 @@ impl WriteBack for Function<'_> {
     }
 
     fn block_rule(&self, block: Block) -> BlockRule {
-        let has_heart = self.module().cache().has_hearts && self.instructions_of(block).any(Instruction::is_heart);
+        let has_heart = self.module().cache().has_hearts
+            && self.instructions_of(block).any(Instruction::is_heart);
         if self.is_address_taken(block) {
             BlockRule::Named
         } else if has_heart || self.disables_licm(self.terminator(block)) {
@@ -61,9 +66,12 @@ impl WriteBack for Function<'_> {
 
     fn edge_rule(&self, Edge { from, slot }: Edge<Block>) -> EdgeRule {
         let branch = self.terminator(from);
-        let leads_to_pad = || self.instructions_of(self.successors_of(from)[slot]).any(Instruction::forbids_phis);
+        let leads_to_pad =
+            || self.instructions_of(self.successors_of(from)[slot]).any(Instruction::forbids_phis);
         match (branch.opcode(), slot) {
-            (Opcode::Br | Opcode::Switch | Opcode::CatchRet, _) | (Opcode::Invoke, 0) => EdgeRule::Free,
+            (Opcode::Br | Opcode::Switch | Opcode::CatchRet, _) | (Opcode::Invoke, 0) => {
+                EdgeRule::Free
+            }
             (Opcode::CallBr, _) if leads_to_pad() => EdgeRule::Fixed,
             (Opcode::CallBr, _) if !branch.is_old_callbr() => EdgeRule::Free,
             (Opcode::CallBr, 0) => EdgeRule::SplitOnly,
@@ -74,9 +82,21 @@ impl WriteBack for Function<'_> {
     #[inline]
     fn can_join(&self, value: Value) -> bool {
         match self.origin(value) {
-            Origin::Argument(index) if self.signature().parameter(index).is_some_and(|it| it.attributes.has("swifterror")) => return false,
+            Origin::Argument(index)
+                if self
+                    .signature()
+                    .parameter(index)
+                    .is_some_and(|it| it.attributes.has("swifterror")) =>
+            {
+                return false;
+            }
             Origin::Inst(inst) => match self.instruction(inst).opcode() {
-                Opcode::Alloca if self.instruction(inst).flags().contains(Flag::SwiftError) || self.has_lifetime_markers(value) => return false,
+                Opcode::Alloca
+                    if self.instruction(inst).flags().contains(Flag::SwiftError)
+                        || self.has_lifetime_markers(value) =>
+                {
+                    return false;
+                }
                 // Nothing like a token can be loaded or computed.
                 opcode if opcode.is_binary() || opcode.is_cast() => return true,
                 _ => {}
@@ -85,12 +105,17 @@ impl WriteBack for Function<'_> {
         }
         // DirectX's handles are the only types of a target's own that no phi may hold.
         let Type::Other(number) = self.type_of(value) else { return true };
-        self.module().cache().texts.text(number).is_some_and(|ty| &*ty != "token" && !ty.contains("(\"dx."))
+        self.module()
+            .cache()
+            .texts
+            .text(number)
+            .is_some_and(|ty| &*ty != "token" && !ty.contains("(\"dx."))
     }
 
     fn loop_note(&self, block: Block) -> Option<u32> {
         let branch = self.terminator(block);
-        let note = (!branch.data.syntax.attachments.range().is_empty()).then(|| branch.attachment("llvm.loop"))??;
+        let note = (!branch.data.syntax.attachments.range().is_empty())
+            .then(|| branch.attachment("llvm.loop"))??;
         Some(self.module().cache().texts.number(note))
     }
 }
@@ -100,8 +125,12 @@ impl Function<'_> {
     fn has_lifetime_markers(&self, slot: Value) -> bool {
         let marked = self.history.marked_slots.get_or_init(|| {
             let all = self.all_instructions().take_while(|_| self.module().cache().has_lifetimes);
-            let markers = all.filter(|it| it.opcode() == Opcode::Call && it.intrinsic().is_some_and(|it| it.starts_with("lifetime.")));
-            let mut marked: Vec<_> = markers.filter_map(|it| it.arguments().last()?.value()).collect();
+            let markers = all.filter(|it| {
+                it.opcode() == Opcode::Call
+                    && it.intrinsic().is_some_and(|it| it.starts_with("lifetime."))
+            });
+            let mut marked: Vec<_> =
+                markers.filter_map(|it| it.arguments().last()?.value()).collect();
             marked.sort_unstable();
             marked
         });
@@ -115,7 +144,9 @@ fn can_make(op: Op, flags: Flags, ty: Type) -> bool {
         Compare(_) | FCompare(_) | Branch => ty == Type::Int(1),
         UMin | UMax | SMin | SMax | Switch => ty.width().is_some(),
         Unreachable => true,
-        FNeg | Select | Freeze | Extract(_) | Insert(_) | Offset | Slot | Load | Store => ty != Type::UNKNOWN,
+        FNeg | Select | Freeze | Extract(_) | Insert(_) | Offset | Slot | Load | Store => {
+            ty != Type::UNKNOWN
+        }
         _ => OPERATIONS.iter().any(|it| it.1 == op) && !matches!(ty, Type::Other(_)),
     };
     let corners = flags.without(Flags::PROMISES | Flags::BIG_ENDIAN);

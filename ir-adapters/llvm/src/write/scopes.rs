@@ -24,13 +24,22 @@ pub(super) struct Scopes {
 
 impl Scopes {
     /// Makes a new scope for each that a copy declares.
-    pub(super) fn new(function: &Function<'_>, code: &WrittenOf<'_, Function<'_>>, nodes: &mut NewNodes) -> Self {
+    pub(super) fn new(
+        function: &Function<'_>,
+        code: &WrittenOf<'_, Function<'_>>,
+        nodes: &mut NewNodes,
+    ) -> Self {
         let (mut this, module) = (Self::default(), function.module());
         for inst in code.all_instructions() {
-            let (Source::Copy(old), Some(copy)) = (code.source(inst), code.copy_number(inst)) else { continue };
+            let (Source::Copy(old), Some(copy)) = (code.source(inst), code.copy_number(inst))
+            else {
+                continue;
+            };
             let Some(list) = declared_list(function.instruction(old)) else { continue };
             for scope in nodes.elements(module, list.text()).unwrap_or_default() {
-                if let Some(domain) = nodes.elements(module, &scope).and_then(|it| it.into_iter().nth(1)) {
+                if let Some(domain) =
+                    nodes.elements(module, &scope).and_then(|it| it.into_iter().nth(1))
+                {
                     let text = |name: &str| format!("distinct !{{{name}, {domain}}}");
                     this.scopes.entry((copy, scope)).or_insert_with(|| nodes.add(text));
                 }
@@ -41,11 +50,20 @@ impl Scopes {
 
     /// What takes the place of `list` in a copy. It ceases to promise anything if the text lacks it, or if
     /// the copy has no number.
-    pub(super) fn renewed(&mut self, module: &Module<'_>, copy: Option<u32>, list: &str, nodes: &mut NewNodes) -> Option<String> {
+    pub(super) fn renewed(
+        &mut self,
+        module: &Module<'_>,
+        copy: Option<u32>,
+        list: &str,
+        nodes: &mut NewNodes,
+    ) -> Option<String> {
         let (copy, old) = (copy?, nodes.elements(module, list)?);
         let Self { scopes, lists } = self;
         let renew = || {
-            let new: Vec<_> = old.iter().map(|it| scopes.get(&(copy, it.clone())).unwrap_or(it).as_str()).collect();
+            let new: Vec<_> = old
+                .iter()
+                .map(|it| scopes.get(&(copy, it.clone())).unwrap_or(it).as_str())
+                .collect();
             if new == old { list.into() } else { nodes.add(|_| format!("!{{{}}}", new.join(", "))) }
         };
         Some(lists.entry((copy, list.into())).or_insert_with(renew).clone())

@@ -59,11 +59,21 @@ impl Printer<'_> {
         let (function, code, syntax) = (self.function, self.code, &old.data.syntax);
         let operands = &function.operands.list[indices(&syntax.operands)];
         let is_weakened = code.is_weakened(line);
-        if !function.operands.in_metadata.is_empty() && function.wrapped_in(old.span()).iter().any(|it| matches!(it.kind, OperandKind::Value(_))) {
+        if !function.operands.in_metadata.is_empty()
+            && function
+                .wrapped_in(old.span())
+                .iter()
+                .any(|it| matches!(it.kind, OperandKind::Value(_)))
+        {
             self.failure.get_or_insert("this has a value in metadata, and is no debug record");
         }
         if is_weakened {
-            self.keywords(syntax.keywords, code.flags(line), !code.op(line).is_opaque() && old.opcode() == Opcode::Call, &mut copied);
+            self.keywords(
+                syntax.keywords,
+                code.flags(line),
+                !code.op(line).is_opaque() && old.opcode() == Opcode::Call,
+                &mut copied,
+            );
         }
         let start = self.out.len();
         match declared_list(old).filter(|_| is_copy) {
@@ -75,7 +85,8 @@ impl Printer<'_> {
             }
             None if old.opcode() == Opcode::CatchSwitch => {
                 // Its unwind destination is the first successor, but is written last.
-                let (mut sorted, mut targets) = (operands.to_vec(), Vec::from_iter(code.successors_of(code.block_of(line))));
+                let (mut sorted, mut targets) =
+                    (operands.to_vec(), Vec::from_iter(code.successors_of(code.block_of(line))));
                 if !sorted.is_sorted_by_key(|it| it.span.start()) {
                     sorted[1..].rotate_left(1);
                     targets.rotate_left(1);
@@ -84,7 +95,10 @@ impl Printer<'_> {
             }
             None => self.operands(line, operands, &mut copied),
         }
-        if is_weakened && matches!(code.op(line), Op::LeadingZeros | Op::TrailingZeros) && !code.flags(line).contains(Flags::NON_ZERO) {
+        if is_weakened
+            && matches!(code.op(line), Op::LeadingZeros | Op::TrailingZeros)
+            && !code.flags(line).contains(Flags::NON_ZERO)
+        {
             let promise = operands[operands.len() - 1].span;
             self.copy(copied, promise.start());
             self.out.push_str("false");
@@ -125,7 +139,10 @@ impl Printer<'_> {
                 values.next().into_iter().for_each(|value| self.value(value));
             } else if operand.role == Role::Successor {
                 self.copy(*copied, operand.span.start());
-                targets.next().into_iter().for_each(|target| self.names.push_block(target, &mut self.out));
+                targets
+                    .next()
+                    .into_iter()
+                    .for_each(|target| self.names.push_block(target, &mut self.out));
             } else {
                 continue;
             }
@@ -138,13 +155,22 @@ impl Printer<'_> {
 
     /// Copies up to the end of `keywords`, less the flags that promise more than `flags`. If
     /// `are_annotations`, the other words go once those have.
-    fn keywords(&mut self, keywords: Span, flags: Flags, are_annotations: bool, copied: &mut usize) {
-        let mut parser = self.function.module().parser(Span::new(keywords.start(), self.base + self.text.len()));
+    fn keywords(
+        &mut self,
+        keywords: Span,
+        flags: Flags,
+        are_annotations: bool,
+        copied: &mut usize,
+    ) {
+        let mut parser =
+            self.function.module().parser(Span::new(keywords.start(), self.base + self.text.len()));
         while !keywords.range().is_empty() && parser.token.start < keywords.end() {
             let (start, flag) = (parser.token.start, Flag::from_keyword(parser.text()));
             if parser.attribute().is_err() {
                 break;
-            } else if flag.map_or(are_annotations && !flags.contains(Flags::ANNOTATED), |it| !flags.contains(promise_of(it))) {
+            } else if flag.map_or(are_annotations && !flags.contains(Flags::ANNOTATED), |it| {
+                !flags.contains(promise_of(it))
+            }) {
                 self.copy(*copied, start);
                 *copied = parser.token.start;
             }
@@ -156,19 +182,26 @@ impl Printer<'_> {
         let (function, code) = (self.function, self.code);
         let (is_weakened, mut has_note) = (code.is_weakened(line), false);
         let is_unannotated = is_weakened && !code.flags(line).contains(Flags::ANNOTATED);
-        let is_speculated = is_weakened && !code.behavior_of(line).contains(Behavior::LOCAL_PROMISES);
+        let is_speculated =
+            is_weakened && !code.behavior_of(line).contains(Behavior::LOCAL_PROMISES);
         let note = code.next(line).is_none().then(|| code.loop_note(code.block_of(line))).flatten();
         let mut parser = function.module().parser(old.data.syntax.attachments);
         while parser.at(b',') {
             let (start, kind) = (parser.bump().start(), parser.bump());
-            let (kind, Ok(node)) = (&parser.slice(kind)[1..], parser.metadata_node()) else { break };
+            let (kind, Ok(node)) = (&parser.slice(kind)[1..], parser.metadata_node()) else {
+                break;
+            };
             let written = parser.slice(node);
             let new = match kind {
                 "llvm.loop" => {
                     has_note = note == Some(function.module().cache().texts.number(written));
                     has_note.then(|| written.into())
                 }
-                _ if is_unannotated && !is_harmless(kind) || is_speculated && function.is_local_promise(kind) => None,
+                _ if is_unannotated && !is_harmless(kind)
+                    || is_speculated && function.is_local_promise(kind) =>
+                {
+                    None
+                }
                 _ if is_copy && SCOPED.contains(&kind) => self.renewed(line, written),
                 _ => continue,
             };
@@ -220,13 +253,23 @@ impl Printer<'_> {
         let Some(declaration) = self.function.declaration(old) else { return false };
         let value = self.code.operand(line, 0);
         self.open_line(!declaration.is_call);
-        self.out.push_str(if declaration.is_call { "call void @llvm.dbg.value(metadata " } else { "#dbg_value(" });
+        self.out.push_str(if declaration.is_call {
+            "call void @llvm.dbg.value(metadata "
+        } else {
+            "#dbg_value("
+        });
         self.ty(self.code.ty(value));
         self.out.push(' ');
-        if declaration.is_convertible { self.value(value) } else { self.out.push_str("poison") }
+        if declaration.is_convertible {
+            self.value(value)
+        } else {
+            self.out.push_str("poison")
+        }
         declaration.rest.iter().for_each(|part| self.out.push_str(part));
         if declaration.is_call {
-            self.declare("@llvm.dbg.value".into(), |name| format!("declare void {name}(metadata, metadata, metadata)"));
+            self.declare("@llvm.dbg.value".into(), |name| {
+                format!("declare void {name}(metadata, metadata, metadata)")
+            });
         }
         true
     }
@@ -235,8 +278,11 @@ impl Printer<'_> {
     pub(super) fn phi(&mut self, block: Block, index: usize) {
         let (function, code, join) = (self.function, self.code, self.code.joins(block)[index]);
         let first = code.instructions_of(block).next().map(|first| code.source(first));
-        if index == 0 && matches!(first, Some(meetpoint::edit::Source::Kept(it)) if function.instruction(it).forbids_phis()) {
-            self.failure.get_or_insert("a phi is needed here, and none may precede the landing pad");
+        if index == 0
+            && matches!(first, Some(meetpoint::edit::Source::Kept(it)) if function.instruction(it).forbids_phis())
+        {
+            self.failure
+                .get_or_insert("a phi is needed here, and none may precede the landing pad");
         }
         let mut inputs = std::mem::take(&mut self.inputs);
         inputs.clear();
@@ -261,11 +307,16 @@ impl Printer<'_> {
         self.lead(self.end_before_line(old.id()), copied);
         self.rename(join, &mut copied);
         // The working copy knows of no promises on joins, and may have merged two.
-        let loose = Flags::PROMISES.without(Flags::NO_NANS | Flags::NO_INFINITIES | Flags::NO_SIGNED_ZEROS);
+        let loose =
+            Flags::PROMISES.without(Flags::NO_NANS | Flags::NO_INFINITIES | Flags::NO_SIGNED_ZEROS);
         self.keywords(syntax.keywords, loose, false, &mut copied);
         if self.has_same_sources(old, &inputs) {
-            for (pair, &(from, input)) in old.operands().collect::<Vec<_>>().chunks(2).zip(&self.in_old_order(old, &inputs)) {
-                if pair[0].value().is_some() || code.constant(input) != Some(&self.constant(pair[0])) {
+            for (pair, &(from, input)) in
+                old.operands().collect::<Vec<_>>().chunks(2).zip(&self.in_old_order(old, &inputs))
+            {
+                if pair[0].value().is_some()
+                    || code.constant(input) != Some(&self.constant(pair[0]))
+                {
                     self.copy(copied, pair[0].span().start());
                     self.value(input);
                     copied = pair[0].span().end();
@@ -303,7 +354,9 @@ impl Printer<'_> {
     fn in_old_order(&self, phi: Instruction<'_>, inputs: &[(Block, Value)]) -> Vec<(Block, Value)> {
         let mut sorted = inputs.to_vec();
         sorted.sort_unstable();
-        phi.incoming().map(|(from, _)| sorted[sorted.partition_point(|it| it.0.index() < from.index())]).collect()
+        phi.incoming()
+            .map(|(from, _)| sorted[sorted.partition_point(|it| it.0.index() < from.index())])
+            .collect()
     }
 
     fn list_inputs(&mut self, inputs: &[(Block, Value)]) {

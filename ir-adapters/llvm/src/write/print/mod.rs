@@ -73,7 +73,22 @@ pub(super) fn print(function: &Function<'_>, code: &Code<'_>) -> Refused<Printed
     let (scopes, ranks, inputs, failure, is_in_comment) = Default::default();
     let (names, out) = (Names::new(function, code), String::with_capacity(text.len()));
     let (base, newline) = (span.start(), newline_of(text));
-    Printer { function, code, text, base, newline, names, out, is_in_comment, history, scopes, ranks, inputs, failure }.run()
+    Printer {
+        function,
+        code,
+        text,
+        base,
+        newline,
+        names,
+        out,
+        is_in_comment,
+        history,
+        scopes,
+        ranks,
+        inputs,
+        failure,
+    }
+    .run()
 }
 
 impl<'f> Printer<'f> {
@@ -97,12 +112,21 @@ impl<'f> Printer<'f> {
         let (mut numbers, mut taken) = (Vec::new(), Vec::new());
         for block in code.layout() {
             let old = code.old_block(block);
-            taken.extend(old.filter(|&it| function.is_address_taken(it)).map(|_| crate::Block::new(numbers.len())));
-            self.history.first_numbers.push(old.and_then(|old| match function.history.first_span {
-                Some(_) => function.history.first_numbers[old.index()],
-                None => function.graph.blocks[old.index()].number,
-            }));
-            numbers.push(if let Spelling::Number(number) = self.names.blocks[block.index()] { Some(number) } else { None });
+            taken.extend(
+                old.filter(|&it| function.is_address_taken(it))
+                    .map(|_| crate::Block::new(numbers.len())),
+            );
+            self.history.first_numbers.push(old.and_then(
+                |old| match function.history.first_span {
+                    Some(_) => function.history.first_numbers[old.index()],
+                    None => function.graph.blocks[old.index()].number,
+                },
+            ));
+            numbers.push(if let Spelling::Number(number) = self.names.blocks[block.index()] {
+                Some(number)
+            } else {
+                None
+            });
             self.label(block, is_stale[block.index()], &positions);
             for index in 0..if code.is_entry(block) { 0 } else { code.joins(block).len() } {
                 self.phi(block, index);
@@ -127,7 +151,9 @@ impl<'f> Printer<'f> {
     #[inline]
     fn check(&self, refusal: impl FnOnce(&'static str) -> Refusal) -> Refused<()> {
         if self.out.len() > self.text.len() + MOST_NEW_BYTES {
-            return Err(Refusal::whole(format!("the result would exceed the limit of {MOST_NEW_BYTES} bytes of new text")));
+            return Err(Refusal::whole(format!(
+                "the result would exceed the limit of {MOST_NEW_BYTES} bytes of new text"
+            )));
         }
         self.failure.map_or(Ok(()), |reason| Err(self.code.old_refusal(refusal(reason))))
     }
@@ -135,21 +161,30 @@ impl<'f> Printer<'f> {
     /// By block: whether its predecessors, or their numbers, have changed.
     fn stale_comments(&self) -> Vec<bool> {
         let (function, code) = (self.function, self.code);
-        let (mut is_stale, mut is_same) = (vec![false; code.block_count()], vec![false; function.block_count()]);
+        let (mut is_stale, mut is_same) =
+            (vec![false; code.block_count()], vec![false; function.block_count()]);
         for block in code.layout() {
             let old = code.old_block(block).filter(|&old| {
                 let number = function.graph.blocks[old.index()].number;
-                number.is_none_or(|number| self.names.blocks[block.index()] == Spelling::Number(number))
-                    && code.successors_of(block).map(|it| code.old_block(it)).eq(function.successors_of(old).iter().map(|&it| Some(it)))
+                number.is_none_or(|number| {
+                    self.names.blocks[block.index()] == Spelling::Number(number)
+                }) && code
+                    .successors_of(block)
+                    .map(|it| code.old_block(it))
+                    .eq(function.successors_of(old).iter().map(|&it| Some(it)))
             });
             match old {
                 Some(old) => is_same[old.index()] = true,
-                None => code.successors_of(block).for_each(|target| is_stale[target.index()] = true),
+                None => {
+                    code.successors_of(block).for_each(|target| is_stale[target.index()] = true)
+                }
             }
         }
         // The blocks that were read have the same indices in the working copy.
         let changed = function.layout().filter(|old| !is_same[old.index()]);
-        changed.flat_map(|old| function.successors_of(old)).for_each(|target| is_stale[target.index()] = true);
+        changed
+            .flat_map(|old| function.successors_of(old))
+            .for_each(|target| is_stale[target.index()] = true);
         is_stale
     }
 
@@ -170,12 +205,16 @@ impl<'f> Printer<'f> {
         let start = self.out.len();
         self.names.push_bare(spelling, &mut self.out);
         self.out.push(':');
-        let comment = self.slice(data.label.end(), self.past_comment(data.label.end())).trim_ascii_start();
+        let comment =
+            self.slice(data.label.end(), self.past_comment(data.label.end())).trim_ascii_start();
         let is_renumbered = data.number.is_some_and(|number| spelling != Spelling::Number(number));
         if !comment.starts_with("; preds = ") || !(is_stale || is_renumbered) {
             return self.tail(data.label.end());
         }
-        self.out.extend(std::iter::repeat_n(' ', COMMENT_COLUMN.saturating_sub(self.out.len() - start).max(1)));
+        self.out.extend(std::iter::repeat_n(
+            ' ',
+            COMMENT_COLUMN.saturating_sub(self.out.len() - start).max(1),
+        ));
         self.is_in_comment = true;
         if !is_stale {
             return self.out.push_str(comment);
@@ -192,7 +231,8 @@ impl<'f> Printer<'f> {
 
     /// Where the text before the old `block` ends.
     fn end_before(&self, block: crate::Block) -> usize {
-        let previous = block.index().checked_sub(1).map(|it| self.function.graph.blocks[it].span.end());
+        let previous =
+            block.index().checked_sub(1).map(|it| self.function.graph.blocks[it].span.end());
         previous.unwrap_or(self.function.graph.definition.body().start())
     }
 
@@ -211,7 +251,8 @@ impl<'f> Printer<'f> {
             false if label.range().is_empty() => self.end_before(block),
             false => label.end(),
         };
-        let records = &function.records[..function.records.partition_point(|it| it.span.start() < start)];
+        let records =
+            &function.records[..function.records.partition_point(|it| it.span.start() < start)];
         records.last().map_or(end, |record| end.max(record.span.end()))
     }
 
@@ -230,7 +271,9 @@ impl<'f> Printer<'f> {
     fn past_comment(&self, offset: usize) -> usize {
         let rest = &self.text.as_bytes()[offset - self.base..];
         match rest.iter().position(|&byte| byte != b' ' && byte != b'\t') {
-            Some(at) if rest[at] == b';' => offset + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(0),
+            Some(at) if rest[at] == b';' => {
+                offset + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(0)
+            }
             _ => offset,
         }
     }
@@ -241,7 +284,10 @@ impl<'f> Printer<'f> {
         let lead = self.slice(self.past_comment(previous), start);
         if std::mem::take(&mut self.is_in_comment) && !lead.starts_with(['\n', '\r']) {
             self.out.push_str(self.newline);
-        } else if lead.is_empty() && lines::sticks(self.out.bytes().next_back()) && lines::sticks(self.slice(start, self.base + self.text.len()).bytes().next()) {
+        } else if lead.is_empty()
+            && lines::sticks(self.out.bytes().next_back())
+            && lines::sticks(self.slice(start, self.base + self.text.len()).bytes().next())
+        {
             self.out.push(' ');
         }
         self.out.push_str(lead);
@@ -286,7 +332,10 @@ impl<'f> Printer<'f> {
     fn body_span(&self, line: crate::Inst) -> Span {
         let span = self.function.line_span(line);
         match self.slice(span.start(), span.end()).starts_with('%') {
-            true => Span::new(self.function.module().parser(span).ahead().ahead().token.start, span.end()),
+            true => Span::new(
+                self.function.module().parser(span).ahead().ahead().token.start,
+                span.end(),
+            ),
             false => span,
         }
     }

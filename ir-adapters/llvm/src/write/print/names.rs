@@ -48,30 +48,55 @@ pub(crate) fn push_number(mut number: u64, out: &mut String) {
 
 impl<'f> Names<'f> {
     pub(super) fn new(function: &'f Function<'f>, code: &Code<'_>) -> Self {
-        let (values, blocks) = (vec![Spelling::None; code.value_count()], vec![Spelling::None; code.block_count()]);
-        let mut this = Self { function, values, blocks, new: Vec::new(), taken: None, suffixes: FxHashMap::default() };
+        let (values, blocks) =
+            (vec![Spelling::None; code.value_count()], vec![Spelling::None; code.block_count()]);
+        let mut this = Self {
+            function,
+            values,
+            blocks,
+            new: Vec::new(),
+            taken: None,
+            suffixes: FxHashMap::default(),
+        };
         let mut next = 0;
         let mut number = || {
             next += 1;
             Spelling::Number(next - 1)
         };
         for block in code.layout() {
-            let (arguments, joins) = code.joins(block).split_at(if code.is_entry(block) { code.joins(block).len() } else { 0 });
+            let (arguments, joins) = code.joins(block).split_at(if code.is_entry(block) {
+                code.joins(block).len()
+            } else {
+                0
+            });
             arguments.iter().for_each(|&value| this.name_value(code, value, &mut number));
-            this.blocks[block.index()] = match code.old_block(block).map(|old| &function.graph.blocks[old.index()]) {
-                Some(old) if old.number.is_some() => number(),
-                Some(old) => Spelling::Old(function.module().slice(old.label).trim_end_matches(':')),
-                None if code.instructions_of(block).count() == 1 || code.only_jumps(block) => this.fresh("", ".edge"),
-                None => this.fresh("", ".block"),
-            };
+            this.blocks[block.index()] =
+                match code.old_block(block).map(|old| &function.graph.blocks[old.index()]) {
+                    Some(old) if old.number.is_some() => number(),
+                    Some(old) => {
+                        Spelling::Old(function.module().slice(old.label).trim_end_matches(':'))
+                    }
+                    None if code.instructions_of(block).count() == 1 || code.only_jumps(block) => {
+                        this.fresh("", ".edge")
+                    }
+                    None => this.fresh("", ".block"),
+                };
             let results = code.lines(block).flat_map(|line| code.results(line));
-            joins.iter().chain(results).for_each(|&value| this.name_value(code, value, &mut number));
+            joins
+                .iter()
+                .chain(results)
+                .for_each(|&value| this.name_value(code, value, &mut number));
         }
         this
     }
 
     #[inline]
-    fn name_value(&mut self, code: &Code<'_>, value: Value, number: &mut impl FnMut() -> Spelling<'f>) {
+    fn name_value(
+        &mut self,
+        code: &Code<'_>,
+        value: Value,
+        number: &mut impl FnMut() -> Spelling<'f>,
+    ) {
         let function = self.function;
         let name = |old: crate::Value| {
             let data = &function.values[old.index()];
@@ -81,7 +106,10 @@ impl<'f> Names<'f> {
             Some(old) => name(old).map_or_else(number, Spelling::Old),
             None => {
                 let is_slot = code.definition(value).is_some_and(|inst| code.op(inst) == Op::Slot);
-                self.fresh(code.namesake(value).and_then(name).unwrap_or(""), if is_slot { ".slot" } else { "." })
+                self.fresh(
+                    code.namesake(value).and_then(name).unwrap_or(""),
+                    if is_slot { ".slot" } else { "." },
+                )
             }
         };
     }
@@ -91,11 +119,24 @@ impl<'f> Names<'f> {
     fn fresh(&mut self, written: &'f str, ending: &'static str) -> Spelling<'f> {
         let function = self.function;
         let taken = self.taken.get_or_insert_with(|| {
-            let labels = function.graph.blocks.iter().filter(|it| it.number.is_none()).map(|it| function.module().slice(it.label).trim_end_matches(':'));
-            let values = function.values.iter().filter(|it| it.number.is_none()).map(|it| &function.module().slice(it.name)[1..]);
+            let labels = function
+                .graph
+                .blocks
+                .iter()
+                .filter(|it| it.number.is_none())
+                .map(|it| function.module().slice(it.label).trim_end_matches(':'));
+            let values = function
+                .values
+                .iter()
+                .filter(|it| it.number.is_none())
+                .map(|it| &function.module().slice(it.name)[1..]);
             labels.chain(values).filter(|name| name.contains(['.', '\\'])).map(Name::bare).collect()
         });
-        let mut bytes = if let Name::Text(bytes) = Name::bare(written) { bytes.into_owned() } else { Vec::new() };
+        let mut bytes = if let Name::Text(bytes) = Name::bare(written) {
+            bytes.into_owned()
+        } else {
+            Vec::new()
+        };
         bytes.truncate(MOST_STEM_BYTES);
         bytes.extend(ending.bytes());
         let (suffix, stem) = (self.suffixes.entry((written, ending)).or_default(), bytes.len());
@@ -121,7 +162,9 @@ impl<'f> Names<'f> {
             Spelling::Number(number) => push_number(number.into(), out),
             Spelling::Old(name) => out.push_str(name),
             Spelling::New(index) => out.push_str(&self.new[index as usize]),
-            Spelling::None => unreachable!("the working copy has checked that what is read is defined"),
+            Spelling::None => {
+                unreachable!("the working copy has checked that what is read is defined")
+            }
         }
     }
 
@@ -148,19 +191,32 @@ impl<'f> Names<'f> {
 
 fn push_constant(module: &Module<'_>, constant: &Constant, out: &mut String) -> Option<()> {
     match *constant {
-        Constant::Int(number) if number.width() == 1 => out.push_str(if number.is_zero() { "false" } else { "true" }),
+        Constant::Int(number) if number.width() == 1 => {
+            out.push_str(if number.is_zero() { "false" } else { "true" })
+        }
         Constant::Int(number) => match number.to_i64().and_then(|it| it.try_into().ok()) {
             Some(small) => push_number(small, out),
             None => write!(out, "{number}").ok()?,
         },
         Constant::Float(ty, bits) => {
-            let number = if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) };
+            let number = if ty == Type::F32 {
+                f32::from_bits(bits as u32).into()
+            } else {
+                f64::from_bits(bits)
+            };
             let decimal = format!("{number:.6e}");
             match decimal.split_once('e').filter(|_| decimal.parse() == Ok(number)) {
-                Some((digits, power)) => write!(out, "{digits}e{:+03}", power.parse::<i32>().ok()?).ok()?,
+                Some((digits, power)) => {
+                    write!(out, "{digits}e{:+03}", power.parse::<i32>().ok()?).ok()?
+                }
                 // Extending a `float` that is a NaN could change its payload.
                 None if ty == Type::F32 && number.is_nan() => {
-                    write!(out, "0x{:016X}", (bits >> 31 << 63) | (0x7ff << 52) | ((bits & 0x7f_ffff) << 29)).ok()?;
+                    write!(
+                        out,
+                        "0x{:016X}",
+                        (bits >> 31 << 63) | (0x7ff << 52) | ((bits & 0x7f_ffff) << 29)
+                    )
+                    .ok()?;
                 }
                 None => write!(out, "0x{:016X}", number.to_bits()).ok()?,
             }
@@ -169,9 +225,17 @@ fn push_constant(module: &Module<'_>, constant: &Constant, out: &mut String) -> 
         Constant::Undef(_) => out.push_str("undef"),
         Constant::Poison(_) => out.push_str("poison"),
         Constant::Other(_, number, _) => out.push_str(&module.cache().texts.text(number)?),
-        Constant::Pointer(pointer) if pointer.spelling != 0 => out.push_str(&module.cache().texts.text(pointer.spelling)?),
+        Constant::Pointer(pointer) if pointer.spelling != 0 => {
+            out.push_str(&module.cache().texts.text(pointer.spelling)?)
+        }
         Constant::Pointer(pointer) => {
-            let (Object::Variable(index) | Object::Constant(index) | Object::Function(index) | Object::Alias(index)) = pointer.object else { return None };
+            let (Object::Variable(index)
+            | Object::Constant(index)
+            | Object::Function(index)
+            | Object::Alias(index)) = pointer.object
+            else {
+                return None;
+            };
             (pointer.offset == 0).then(|| out.push_str(module.entity_name(index as usize)))?;
         }
         _ => return None,

@@ -10,9 +10,17 @@ use crate::Flag;
 use crate::semantics::intrinsics;
 use crate::semantics::vocabulary::{FLOAT_PREDICATES, OPERATIONS, PREDICATES, promise_of};
 
-const INTEGER_FLAGS: [Flag; 6] = [Flag::Nuw, Flag::Nsw, Flag::Exact, Flag::Disjoint, Flag::NonNegative, Flag::SameSign];
-const FLOAT_FLAGS: [Flag; 7] =
-    [Flag::Reassociate, Flag::NoNans, Flag::NoInfs, Flag::NoSignedZeros, Flag::Reciprocal, Flag::Contract, Flag::Approximate];
+const INTEGER_FLAGS: [Flag; 6] =
+    [Flag::Nuw, Flag::Nsw, Flag::Exact, Flag::Disjoint, Flag::NonNegative, Flag::SameSign];
+const FLOAT_FLAGS: [Flag; 7] = [
+    Flag::Reassociate,
+    Flag::NoNans,
+    Flag::NoInfs,
+    Flag::NoSignedZeros,
+    Flag::Reciprocal,
+    Flag::Contract,
+    Flag::Approximate,
+];
 
 /// Of the targets' own types, LLVM lets only a few on the stack.
 fn fits_in_memory(ty: &str) -> bool {
@@ -41,7 +49,8 @@ impl Printer<'_> {
 
     fn operation(&mut self, line: Inst) -> Option<()> {
         let (code, op) = (self.code, self.code.op(line));
-        let (operand, ty) = (|index| code.operand(line, index), code.result(line).map(|it| code.ty(it)));
+        let (operand, ty) =
+            (|index| code.operand(line, index), code.result(line).map(|it| code.ty(it)));
         let mut targets = code.successors_of(code.block_of(line));
         let mut label = |this: &mut Self, before| {
             this.out.push_str(before);
@@ -67,7 +76,9 @@ impl Printer<'_> {
             }
             Op::Unreachable => self.out.push_str("unreachable"),
             Op::Compare(predicate) => self.binary(line, "icmp", PREDICATES[predicate as usize]),
-            Op::FCompare(ways) => self.binary(line, "fcmp", FLOAT_PREDICATES.get(usize::from(ways))?),
+            Op::FCompare(ways) => {
+                self.binary(line, "fcmp", FLOAT_PREDICATES.get(usize::from(ways))?)
+            }
             Op::FNeg | Op::Freeze | Op::Select | Op::Extract(_) | Op::Insert(_) => {
                 let keyword = match op {
                     Op::FNeg => "fneg",
@@ -83,7 +94,8 @@ impl Printer<'_> {
                 }
             }
             Op::UMin | Op::UMax | Op::SMin | Op::SMax => {
-                let (stem, width) = (intrinsics::OPERATIONS.iter().find(|it| it.1 == op)?.0, ty?.width()?);
+                let (stem, width) =
+                    (intrinsics::OPERATIONS.iter().find(|it| it.1 == op)?.0, ty?.width()?);
                 let name = format!("@llvm.{stem}.i{width}");
                 write!(self.out, "call i{width} {name}").ok()?;
                 self.list(line, "(");
@@ -120,7 +132,10 @@ impl Printer<'_> {
     /// Appends `keyword`, and the flags of `line`.
     fn keyword(&mut self, line: Inst, keyword: &str) {
         let flags = self.code.flags(line);
-        let written = INTEGER_FLAGS.into_iter().chain(FLOAT_FLAGS).filter(|&it| flags.contains(promise_of(it)));
+        let written = INTEGER_FLAGS
+            .into_iter()
+            .chain(FLOAT_FLAGS)
+            .filter(|&it| flags.contains(promise_of(it)));
         self.out.push_str(keyword);
         written.for_each(|flag| self.out.extend([" ", flag.keyword()]));
     }
@@ -150,14 +165,24 @@ impl Printer<'_> {
     fn offset(&mut self, line: Inst) -> Option<()> {
         let (code, flags) = (self.code, self.code.flags(line));
         let (scale, index) = match code.operand_array(line) {
-            Some([_, offset, index, scale]) if code.int(offset)?.is_zero() => (code.int(scale)?.to_u64()?, index),
+            Some([_, offset, index, scale]) if code.int(offset)?.is_zero() => {
+                (code.int(scale)?.to_u64()?, index)
+            }
             _ => (1, code.operand_array::<2>(line)?[1]),
         };
-        self.out.push_str(if flags.contains(Flags::IN_BOUNDS) { "getelementptr inbounds " } else { "getelementptr " });
+        self.out.push_str(if flags.contains(Flags::IN_BOUNDS) {
+            "getelementptr inbounds "
+        } else {
+            "getelementptr "
+        });
         if flags.contains(Flags::NO_UNSIGNED_WRAP) {
             self.out.push_str("nuw ");
         }
-        if scale == 1 { self.out.push_str("i8") } else { write!(self.out, "[{scale} x i8]").ok()? }
+        if scale == 1 {
+            self.out.push_str("i8")
+        } else {
+            write!(self.out, "[{scale} x i8]").ok()?
+        }
         self.typed(", ", code.operand(line, 0));
         self.typed(", ", index);
         Some(())
@@ -186,8 +211,12 @@ impl Printer<'_> {
     /// With typed pointers, the type of a new slot's address follows from what it holds.
     fn address(&mut self, address: Value) -> Option<()> {
         let (code, module) = (self.code, self.function.module());
-        let slot = code.definition(address).filter(|&it| code.op(it) == Op::Slot && matches!(code.source(it), Source::New(_)));
-        let Some(holds) = slot.and_then(|slot| code.access(slot).holds).filter(|_| module.has_typed_pointers()) else {
+        let slot = code
+            .definition(address)
+            .filter(|&it| code.op(it) == Op::Slot && matches!(code.source(it), Source::New(_)));
+        let Some(holds) =
+            slot.and_then(|slot| code.access(slot).holds).filter(|_| module.has_typed_pointers())
+        else {
             self.typed(", ", address);
             return matches!(code.ty(address), Type::Pointer(_)).then_some(());
         };
