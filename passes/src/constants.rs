@@ -182,8 +182,13 @@ impl<C: Semantics + ?Sized> ValueAnalysis<C::Inst, C::Value> for Propagation<'_,
         let (it, ty) = (&self.describe(inst).it, || self.analyses.code().value_type(result));
         let operand = |index| constant_of(it.operands().get(index)?, states);
         Level::of(match (it.op(), it.key()) {
-            (_, Some((key, Some(folding)))) if self.analyses.results(inst).count() == 1 => {
-                let operands: Option<Vec<_>> = (0..it.operands().len()).map(operand).collect();
+            (_, Some((key, Some(folding)))) => {
+                let has_several = self.analyses.results(inst).nth(1).is_some();
+                let index = self.analyses.results(inst).position(|it| it == result);
+                let index =
+                    index.filter(|_| has_several).map(|it| Some(Constant::int(32, it as i128)));
+                let operands: Option<Vec<_>> =
+                    (0..it.operands().len()).map(operand).chain(index).collect();
                 operands.and_then(|operands| folding(key, ty(), &operands))
             }
             (Op::Opaque | Op::Call | Op::Load | Op::Offset | Op::Slot, _) => None,

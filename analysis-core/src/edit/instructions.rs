@@ -198,8 +198,10 @@ impl Editor {
         let Detail { key: Some(key), folding: Some(folding), .. } = self.extra(inst).detail else {
             return fold(op, flags, ty, index, operand);
         };
-        let operands: Option<Vec<_>> = (0..self.operand_count(inst)).map(operand).collect();
-        folding(key, ty, &operands.filter(|_| self.result(inst).is_some())?)
+        let mut operands: Vec<_> =
+            (0..self.operand_count(inst)).map(operand).collect::<Option<_>>()?;
+        operands.extend(self.result(inst).is_none().then(|| Constant::int(32, index as i128)));
+        folding(key, ty, &operands)
     }
 }
 

@@ -46,8 +46,9 @@ pub(crate) struct Detail {
     pub(crate) uncaptured: u64,
 }
 
-/// Works out an opaque instruction from its key, the type of its one result and its constant operands.
-/// It answers only if the instruction then does nothing but give that result.
+/// Works out an opaque instruction from its key, the type of a result and its constant operands. If
+/// it has several results, the index of the one that is meant follows those, as an integer.
+/// It answers only if the instruction then does nothing but give its results.
 pub type Folding = fn(u64, Type, &[Constant]) -> Option<Constant>;
 
 /// The bytes of a load, a store or a slot. For a copy or a fill, only the alignment and the region count.
