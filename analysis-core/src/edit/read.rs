@@ -228,10 +228,24 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
         if kind == InstKind::Plain {
             code.describe(id, &mut self.it);
         }
-        let op = self.it.op();
-        if !op.is_record() {
+        if !self.it.op().is_record() {
             code.operands(id, &mut self.operands);
         }
+        if let (Some(is_unsettled), Op::Copy, [Term::Constant(_)]) =
+            (self.is_unsettled, self.it.op(), &self.it.operands[..])
+        {
+            // A constant that is put together from a placeholder is none.
+            if self
+                .operands
+                .items
+                .iter()
+                .any(|it| matches!(it.0, Operand::Use(part) if is_unsettled(part)))
+            {
+                self.it.clear();
+                self.it.behaves(Behavior::PURE);
+            }
+        }
+        let op = self.it.op();
         let defined = |(operand, _): &(_, u32)| {
             if let Operand::Def(value) = *operand { Some(value) } else { None }
         };
