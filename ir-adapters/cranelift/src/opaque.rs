@@ -199,6 +199,7 @@ fn fold(key: u64, ty: Type, operands: &[Constant]) -> Option<Constant> {
         Smulhi => high(Int::sign_extend)?,
         Rotl => rotated(int(1)?.low_bits() as u32),
         Rotr => rotated((int(1)?.low_bits() as u32).wrapping_neg()),
+        Isplit => a.shift_right(int(1)?.low_bits() as u32 * bits / 2),
         Iconcat => of_bits(int(1)?.low_bits().checked_shl(bits)? | a.low_bits()),
         Bitselect => like(2)? ^ (like(0)? & (like(1)? ^ like(2)?)),
         _ => return None,

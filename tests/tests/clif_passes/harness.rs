@@ -5,6 +5,7 @@ use cranelift_codegen::ir::{Function, types};
 use cranelift_codegen::{settings, verify_function};
 use cranelift_interpreter::environment::FunctionStore;
 use cranelift_interpreter::interpreter::{Interpreter, InterpreterError, InterpreterState};
+use meetpoint::edit::{Editor, OriginsOf};
 use meetpoint_cranelift::ClifMut;
 use meetpoint_reference::strategies;
 
@@ -26,6 +27,21 @@ pub fn edited(function: &Function, what: &str, edit: impl FnOnce(&mut ClifMut)) 
     edit(&mut ClifMut::new(&mut after, types::I64));
     verify(&after).unwrap_or_else(|errors| panic!("{what}: {errors}\n{function}\n{after}"));
     after
+}
+
+/// The same for an edit of the working copy.
+pub fn rewritten(
+    function: &Function,
+    what: &str,
+    edit: impl FnOnce(&mut Editor, &OriginsOf<ClifMut>),
+) -> Function {
+    edited(function, what, |code| {
+        let outcome = Editor::default().rewrite(code, |editor, origins| {
+            edit(editor, origins);
+            Ok(())
+        });
+        outcome.unwrap_or_else(|refusal| panic!("{what}: {refusal}\n{function}"));
+    })
 }
 
 /// What `function` returns or traps with, unless it needs more than `fuel` steps.

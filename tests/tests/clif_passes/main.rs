@@ -3,6 +3,7 @@
 mod generate;
 mod harness;
 mod notes;
+mod operations;
 mod passes;
 mod primitives;
 mod slots;

@@ -3,11 +3,10 @@
 use cranelift_codegen::ir::{
     Block, Function, RelSourceLoc, Value, ValueLabel, ValueLabelAssignments, ValueLabelStart,
 };
-use meetpoint::edit::{CloneBlocks, EditCode};
 use meetpoint_cranelift::ClifMut;
 use meetpoint_passes as passes;
 
-use crate::harness::{edited, parse};
+use crate::harness::{edited, parse, rewritten};
 
 #[test]
 fn an_empty_block_that_alone_marks_its_edge_as_cold_stays() {
@@ -22,6 +21,26 @@ fn an_empty_block_that_alone_marks_its_edge_as_cold_stays() {
     };
     assert_eq!(blocks(text), [false, true, false, false]);
     assert_eq!(blocks(&text.replace("block3:", "block3 cold:")), [false, false, true]);
+}
+
+#[test]
+fn cold_marks_pass_to_merged_and_new_blocks() {
+    let cold = |text: &str, pass: fn(&mut ClifMut)| {
+        let function =
+            parse(&format!("function %f(i8, i64) {{ block0(v0: i8, v1: i64): {text} }}"));
+        let after = edited(&function, text, pass);
+        after.layout.blocks().map(|block| after.layout.is_cold(block)).collect::<Vec<_>>()
+    };
+    let chain = "brif v0, block1, block4 block1: store v0, v1 jump block2
+        block2 cold: store v0, v1 jump block3 block3: store v0, v1 return block4: return";
+    assert_eq!(cold(chain, |code| _ = passes::simplify_cfg(code)), [false, true, false]);
+    let critical = "brif v0, block1, block2 block1 cold: brif v1, block2, block3 block2: return block3: return";
+    let split = cold(critical, |code| _ = passes::split_critical_edges(code));
+    assert_eq!(split, [false, false, true, true, false, false]);
+    // One run of the working copy empties the block, and then could bypass it.
+    let emptied = "brif v0, block1, block2 block1 cold: v2 = ineg v0 jump block3
+        block2: store v0, v1 jump block3 block3: return";
+    assert_eq!(cold(emptied, |code| _ = passes::optimize(code)), [false, true, false, false]);
 }
 
 const HANDLER: &str = "function %f(i8) -> i64 tail {
@@ -45,9 +64,10 @@ fn a_handler_address_follows_its_call() {
     let (function, call) = (parse(HANDLER), Block::from_u32(2));
     let merged = edited(&function, "merge", |code| _ = passes::simplify_cfg(code));
     assert_eq!(merged.layout.blocks().map(Block::as_u32).collect::<Vec<_>>(), [0, 2, 3]);
-    let split = edited(&function, "split", |code| {
-        assert!(!code.can_clone(call) && code.can_clone(Block::from_u32(0)));
-        code.split_block(call, function.layout.last_inst(call).unwrap());
+    let split = rewritten(&function, "split", |editor, origins| {
+        let [before, call] = [Block::from_u32(1), call].map(|it| origins.block(it).unwrap());
+        assert!(!editor.can_clone(call) && editor.can_clone(before));
+        editor.split_block(editor.terminator(call)).unwrap();
     });
     assert!(split.to_string().contains("address.i64 block4, 0"), "{split}");
     let never_called = parse(&HANDLER.replace("i8 1", "i8 0"));

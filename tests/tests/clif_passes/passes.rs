@@ -22,10 +22,11 @@ const PASSES: &[Pass] = &[
     ("loop-simplify", |code| passes::loop_simplify(code)),
     ("gvn", |code| passes::gvn(code)),
     ("licm", |code| passes::licm(code)),
-    ("lcssa", |code| passes::lcssa(code)),
+    ("lcssa", |code| passes::lcssa(code).unwrap()),
     ("make-reducible", |code| passes::make_reducible(code).unwrap()),
     ("from-ssa", |code| passes::from_ssa(code).unwrap()),
     ("sccp", |code| passes::sccp(code)),
+    ("optimize", |code| passes::optimize(code).unwrap()),
 ];
 
 /// Runs each pass on `function` itself, and then all in a row, in an order that `seed` picks. Shows

@@ -1,18 +1,24 @@
-//! The editing methods one by one, where Cranelift has a trap for them.
+//! Edits of the working copy one by one, where Cranelift has a trap for them.
 
 use cranelift_codegen::ir::{Block, Function, Value, types};
-use meetpoint::Edge;
-use meetpoint::edit::{BranchKind, CloneBlocks, EditCfg, EditCode, Editor, Input};
-use meetpoint_cranelift::ClifMut;
+use meetpoint::edit::{self, Editor, ValueBuilder};
+use meetpoint::meaning::{Int, Type};
+use meetpoint::{Dense, Edge};
+use meetpoint_cranelift::{BlockNumbering, ClifMut, EntityIndex};
 
-use crate::harness::{Sample, edited, parse, run};
+use crate::harness::{Sample, edited, parse, rewritten, run};
 
 fn block(number: u32) -> Block {
     Block::from_u32(number)
 }
 
-fn edge(from: u32, slot: usize) -> Edge<Block> {
-    Edge { from: block(from), slot }
+/// The block at this place in the layout.
+fn nth(editor: &Editor, index: usize) -> edit::Block {
+    editor.layout().nth(index).unwrap()
+}
+
+fn edge(editor: &Editor, from: usize, slot: usize) -> Edge<edit::Block> {
+    Edge { from: nth(editor, from), slot }
 }
 
 fn successors(function: &Function, from: u32) -> Vec<u32> {
@@ -39,8 +45,7 @@ fn a_shared_table_changes_for_one_branch_only() {
         let mut function = parse(text);
         let [first, second] = [0, 1].map(|b| function.layout.last_inst(block(b)).unwrap());
         function.dfg.insts[second] = function.dfg.insts[first];
-        let after =
-            edited(&function, text, |code| _ = code.insert_block(&[edge(1, slot)], block(2)));
+        let after = rewritten(&function, text, |it, _| _ = it.split_edge(edge(it, 1, slot)));
         assert_eq!(successors(&after, 0), successors(&function, 0));
         assert_eq!(successors(&after, 1)[slot], 3);
     }
@@ -52,7 +57,7 @@ fn a_shared_call_changes_in_one_slot_only() {
     for table in function.dfg.jump_tables.values_mut() {
         table.as_mut_slice()[1] = table.as_slice()[0];
     }
-    let after = edited(&function, "split", |code| _ = code.insert_block(&[edge(0, 1)], block(2)));
+    let after = rewritten(&function, "split", |it, _| _ = it.split_edge(edge(it, 0, 1)));
     assert_eq!(successors(&after, 0), [1, 3, 2]);
     assert!(after.layout.is_cold(block(3)));
 }
@@ -61,9 +66,10 @@ fn a_shared_call_changes_in_one_slot_only() {
 fn a_copied_block_has_a_table_of_its_own() {
     for text in [TWO_TABLES, TWO_CALLS] {
         let function = parse(text);
-        let after = edited(&function, text, |code| {
-            let copy = code.clone_block(block(1));
-            code.redirect(Edge { from: copy, slot: 1 }, copy);
+        let after = rewritten(&function, text, |editor, _| {
+            let original = nth(editor, 1);
+            let copy = editor.clone_blocks(&[original], &[]).unwrap()[original];
+            assert!(editor.redirect_edge(Edge { from: copy, slot: 1 }, copy, &[]));
         });
         assert_eq!(successors(&after, 1), successors(&function, 1));
         assert_eq!(successors(&after, 3)[1], 3);
@@ -81,19 +87,18 @@ fn a_block_takes_65_535_parameters_and_no_more() {
             block1: {values} brif v0, block1, block2
             block2: {reads} return }}"
         ));
-        let mut code = ClifMut::new(&mut function, types::I64);
-        meetpoint_passes::lcssa(&mut code);
-        assert_eq!(code.check_limits().is_ok(), fits);
-        assert!(!fits || function.dfg.num_block_params(block(2)) == count);
+        let outcome = meetpoint_passes::lcssa(&mut ClifMut::new(&mut function, types::I64));
+        assert_eq!(outcome.err().map(|refusal| refusal.block), (!fits).then_some(Some(block(2))));
+        assert_eq!(function.dfg.num_block_params(block(2)), if fits { count } else { 0 });
     }
 }
 
 #[test]
 fn the_entry_takes_no_edge_and_never_turns_cold() {
     let function = parse("function %f() { block0: jump block1 \n block1 cold: return }");
-    let after = edited(&function, "merge", |code| {
-        assert!(!code.can_redirect(edge(0, 0), block(0)));
-        code.merge_blocks(block(0), block(1));
+    let after = rewritten(&function, "merge", |editor, _| {
+        assert!(!editor.can_redirect(edge(editor, 0, 0), nth(editor, 0)));
+        assert!(editor.merge_successor(nth(editor, 0)));
     });
     assert_eq!(after.layout.blocks().count(), 1);
 }
@@ -110,8 +115,8 @@ fn a_constant_condition_names_its_slot() {
     for (constant, branch, slot) in cases {
         let body =
             format!("block0: v0 = iconst.{constant} \n v1 -> v0 \n {branch} \n block1: return");
-        edited(&parse(&format!("function %f() {{ {body} }}")), branch, |code| {
-            assert_eq!(code.branch_kind(block(0)), BranchKind::Constant(slot), "{body}");
+        rewritten(&parse(&format!("function %f() {{ {body} }}")), branch, |editor, _| {
+            assert_eq!(editor.taken_edge(nth(editor, 0)), Some(edge(editor, 0, slot)), "{body}");
         });
     }
 }
@@ -121,10 +126,13 @@ fn an_undefined_value_of_any_type_can_be_made() {
     for ty in ["i8", "i64", "i128", "f16", "f32", "f64", "f128", "i16x8", "f64x2", "i8x8"] {
         let text =
             format!("function %f({ty}) -> {ty} {{ block0(v0: {ty}): v1 -> v0 \n return v1 }}");
-        let replace = |code: &mut ClifMut| {
-            code.replace_values(&|value| (value == Value::from_u32(0)).then_some(Input::Undefined));
-        };
-        assert!(!edited(&parse(&text), ty, replace).to_string().contains("return v1"));
+        let after = rewritten(&parse(&text), ty, |editor, origins| {
+            let argument = origins.value(Value::from_u32(0)).unwrap();
+            let undefined = editor.undefined(editor.ty(argument));
+            editor.replace_value(argument, undefined);
+        });
+        let text = after.to_string();
+        assert!(!text.contains("return v1") && !text.contains("return v0"), "{text}");
     }
 }
 
@@ -132,8 +140,10 @@ fn an_undefined_value_of_any_type_can_be_made() {
 fn splitting_blocks_keeps_results() {
     for sample in Sample::many(12) {
         let layout = &sample.function.layout;
-        let after = edited(&sample.function, "split", |code| {
-            layout.blocks().for_each(|b| _ = code.split_block(b, layout.last_inst(b).unwrap()));
+        let after = rewritten(&sample.function, "split", |editor, _| {
+            for block in Vec::from_iter(editor.layout()) {
+                editor.split_block(editor.terminator(block)).unwrap();
+            }
         });
         assert_eq!(after.layout.blocks().count(), 2 * layout.blocks().count());
         sample.assert_same_results(&after, "split");
@@ -143,9 +153,8 @@ fn splitting_blocks_keeps_results() {
 #[test]
 fn copying_blocks_keeps_results() {
     for sample in Sample::many(24) {
-        let after = edited(&sample.function, "clone", |code| {
-            let mut editor = Editor::new(code);
-            let blocks: Vec<_> = editor.blocks().skip(1).step_by(2).collect();
+        let after = rewritten(&sample.function, "clone", |editor, _| {
+            let blocks: Vec<_> = editor.layout().skip(1).step_by(2).collect();
             let entering: Vec<_> =
                 blocks.iter().filter_map(|&b| editor.incoming_edges(b).next()).collect();
             editor.clone_blocks(&blocks, &entering).unwrap();
@@ -165,12 +174,44 @@ fn a_dispatch_takes_the_slot_of_its_case() {
             block4: v4 = iconst.i32 2 \n return v4
         }",
     );
-    let after = edited(&function, "dispatch", |code| {
-        let mut editor = Editor::new(code);
-        let selector = editor.add_selector(block(1), |edge| edge.slot);
-        editor.make_dispatch(block(1), selector, &[2, 3, 4].map(block), |_, _| Input::Undefined);
+    let after = rewritten(&function, "dispatch", |editor, _| {
+        let (from, targets) = (nth(editor, 1), [2, 3, 4].map(|index| nth(editor, index)));
+        let cases = [0, 1, 2].map(|case| editor.integer(Int::new(32, case)));
+        let selector = editor.add_typed_join(from, Type::Int(32), |_, edge| cases[edge.slot]);
+        assert!(editor.make_dispatch(from, selector, &targets, |_, _| unreachable!()));
     });
     for (index, slot) in [(0, 1), (1, 2), (9, 0)] {
         assert_eq!(run(&after, [index, 0], 99).unwrap(), format!("Return([I32({slot})])"));
     }
+}
+
+#[test]
+fn a_constant_is_made_once_outside_loops_and_a_dead_one_goes() {
+    let text = "function %f(i32) -> i32 {
+        block0(v0: i32): v1 = iconst.i32 7 \n brif v0, block1, block3
+        block1: jump block2(v0)
+        block2(v2: i32): v3 = iconst.i32 1 \n v4 = iadd v3, v2 \n v5 = iconst.i32 1 \n v6 = isub v4, v5
+            brif v6, block2(v4), block3
+        block3: return v0
+    }";
+    let after = edited(&parse(text), "dce", |code| assert!(meetpoint_passes::dce(code)));
+    let (text, home) = (after.to_string(), after.layout.first_inst(block(1)).unwrap());
+    assert_eq!(after.dfg.display_inst(home).to_string(), "v3 = iconst.i32 1");
+    assert!(text.matches("iconst").count() == 1 && text.contains(" v3, v2"), "{text}");
+}
+
+#[test]
+fn a_placeholder_is_no_half_of_a_constant() {
+    let function = parse(
+        "function %f(i64) -> i128 { block0(v0: i64): jump block1
+        block1: v1 = iconst.i64 0 \n v2 = iconst.i64 5 \n v3 = iconcat v1, v2 \n return v3 }",
+    );
+    let mut builder =
+        ValueBuilder::<BlockNumbering, Dense<usize>, Dense<Value, EntityIndex>>::new(block(0));
+    builder.write(block(0), 0, Value::from_u32(0));
+    builder.add_edge(Edge { from: block(0), slot: 0 }, block(1));
+    assert_eq!(builder.read(block(1), 0, || Value::from_u32(1)), Value::from_u32(1));
+    builder.seal(block(1));
+    let after = edited(&function, "build", |code| builder.finish(code).unwrap()).to_string();
+    assert!(after.contains(" v0, v2") && after.matches("iconst").count() == 1, "{after}");
 }

@@ -6,8 +6,8 @@ use cranelift_interpreter::environment::FunctionStore;
 use cranelift_interpreter::interpreter::{Interpreter, InterpreterState};
 use cranelift_interpreter::step::ControlFlow;
 use meetpoint::code::Analyses;
-use meetpoint::dataflow::Constant;
-use meetpoint_cranelift::Clif;
+use meetpoint::meaning::{Constant, Int};
+use meetpoint_cranelift::{Clif, spell};
 use meetpoint_passes::Constants;
 
 use crate::roll;
@@ -32,11 +32,15 @@ pub fn run(function: &Function, arguments: &[DataValue]) -> Option<i128> {
 }
 
 /// The constant of `v9`.
-fn folded(function: &Function) -> Option<meetpoint_cranelift::Integer> {
+fn folded(function: &Function) -> Option<Int> {
     match Constants::new(&Analyses::new(&Clif(function))).get(Value::from_u32(9))? {
-        Constant::Exact(number) => Some(*number),
+        Constant::Int(number) => Some(*number),
         flawed => panic!("Cranelift has no {flawed:?}"),
     }
+}
+
+fn signed(number: Int) -> i128 {
+    number.sign_extend(128).low_bits() as i128
 }
 
 pub fn random_function(seed: usize) -> String {
@@ -85,7 +89,7 @@ fn arithmetic_agrees_with_the_interpreter_and_keeps_traps() {
     for text in (0..3000).map(random_function) {
         let function = &cranelift_reader::parse_functions(&text).unwrap()[0];
         let expected = run(function, &[]);
-        assert_eq!(folded(function).map(|number| number.signed()), expected, "{text}");
+        assert_eq!(folded(function).map(signed), expected, "{text}");
         traps += usize::from(expected.is_none());
     }
     assert!(traps > 10);
@@ -105,6 +109,7 @@ fn a_constant_branch_passes_only_its_own_arguments() {
         );
         let function = &cranelift_reader::parse_functions(&text).unwrap()[0];
         let number = folded(function).unwrap();
-        assert_eq!((&*number.to_string(), Some(number.signed())), (expected, run(function, &[])));
+        let spelled = spell(&Constant::Int(number)).unwrap();
+        assert_eq!((&*spelled, Some(signed(number))), (expected, run(function, &[])));
     }
 }

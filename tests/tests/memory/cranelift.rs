@@ -29,6 +29,7 @@ fn regions_slots_and_constant_memory_keep_accesses_apart() {
         region0 = 0 "heap"
         region1 = 1 "table"
         fn0 = %g(i64)
+        fn1 = %h(i32, i64, i32, i32)
     block0(v0: i64, v1: i64, v2: i32):
         v3 = stack_addr.i64 ss0
         v4 = stack_addr.i64 ss1
@@ -55,6 +56,7 @@ fn regions_slots_and_constant_memory_keep_accesses_apart() {
         v13 = iconst.i64 1
         v14 = iconst.i32 2
         v26 = iconst.i32 1
+        call fn1(v12, v13, v14, v26)
         return
     }"#;
     assert_eq!(results_after(text, |code| gvn(code)), [Vec::from_iter(3..15)]);
@@ -82,6 +84,21 @@ fn what_a_call_may_change_is_read_again() {
         let expected = if is_merged { [&[1, 3][..], &[], &[]] } else { [&[3][..], &[1, 2], &[]] };
         assert_eq!(results_after(&text, |code| gvn(code) | licm(code)), expected, "{read}");
     }
+}
+
+/// On s390x the first of these swaps the bytes, and on other targets the second.
+#[test]
+fn an_access_with_no_byte_order_may_have_either() {
+    let text = "function %f(i64, i32) {
+    block0(v0: i64, v1: i32):
+        store v1, v0
+        v2 = load.i32 little v0
+        v3 = load.i32 big v0
+        v4 = load.i32 v0
+        v5 = load.i32 little v0
+        return
+    }";
+    assert_eq!(results_after(text, |code| gvn(code)), [[2, 3]]);
 }
 
 #[test]

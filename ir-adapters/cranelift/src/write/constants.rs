@@ -82,11 +82,17 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Whether `inst`, which comes from `old`, makes a constant. Most that do are not in the working copy.
+    pub(super) fn is_constant(&self, inst: Inst, old: ir::Inst) -> bool {
+        let is_dead = || self.copy.results(inst).iter().all(|&it| self.copy.use_count(it) == 0);
+        self.old.constant(old).is_some() && (self.copy.op(inst) == Op::Copy || is_dead())
+    }
+
     /// The operands and inputs that `inst` will have as values.
     fn reads(&self, block: Block, inst: Inst) -> impl Iterator<Item = Value> {
         let copy = self.copy;
         let (kept, count) = match copy.source(inst) {
-            Source::Kept(old) | Source::Copy(old) if self.old.constant(old).is_some() => (None, 0),
+            Source::Kept(old) | Source::Copy(old) if self.is_constant(inst, old) => (None, 0),
             Source::Kept(old) | Source::Copy(old) => (Some(self.old.arguments(copy, inst, old)), 0),
             Source::New(_) => (None, if copy.op(inst) == Op::Switch { 1 } else { usize::MAX }),
         };

@@ -113,7 +113,7 @@ impl Writer<'_> {
         let copy = self.copy;
         self.place_constants(block, inst);
         match copy.source(inst) {
-            Source::Kept(old) | Source::Copy(old) if self.old.constant(old).is_some() => {
+            Source::Kept(old) | Source::Copy(old) if self.is_constant(inst, old) => {
                 // It was dead or a placeholder. The slot of a dead address may have been promoted.
                 if let Some(result) = copy.result(inst).filter(|&it| copy.use_count(it) > 0) {
                     self.put_constant(block, result, self.old.constant(old), Some(old));
