@@ -136,9 +136,10 @@ impl Editor {
         if self.is_entry(block) || self.entries.len() > 1 {
             return Err(refuse("this join has no one place to get its first value"));
         } else if self.target.address.is_none() {
-            return Err(refuse("this phi needs a slot, and the stack's address space is not known"));
-        } else if ![Op::Slot, Op::Load, Op::Store].into_iter().all(can_make)
-        {
+            return Err(refuse(
+                "this phi needs a slot, and the stack's address space is not known",
+            ));
+        } else if ![Op::Slot, Op::Load, Op::Store].into_iter().all(can_make) {
             return Err(refuse("this phi's type is not known to fit on the stack"));
         }
         // Other ways into the region must pass on the value that the join has.

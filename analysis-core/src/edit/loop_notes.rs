@@ -3,8 +3,8 @@
 //! A note belongs to a loop, but is written on the branches back to its header. It may promise that
 //! the loop ends, so it must never reach another. Each back edge that is read is therefore marked with
 //! its loop, and edits hand a mark only to the edges that take its edge's place. In the end a loop gets
-//! a note if all its back edges have marks with that note. A branch gives its note to each loop that it
-//! closes, so it gets one only if that is the note of them all.
+//! a note if all its back edges have the same mark. A branch gives its note to each loop that it closes,
+//! so it gets one only if that is the note of them all.
 
 use alloc::vec::Vec;
 
@@ -25,6 +25,8 @@ const MOST_SLOTS: usize = 16;
 pub(super) struct LoopNotes {
     /// The note that all the loop's latches had.
     notes: Table<Mark, Option<u32>>,
+    /// Whether one of the loop's latches closed an inner loop too, which the note was then meant for.
+    is_borrowed: Table<Mark, bool>,
     /// The branches that had a note but closed no natural loop, in order. It stays until they do.
     strays: Vec<(Inst, u32)>,
 }
@@ -38,25 +40,38 @@ impl Editor {
         let written: Table<Block, _> = self.blocks.indices().map(written).collect();
         let back_edges = self.back_edges();
         let agreed = self.agreed(&back_edges, |edge| written[self.mirror.edges[edge].from]);
-        let mut strays = written;
-        for edge in back_edges {
-            self.edges[edge].mark = Packed::some(Mark(self.mirror.edges[edge].to.0));
-            strays[self.mirror.edges[edge].from] = None;
+        let (mut strays, mut is_borrowed) = (written, Table::filled(self.blocks.len(), false));
+        for edges in
+            back_edges.chunk_by(|&a, &b| self.mirror.edges[a].from == self.mirror.edges[b].from)
+        {
+            let depth = |header| self.dominators().depth(header);
+            let deepest =
+                edges.iter().map(|&edge| depth(self.mirror.edges[edge].to)).max().flatten();
+            for header in edges.iter().map(|&edge| self.mirror.edges[edge].to) {
+                is_borrowed[Mark(header.0)] |= depth(header) < deepest;
+            }
+            edges.iter().for_each(|&edge| {
+                self.edges[edge].mark = Packed::some(Mark(self.mirror.edges[edge].to.0))
+            });
+            strays[self.mirror.edges[edges[0]].from] = None;
         }
         let strays =
             strays.iter().filter_map(|(block, &note)| Some((self.terminator(block), note?)));
-        self.loop_notes =
-            LoopNotes { notes: agreed.items.into_iter().collect(), strays: strays.collect() };
+        self.loop_notes = LoopNotes {
+            notes: agreed.items.into_iter().collect(),
+            is_borrowed,
+            strays: strays.collect(),
+        };
     }
 
     /// The note to write at the end of each block. Empty if there are none.
     pub(super) fn hand_out_notes(&self) -> Table<Block, Option<u32>> {
-        let LoopNotes { notes, strays } = &self.loop_notes;
+        let LoopNotes { notes, is_borrowed, strays } = &self.loop_notes;
         if notes.items.is_empty() {
             return Table::default();
         }
         let back_edges = self.back_edges();
-        let agreed = self.agreed(&back_edges, |edge| notes[self.edges[edge].mark.get()?]);
+        let agreed = self.agreed(&back_edges, |edge| self.edges[edge].mark.get());
         let mut written = Table::filled(self.blocks.len(), None);
         for &(branch, note) in strays.iter().filter(|it| !self.is_removed(it.0)) {
             written[self.block_of(branch)] = Some(note);
@@ -64,9 +79,14 @@ impl Editor {
         for edges in
             back_edges.chunk_by(|&a, &b| self.mirror.edges[a].from == self.mirror.edges[b].from)
         {
-            let each = edges.iter().map(|&edge| agreed[self.mirror.edges[edge].to]);
-            written[self.mirror.edges[edges[0]].from] =
-                each.reduce(|a, b| a.filter(|_| a == b)).flatten();
+            let mut marks = edges.iter().map(|&edge| agreed[self.mirror.edges[edge].to]);
+            let note = marks
+                .clone()
+                .map(|mark| notes[mark?])
+                .reduce(|a, b| a.filter(|_| a == b))
+                .flatten();
+            let is_own = marks.any(|mark| mark.is_some_and(|mark| !is_borrowed[mark]));
+            written[self.mirror.edges[edges[0]].from] = note.filter(|_| is_own);
         }
         written
     }
@@ -85,12 +105,12 @@ impl Editor {
             .collect()
     }
 
-    /// By header: the note that all its back edges have.
-    fn agreed(
+    /// By header: what all its back edges have.
+    fn agreed<T: Copy + Eq>(
         &self,
         back_edges: &[EditedEdge],
-        note: impl Fn(EditedEdge) -> Option<u32>,
-    ) -> Table<Block, Option<u32>> {
+        note: impl Fn(EditedEdge) -> Option<T>,
+    ) -> Table<Block, Option<T>> {
         let mut agreed = Table::filled(self.blocks.len(), None);
         back_edges.iter().for_each(|&edge| agreed[self.mirror.edges[edge].to] = note(edge));
         for &edge in back_edges {

@@ -72,7 +72,8 @@ impl Editor {
         let moved: Vec<_> =
             core::iter::successors(Some(first), |&it| self.insts[it].next.get()).collect();
         let must_stay = |&inst: &Inst| {
-            self.op(inst) == Op::Slot && self.is_entry(head) || self.flags(inst).contains(Flags::STAYS_IN_BLOCK)
+            self.op(inst) == Op::Slot && self.is_entry(head)
+                || self.flags(inst).contains(Flags::STAYS_IN_BLOCK)
         };
         // A cast may stand between a tail call and its return.
         let before = core::iter::successors(self.previous(first), |&it| self.previous(it)).take(2);

@@ -55,7 +55,6 @@ fn rewritten(
     targets.verify(&read.function).map_err(|fault| refuse_at(fault.entity, &fault.message))?;
     let mut function = read.function.clone();
     let mut code = ClifMut::new(&mut function, targets.pointer_type());
-    let name = read.function.name.to_string();
     Editor::default().rewrite(&mut code, |editor, _| runner.run(editor)).map_err(|refusal| {
         let place = refusal.inst.map(Into::into).or(refusal.block.map(Into::into));
         refuse_at(place.unwrap_or(AnyEntity::Function), &refusal.reason)

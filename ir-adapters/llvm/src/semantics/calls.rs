@@ -159,15 +159,14 @@ impl Function<'_> {
                     && module.type_id(first.ty()).width().is_some()
                     && inst.arguments().all(is_bare);
                 let is_promised = counts_zeros && last.integer()? != 0;
-                let (result, attached) =
-                    (inst.return_attributes(), inst.attachments().any(|it| it.0 != "dbg"));
-                (is_plain && !attached).then(|| {
+                is_plain.then(|| {
                     out.set(op, terms(0, taken)).flag(Flags::NON_ZERO.when(is_promised))
                 })?;
-                if !result.text().is_empty() {
-                    out.annotations(module.cache().texts.number(result.text()));
-                }
-                return Some(ValuePromises::of(result).behavior());
+                let result = inst.return_attributes();
+                return Some(
+                    ValuePromises::of(result).behavior()
+                        | self.describe_annotations(inst, result.text().into(), out),
+                );
             }
         }
         Some(Behavior::PURE)

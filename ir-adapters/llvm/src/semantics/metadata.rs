@@ -23,11 +23,20 @@ impl Function<'_> {
         inst: Instruction<'_>,
         out: &mut Description<Value>,
     ) -> Behavior {
-        let span = inst.data.syntax.attachments;
-        if span.range().is_empty() {
-            return Behavior::PURE;
+        match inst.data.syntax.attachments.range().is_empty() {
+            true => Behavior::PURE,
+            false => self.describe_annotations(inst, String::new(), out),
         }
-        let (mut behavior, mut annotations) = (Behavior::PURE, String::new());
+    }
+
+    /// The same, where `inst` has these further `annotations`.
+    pub(super) fn describe_annotations(
+        &self,
+        inst: Instruction<'_>,
+        mut annotations: String,
+        out: &mut Description<Value>,
+    ) -> Behavior {
+        let (span, mut behavior) = (inst.data.syntax.attachments, Behavior::PURE);
         let mut note = |kind, node| {
             behavior |= self.behavior_of_kind(kind);
             if !is_harmless(kind) {
