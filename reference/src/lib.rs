@@ -8,6 +8,7 @@
 //! - [`check`] compares yours with them, and explains the first difference.
 //! - [`ssa`], [`poison`] and [`memory`] do the same for instructions and values.
 //! - [`dataflow`] solves your own analysis naively, and checks its lattice and transfer function.
+//! - [`vocabulary`] runs the operations in which instructions are described.
 //! - [`uniformity`] runs several threads, to see what differs between them.
 //!
 //! A seed gives the same graph or program on every machine, but a later release may generate
@@ -35,6 +36,7 @@ mod shapes;
 pub mod ssa;
 pub mod strategies;
 pub mod uniformity;
+pub mod vocabulary;
 
 pub use block_set::BlockSet;
 pub use failure::Failure;

@@ -29,6 +29,7 @@ mod dominance;
 mod editing;
 mod frontiers;
 mod layout;
+mod meaning;
 mod searches;
 mod trial;
 
@@ -47,6 +48,7 @@ pub use dominance::{
 pub use editing::{editing, round_trip};
 pub use frontiers::{frontiers, iterated_frontiers, pruned_iterated_frontiers};
 pub use layout::{block_order, structure, tight_structure};
+pub use meaning::meaning;
 pub use searches::{
     postorder, preorder, reverse_postorder, statistics, strongly_connected_components,
 };

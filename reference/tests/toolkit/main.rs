@@ -5,7 +5,9 @@ mod code_faults;
 mod editing_faults;
 mod faulty;
 mod graphs;
+mod meaning_faults;
 mod passes;
+mod plans;
 mod planted_bugs;
 mod programs;
 
