@@ -29,7 +29,7 @@ impl Clif<'_> {
     pub(crate) fn describe_opaque(self, inst: Inst, out: &mut Description<Value>) {
         let (dfg, data) = (&self.0.dfg, self.0.dfg.insts[inst]);
         let (opcode, behavior) = (data.opcode(), self.opaque_behavior(inst));
-        out.set(Op::Opaque, self.uses(inst));
+        out.set(Op::Opaque, self.ordered_uses(inst));
         out.behaves(behavior | Behavior::TERMINATOR.when(opcode.is_terminator()));
         for slot in self.watched_slots(inst) {
             if let Some(address) = self.slot_address(slot, 0, ir::types::I64) {

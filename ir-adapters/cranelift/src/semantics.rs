@@ -34,8 +34,8 @@ impl Semantics for Clif<'_> {
 }
 
 impl Clif<'_> {
-    /// `term` gives each operand of arithmetic. The operands come in the order of [`Self::uses`], but for
-    /// the zero of an `ineg` and where it [is swapped](Self::is_swapped). Other constants follow them.
+    /// `term` gives each operand of arithmetic. The operands are the [`Self::ordered_uses`], and any
+    /// constant that is part of the instruction follows them, but for the zero of an `ineg`.
     #[inline]
     pub(crate) fn describe_with(
         self,
@@ -43,7 +43,7 @@ impl Clif<'_> {
         out: &mut Description<Value>,
         term: impl Fn(Value) -> Term<Value>,
     ) {
-        let (dfg, uses) = (&self.0.dfg, self.uses(inst));
+        let (dfg, uses) = (&self.0.dfg, self.ordered_uses(inst));
         let opcode = dfg.insts[inst].opcode();
         let first_type = || self.value_type(dfg.inst_args(inst)[0]);
         let number = |n| Term::Constant(Constant::int(first_type().width().unwrap_or(1), n));
@@ -53,10 +53,6 @@ impl Clif<'_> {
             match opcode {
                 Opcode::Ineg => out.set(op, [number(0)].into_iter().chain(uses.map(term))),
                 Opcode::Bnot => out.set(op, uses.map(term).chain([number(-1)])),
-                _ if self.is_swapped(inst) => {
-                    let args = dfg.inst_args(inst).iter().rev();
-                    out.set(op, args.map(|&it| term(dfg.resolve_aliases(it))))
-                }
                 _ => out.set(op, uses.map(term)),
             }
             .flag(Flags::TRAPS_ON_UNSIGNED_WRAP.when(opcode == Opcode::UaddOverflowTrap))
@@ -128,11 +124,30 @@ impl Clif<'_> {
         Some(Int::new(self.value_type(value).width()?, imm.bits().into()))
     }
 
-    /// Whether `inst` adds to a constant. The core looks for a step from an address on the right.
+    /// Whether the two operands of `inst` are described in the other order. The core looks for a step from
+    /// an address on the right, and does not know which opaque instructions commute.
     #[inline]
     pub(crate) fn is_swapped(self, inst: Inst) -> bool {
-        matches!(self.0.dfg.insts[inst], InstructionData::Binary { opcode: Opcode::Iadd, args }
-            if self.integer(args[0]).is_some() && self.integer(args[1]).is_none())
+        use Opcode::*;
+        let InstructionData::Binary { opcode, args } = self.0.dfg.insts[inst] else { return false };
+        let [a, b] = args.map(|arg| self.0.dfg.resolve_aliases(arg));
+        match opcode {
+            Umulhi | Smulhi => a > b,
+            Iadd if self.0.dfg.value_type(a).is_int() => {
+                self.integer(a).is_some() && self.integer(b).is_none()
+            }
+            Iadd | Imul | Band | Bor | Bxor | Smin | Smax | Umin | Umax => {
+                a > b && !self.0.dfg.value_type(a).is_int()
+            }
+            _ => false,
+        }
+    }
+
+    /// [`Self::uses`], swapped where they are to be.
+    #[inline]
+    pub(crate) fn ordered_uses(self, inst: Inst) -> impl Iterator<Item = Value> {
+        let moved = usize::from(self.is_swapped(inst));
+        self.uses(inst).skip(moved).chain(self.uses(inst).take(moved))
     }
 
     /// The operation on scalars that `inst` is. The function need not have been verified, so its types

@@ -102,6 +102,19 @@ fn an_access_with_no_byte_order_may_have_either() {
 }
 
 #[test]
+fn operations_outside_the_vocabulary_commute_too() {
+    for (ty, opcode, expected) in
+        [("i32x4", "iadd", &[2][..]), ("i64", "umulhi", &[2]), ("i32x4", "isub", &[2, 3])]
+    {
+        let text = format!(
+            "function %f({ty}, {ty}) {{ block0(v0: {ty}, v1: {ty}):
+            v2 = {opcode} v1, v0 v3 = {opcode} v0, v1 v4 = {opcode} v1, v0 return }}"
+        );
+        assert_eq!(results_after(&text, |code| gvn(code)), [expected], "{text}");
+    }
+}
+
+#[test]
 fn twin_parameters_become_one() {
     let text = "function %f(i32) -> i32 {
     block0(v0: i32):
