@@ -27,6 +27,9 @@ mod ssa {}
 #[doc = include_str!("../../docs/back-ends.md")]
 mod back_ends {}
 
+#[doc = include_str!("../../docs/meaning.md")]
+mod meaning {}
+
 #[doc = include_str!("../../docs/editing.md")]
 mod editing {}
 
