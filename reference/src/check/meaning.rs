@@ -5,7 +5,7 @@
 
 use std::fmt::Debug;
 
-use meetpoint::edit::{Editable, Editor, Inst, OriginsOf, Source, WriteBack};
+use meetpoint::edit::{Editable, Editor, Inst, Refusal, Source, WriteBack};
 use meetpoint::meaning::{Behavior, Constant, Extent, Int, Object, Op, Pointer, Type};
 use meetpoint::poison::Model;
 use meetpoint::{Edge, InstMap};
@@ -47,7 +47,16 @@ where
     semantics(code)?;
     let (mut editor, mut dice) = (Editor::default(), Dice::new(0));
     let origins = editor.read(code).map_err(|refusal| Failure::new(refusal.to_string()))?;
-    let names = names::<C>(&mut editor, &origins)?;
+    let failure = |refusal: Refusal<_, _>| Failure::new(format!("writing back fails: {refusal}"));
+    let written = editor.written(&origins).map_err(failure)?;
+    // An IR that refused everything would pass all that follows.
+    code.clone().write_back(&written).map_err(failure)?;
+    let name = |inst| match written.source(inst) {
+        Source::Kept(id) => Some((inst, format!("{id:?}"))),
+        _ => None,
+    };
+    let names: InstMap<Editor, _> =
+        written.all_instructions().into_iter().filter_map(name).collect();
     let count = editor.entry_blocks().iter().map(|&it| editor.joins(it).len()).max().unwrap_or(0);
     let numbers = [0, 1, 2, 3, 7, 100, 1 << 31, 1 << 63, u64::MAX - 2, u64::MAX];
     let mut draw = |_| Vec::from_iter((0..count).map(|_| numbers[dice.below(numbers.len())]));
@@ -63,19 +72,6 @@ where
         }
     }
     Ok(())
-}
-
-/// The IR's own id for each instruction, as text.
-fn names<C: WriteBack<Block: Debug, Inst: Debug>>(
-    editor: &mut Editor,
-    origins: &OriginsOf<C>,
-) -> Result<InstMap<Editor, String>, Failure> {
-    let written = editor.written(origins).map_err(|refusal| Failure::new(refusal.to_string()))?;
-    let name = |inst| match written.source(inst) {
-        Source::Kept(id) => Some((inst, format!("{id:?}"))),
-        _ => None,
-    };
-    Ok(written.all_instructions().into_iter().filter_map(name).collect())
 }
 
 struct Judge<'a, C, F> {
