@@ -231,7 +231,7 @@ fn slots_in_a_loop(count: usize) -> String {
 #[ignore = "slow"]
 fn a_block_may_get_65_535_parameters_and_no_more() {
     assert_eq!(changed(&slots_in_a_loop(65_535), "to-ssa").matches(": i32").count(), 1 + 65_535);
-    rewrite(&slots_in_a_loop(65_536), "to-ssa,dce").refused("limit of 65,535 parameters");
+    rewrite(&slots_in_a_loop(65_536), "to-ssa").refused("limit of 65,535 parameters");
 }
 
 #[test]
