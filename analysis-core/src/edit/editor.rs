@@ -76,6 +76,8 @@ pub struct Editor {
     pub(super) revision: u64,
     /// The revision at which it was read.
     pub(super) first_revision: u64,
+    /// The number that the [`Origins`](super::Origins) of that read have.
+    pub(super) last_read: usize,
     pub(super) cache: Cache,
     pub(super) notices: Option<Vec<Notice>>,
 }

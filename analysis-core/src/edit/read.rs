@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::vec::Vec;
+use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{fmt, iter};
 
 use super::editor::{BlockData, Definition, EdgeData, Extra, List, State};
@@ -21,7 +22,8 @@ pub struct Origins<B: Numbering, I: Numbering, V: Numbering> {
     pub(super) insts: Names<I, Inst>,
     lookup: V,
     pub(super) values: Table<Value, Option<V::Id>>,
-    pub(super) revision: u64,
+    /// Tells this read from every other, by any editor.
+    pub(super) read: usize,
 }
 
 /// The type of [`Origins`] for the IR `C`.
@@ -88,7 +90,7 @@ impl Editor {
     ) -> Result<OriginsOf<C>, Refusal<C::Block, C::Inst>> {
         self.clear();
         let (blocks, insts, lookup, values) = Default::default();
-        let origins = Origins { blocks, insts, lookup, values, revision: 0 };
+        let origins = Origins { blocks, insts, lookup, values, read: 0 };
         let (it, operands, phis, arguments) = Default::default();
         let mut reader =
             Reader { editor: self, code, origins, is_unsettled, it, operands, phis, arguments };
@@ -111,7 +113,9 @@ impl Editor {
             }));
         }
         self.mark_loops(|block| code.loop_note(origins.blocks.id(block)));
-        (origins.revision, self.first_revision) = (self.revision, self.revision);
+        static READS: AtomicUsize = AtomicUsize::new(1);
+        origins.read = READS.fetch_add(1, Ordering::Relaxed);
+        (self.last_read, self.first_revision) = (origins.read, self.revision);
         Ok(origins)
     }
 }

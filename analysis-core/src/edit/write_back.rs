@@ -258,8 +258,8 @@ impl Editor {
         &'e mut self,
         origins: &'e Origins<B, I, V>,
     ) -> Result<Written<'e, B, I, V>, Refusal<B::Id, I::Id>> {
-        if origins.revision != self.first_revision {
-            return Err(Refusal::whole("the editor has read another function since"));
+        if origins.read != self.last_read {
+            return Err(Refusal::whole("these origins are those of another function"));
         }
         self.settle().map_err(|refusal| origins.refusal(self, refusal))?;
         Ok(Written { notes: self.hand_out_notes(), editor: self, origins })
