@@ -31,7 +31,7 @@ impl Module<'_> {
             (OperandKind::Literal, meaning::Type::Int(width), _) => match text {
                 "true" => Some(Constant::int(width, 1)),
                 "false" | "zeroinitializer" => Some(Constant::int(width, 0)),
-                _ => Int::parse(width, text).map(Constant::Int),
+                _ => integer(width, text).map(Constant::Int),
             },
             (_, meaning::Type::Pointer(_), "null" | "zeroinitializer") => Some(Constant::Null(ty)),
             (OperandKind::Literal, F64, _) => {
@@ -159,4 +159,12 @@ pub(super) fn integer_width(ty: Type<'_>) -> Option<u32> {
 fn signed(literal: Operand<'_>, width: u32) -> Option<i128> {
     let unused_bits = 128 - width.clamp(1, 128);
     literal.integer().map(|number| number << unused_bits >> unused_bits)
+}
+
+/// A number in decimal, or in unsigned hexadecimal.
+fn integer(width: u16, text: &str) -> Option<Int> {
+    let Some(digits) = text.strip_prefix("u0x") else { return Int::parse(width, text) };
+    digits.chars().try_fold(Int::new(width, 0), |sum, digit| {
+        Some(sum * sum.with(16) + sum.with(digit.to_digit(16)?.into()))
+    })
 }

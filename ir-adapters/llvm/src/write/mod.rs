@@ -56,9 +56,7 @@ impl Function<'_> {
         edit: impl FnOnce(&mut Editor) -> std::result::Result<T, Refusal>,
     ) -> Result<Rewrite> {
         self.check_understood()?;
-        let origins = editor
-            .read(self)
-            .map_err(|it| self.check_editable().err().unwrap_or_else(|| self.refused(&it)))?;
+        let origins = editor.read(self).map_err(|it| self.unreadable(&it))?;
         edit(editor).map_err(|refusal| self.refused(&origins.refusal(editor, refusal)))?;
         if !editor.has_changed() {
             return Ok(self.current_text());
@@ -184,9 +182,14 @@ impl Function<'_> {
     ///
     /// # Errors
     ///
-    /// If the function is not in SSA form, has an unknown instruction, or uses a block as data.
+    /// If the function is not in SSA form, has an unknown or malformed instruction, or uses a block as data.
     pub fn check_editable(&self) -> Result<()> {
         self.check_understood()?;
-        verify(self).first().map_or(Ok(()), |&fault| Err(self.refuse_fault(fault)))
+        Editor::default().read(self).map(drop).map_err(|refusal| self.unreadable(&refusal))
+    }
+
+    /// Why a working copy cannot hold it. The verifier can name the values and blocks.
+    fn unreadable(&self, refusal: &Refusal<Block, Inst>) -> Error {
+        verify(self).first().map_or_else(|| self.refused(refusal), |&it| self.refuse_fault(it))
     }
 }

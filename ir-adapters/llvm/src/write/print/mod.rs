@@ -72,7 +72,8 @@ pub(super) fn print(function: &Function<'_>, code: &Code<'_>) -> Refused<Printed
     };
     let (scopes, ranks, inputs, failure, is_in_comment) = Default::default();
     let (names, out) = (Names::new(function, code), String::with_capacity(text.len()));
-    let (base, newline) = (span.start(), newline_of(text));
+    let with_lines = if text.contains('\n') { text } else { function.module().text() };
+    let (base, newline) = (span.start(), newline_of(with_lines));
     Printer {
         function,
         code,
@@ -138,7 +139,15 @@ impl<'f> Printer<'f> {
                     Source::Copy(old) => self.kept(line, old, true),
                     Source::New(place) => self.new(line, place),
                 }
-                self.check(|reason| code.refusal(line, reason))?;
+                self.check(|reason| code.refusal(line, reason)).map_err(|mut refusal| {
+                    // A new slot has no place in the text, but its phi has.
+                    let phi = code.result(line).and_then(|it| code.namesake(it));
+                    let defines = |it: &crate::Instruction<'_>| phi.is_some() && it.result() == phi;
+                    if self.failure.is_some() && refusal.inst.is_none() {
+                        refusal.inst = function.all_instructions().find(defines).map(|it| it.id());
+                    }
+                    refusal
+                })?;
             }
         }
         let last = function.graph.blocks.last().map_or(brace, |block| block.span.end());
