@@ -113,6 +113,8 @@ fn rebuild(editor: &mut Editor, inst: Inst) {
                 take_place(editor, inst, new);
             }
         }
+        // The IR has not said how far it steps.
+        Op::Offset if operands.iter().any(|&it| editor.ty(it) == Type::UNKNOWN) => {}
         Op::Load | Op::Opaque | Op::Call => {}
         _ if is_ordinary => {
             _ = editor.rebuild(inst, op, flags.without(Flags::ANNOTATED), &operands)
@@ -170,12 +172,19 @@ fn add_dispatches(editor: &mut Editor) {
     for (edge, case) in edges(editor).into_iter().zip([1, 0, 2].into_iter().cycle()) {
         let Some(onward) = editor.split_edge(edge) else { continue };
         let Some(block) = editor.split_edge(edge) else { continue };
-        let number = editor.integer(Int::new(width, case as i128));
-        let selector = editor.add_typed_join(block, Type::Int(width), |_, _| number);
+        // By slot. The cases start at zero, so a table needs no arithmetic on the selector.
+        let numbers = [2, 0, 1].map(|number| editor.integer(Int::new(width, number)));
+        let selector = editor.add_typed_join(block, Type::Int(width), |_, _| numbers[case]);
         let passed = Vec::from_iter(editor.inputs(Edge { from: block, slot: 0 }));
         let (own, mut targets) = (editor.joins(block).to_vec(), [block; 3]);
         targets[case] = onward;
         let input = |slot, at: usize| if slot == case { passed[at] } else { own[at] };
-        editor.make_dispatch(block, selector, &targets, input);
+        editor.set_terminator(
+            block,
+            Op::Switch,
+            &[selector, numbers[1], numbers[2]],
+            &targets,
+            input,
+        );
     }
 }
