@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use meetpoint_passes::{
-    dce_with, from_ssa, lcssa, loop_simplify, simplify_cfg, split_critical_edges, to_ssa,
+    dce, from_ssa, lcssa, loop_simplify, simplify_cfg, split_critical_edges, to_ssa,
 };
 use meetpoint_reference::Shape;
 use meetpoint_reference::ssa::{Atom, EditableProgram, Joins, Opcode, Program};
@@ -17,7 +17,7 @@ const PASSES: [(&str, Pass); 7] = [
     ("loop-simplify", loop_simplify),
     ("split-critical-edges", split_critical_edges),
     ("lcssa", |code| lcssa(code).expect("a few variables are within the limit")),
-    ("dce", |code| dce_with(code, EditableProgram::role)),
+    ("dce", dce),
     ("simplify-cfg", simplify_cfg),
     ("from-ssa", |code| from_ssa(code).expect("every edge can be split")),
 ];
@@ -45,8 +45,8 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     let sizes = suite.growth_sizes();
     report.heading("Growth of the passes");
     report.text(format!(
-        "Milliseconds for one run at {sizes:?} blocks, on the reference's IR, whose own edits are \
-         included. Each pass takes what the one before left. *Growth* is the last time over the one \
+        "Milliseconds for one run at {sizes:?} blocks, on the reference's IR, which each pass reads \
+         and writes back. Each pass takes what the one before left. *Growth* is the last time over the one \
          before."
     ));
     for (name, joins) in SHAPES {

@@ -3,7 +3,6 @@
 use meetpoint::Sink;
 use meetpoint::code::{Analyses, Code, DefUse, Liveness, Point, verify};
 use meetpoint::poison::{Flaw, Model, Motion, Preheaders, Semantics};
-use meetpoint::redundancy::Operations;
 
 /// Asks about the first few values, instructions and blocks only, to keep a round of fuzzing short.
 const FEW: usize = 6;
@@ -61,7 +60,7 @@ pub fn ask_about_semantics<C: Semantics>(code: &C) {
 /// # Panics
 ///
 /// If an access has no clobber.
-pub fn ask_about_memory<C: Operations>(code: &C) {
+pub fn ask_about_memory<C: Semantics>(code: &C) {
     let analyses = Analyses::new(code);
     let mut search = analyses.clobber_search();
     assert!(analyses.memory_ssa().accesses().all(|inst| search.clobber(inst).is_some()));

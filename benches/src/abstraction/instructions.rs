@@ -6,10 +6,10 @@ use std::hint::black_box;
 use anyhow::{Result, ensure};
 use meetpoint::Dense;
 use meetpoint::code::{Analyses, InstKind, Liveness, verify};
-use meetpoint::dataflow::Fold;
+use meetpoint::meaning::Semantics;
 use meetpoint::uniformity::Divergence;
 use meetpoint::unstable_baseline::RawCode;
-use meetpoint_llvm::{Block, Function, Inst, Instruction, Integer, Module, Opcode, Value};
+use meetpoint_llvm::{Block, Function, Inst, Instruction, Module, Opcode, Value};
 use meetpoint_passes::Constants;
 
 use super::{BASELINE, baseline, by_hand};
@@ -18,7 +18,7 @@ use crate::peers::each;
 use crate::poison::functions;
 use crate::uniformity::lua_for_amdgpu;
 
-trait Ir: Fold + Divergence {}
+trait Ir: Semantics + Divergence {}
 
 impl Ir for Function<'_> {}
 
@@ -29,7 +29,6 @@ type Dynamic<'f> = &'f dyn Ir<
     InstNumbering = Dense<Inst>,
     Value = Value,
     ValueNumbering = Dense<Value>,
-    Exact = Integer,
 >;
 
 #[derive(Clone, Copy)]

@@ -44,9 +44,10 @@ impl Case {
         self.has("passes") && self.path.extension().is_some_and(|it| it == ending)
     }
 
-    /// What the command prints, unless it refuses and may.
-    fn output(&self) -> Outcome<Option<String>> {
-        let rewrite = self.header("passes").map(|list| format!("rewrite {{}} --passes {list}"));
+    /// What the command prints, unless it refuses and may. `passes` stand in for the case's own.
+    fn output(&self, passes: Option<&str>) -> Outcome<Option<String>> {
+        let rewrite = passes.into_iter().chain(self.header("passes"));
+        let rewrite = rewrite.map(|list| format!("rewrite {{}} --verify-each --passes {list}"));
         let words = rewrite.chain(self.header("command").map(String::from)).next();
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(BINARY);
@@ -110,12 +111,16 @@ fn run_tool(program: &str, arguments: &[&str], input: &str) -> Outcome<String> {
 }
 
 /// Checks the output of each case that `is_meant`, and reports all that fail.
-fn check_cases(is_meant: fn(&Case) -> bool, check: fn(&Case, &str) -> Outcome) {
+fn check_cases(
+    passes: Option<&str>,
+    is_meant: fn(&Case) -> bool,
+    check: fn(&Case, &str) -> Outcome,
+) {
     let folder = in_repository("cli/tests/cases");
     let paths = ["ll", "mir", "clif"].into_iter().flat_map(|ending| files_below(&folder, ending));
     let cases = paths.map(|path| Case { text: std::fs::read_to_string(&path).unwrap(), path });
     let faults = cases.filter(is_meant).filter_map(|case| {
-        let outcome = case.output().and_then(|it| it.map_or(Ok(()), |it| check(&case, &it)));
+        let outcome = case.output(passes).and_then(|it| it.map_or(Ok(()), |it| check(&case, &it)));
         Some(format!("{} {}\n", case.path.display(), outcome.err()?))
     });
     let faults: String = faults.collect();
@@ -124,31 +129,38 @@ fn check_cases(is_meant: fn(&Case) -> bool, check: fn(&Case, &str) -> Outcome) {
 
 #[test]
 fn each_output_has_its_patterns() {
-    check_cases(|case| !case.reads_dump(), Case::check_patterns);
+    check_cases(None, |case| !case.reads_dump(), Case::check_patterns);
 }
 
 #[test]
 fn rewritten_clif_is_valid() {
-    check_cases(
-        |case| case.rewrites("clif"),
-        |_, output| {
-            // The command verifies what it is to rewrite.
-            let file = tempfile::Builder::new().suffix(".clif").tempfile().unwrap();
-            std::fs::write(&file, output).unwrap();
-            let again = with_paths("rewrite --passes dce", &[file.path()]);
-            if again.status == Some(0) { Ok(()) } else { Err(again.err) }
-        },
-    );
+    for passes in [None, Some("optimize")] {
+        check_cases(
+            passes,
+            |case| case.rewrites("clif"),
+            |_, output| {
+                // The command verifies what it is to rewrite.
+                let again = piping(output, "rewrite - --ir clif --passes dce");
+                if again.status == Some(0) { Ok(()) } else { Err(again.err) }
+            },
+        );
+    }
 }
 
 #[test]
 #[ignore = "needs LLVM 22"]
 fn each_answer_about_a_dump_has_its_patterns() {
-    check_cases(Case::reads_dump, Case::check_patterns);
+    check_cases(None, Case::reads_dump, Case::check_patterns);
 }
 
 #[test]
 #[ignore = "needs LLVM 22 and 14"]
 fn llvm_accepts_and_runs_each_output() {
-    check_cases(|case| case.rewrites("ll"), Case::check_with_llvm);
+    check_cases(None, |case| case.rewrites("ll"), Case::check_with_llvm);
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and 14"]
+fn llvm_accepts_and_runs_each_case_after_the_standard_pipeline() {
+    check_cases(Some("optimize"), |case| case.rewrites("ll"), Case::check_with_llvm);
 }

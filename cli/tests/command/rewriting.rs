@@ -61,6 +61,46 @@ fn a_list_of_passes_does_what_the_commands_do_in_turn() {
 }
 
 #[test]
+fn checking_and_timing_change_nothing_and_each_pass_gets_a_line() {
+    for file in [TOUR, "examples/collatz.clif"] {
+        let command = format!("rewrite {file} --passes split-critical-edges,optimize");
+        let plain = meetpoint(&command).succeeded();
+        assert_eq!(meetpoint(&format!("{command} --verify-each")).succeeded(), plain);
+        let timed = meetpoint(&format!("{command} --time-passes"));
+        assert_eq!((timed.status, timed.out), (Some(0), plain));
+        let names = timed.err.lines().skip(1).map(|line| line.split(' ').next_back().unwrap());
+        let standard = meetpoint_passes::Pipeline::standard();
+        let expected = standard.passes().iter().map(|pass| pass.name());
+        assert!(names.eq(["split-critical-edges"].into_iter().chain(expected)), "{}", timed.err);
+    }
+}
+
+#[test]
+fn the_times_count_the_functions_that_each_pass_changed() {
+    let text = "define void @f() { %x = add i8 1, 2 ret void } define void @g() { ret void }";
+    let times = piping(text, "rewrite - --passes dce,dce --time-passes").err;
+    let counts = times.lines().map(|line| line.split_whitespace().nth(1).unwrap());
+    assert!(counts.eq(["changed", "1", "0"]), "{times}");
+}
+
+#[test]
+fn a_dump_is_what_the_passes_so_far_would_write() {
+    let rewrite = |options: &str| meetpoint(&format!("rewrite {TOUR} --passes {options}"));
+    let dump = |name, list| {
+        format!("; *** IR Dump After {name} on [module] ***\n{}", rewrite(list).succeeded())
+    };
+    let (first, second) = (dump("to-ssa", "to-ssa"), dump("dce", "to-ssa,dce"));
+    let plain = rewrite("to-ssa,dce").succeeded();
+    for (name, expected) in [("all", first.clone() + &second), ("to-ssa", first), ("dce", second)] {
+        let run = rewrite(&format!("to-ssa,dce --print-after {name}"));
+        assert_eq!((run.status, &run.out, run.err), (Some(0), &plain, expected));
+    }
+    assert_eq!(rewrite("optimize --print-after optimize").err, dump("optimize", "optimize"));
+    assert_eq!(rewrite("optimize --print-after sccp").err, dump("sccp", "to-ssa,sccp"));
+    rewrite("to-ssa,dce --print-after gvn").refused("`gvn`");
+}
+
+#[test]
 fn only_the_named_function_is_rewritten() {
     let function = |name, dead| format!("define void @{name}() {{\n{dead}  ret void\n}}\n");
     let dead = "  %x = add i8 1, 2\n";

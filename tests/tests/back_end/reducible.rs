@@ -22,9 +22,10 @@ fn programs_behave_the_same_and_keep_ssa_form_or_are_refused_untouched() {
                 changed += usize::from(has_changed);
             }
             Err(refusal) => {
+                let block = refusal.block.unwrap();
                 let mut targets = before.blocks().iter().flat_map(|block| &block.targets);
-                let is_fixed = targets.any(|it| it.block == refusal.block && it.is_fixed);
-                assert!(is_fixed || before.entries().contains(&refusal.block), "{before}");
+                let is_fixed = targets.any(|it| it.block == block && it.is_fixed);
+                assert!(is_fixed || before.entries().contains(&block), "{before}");
                 assert!(after == before, "{before}");
                 refused += 1;
             }

@@ -146,7 +146,7 @@ fn a_cycle_that_is_entered_by_an_unwind_or_an_indirect_branch_is_refused_by_name
         let mut refused = Vec::new();
         for mut function in module.functions().map(|it| it.parse().unwrap()) {
             let refusal = make_reducible(&mut function).err();
-            refused.extend(refusal.map(|it| function.block_name(it.block).to_string()));
+            refused.extend(refusal.map(|it| function.block_name(it.block.unwrap()).to_string()));
             assert!(function.into_rewrite().unwrap().is_unchanged());
         }
         assert_eq!(refused, [entry]);

@@ -1,8 +1,9 @@
 //! Constant propagation, against Wegman and Zadeck's equations and against the interpreter.
 
 use meetpoint::Edge;
-use meetpoint::code::Analyses;
-use meetpoint::dataflow::{Constant, Flat, Fold, States, ValueAnalysis};
+use meetpoint::code::{Analyses, Code, Operand};
+use meetpoint::dataflow::{Flat, States, ValueAnalysis};
+use meetpoint::meaning::{Constant, Description, Int, Op, Semantics, Term, fold};
 use meetpoint::poison::Model;
 use meetpoint_passes::Constants;
 use meetpoint_reference::dataflow as naive;
@@ -13,44 +14,65 @@ use crate::roll;
 /// The classical analysis, to which poison and undef are just varying.
 struct Classical<'a>(&'a Program);
 
-fn flat(constant: Option<Constant<u8>>) -> Flat<u8> {
-    if let Some(Constant::Exact(number)) = constant {
-        Flat::Constant(number)
-    } else {
-        Flat::Varying
+impl Classical<'_> {
+    fn describe(&self, inst: usize) -> Description<usize> {
+        let mut it = Description::default();
+        self.0.describe(inst, &mut it);
+        it
     }
 }
 
-fn known(states: &impl States<usize, Flat<u8>>) -> impl Fn(usize) -> Option<Constant<u8>> {
-    |value| match states.get(value)? {
-        Flat::Constant(number) => Some(Constant::Exact(*number)),
-        Flat::Varying => None,
+fn flat(constant: Option<Constant>) -> Flat<Int> {
+    constant.and_then(|it| it.as_int()).map_or(Flat::Varying, Flat::Constant)
+}
+
+fn known(term: &Term<usize>, states: &impl States<usize, Flat<Int>>) -> Option<Constant> {
+    match *term {
+        Term::Constant(constant) => Some(constant),
+        Term::Value(value) => match states.get(value)? {
+            Flat::Constant(number) => Some(Constant::Int(*number)),
+            Flat::Varying => None,
+        },
     }
 }
 
 impl ValueAnalysis<usize, usize> for Classical<'_> {
-    type State = Flat<u8>;
+    type State = Flat<Int>;
 
-    fn unknown(&self, _: usize) -> Flat<u8> {
+    fn unknown(&self, _: usize) -> Flat<Int> {
         Flat::Varying
     }
 
-    fn result(&self, inst: usize, value: usize, states: &impl States<usize, Flat<u8>>) -> Flat<u8> {
-        flat(self.0.fold(inst, value, &known(states)))
+    fn result(
+        &self,
+        inst: usize,
+        value: usize,
+        states: &impl States<usize, Flat<Int>>,
+    ) -> Flat<Int> {
+        let it = self.describe(inst);
+        let operand = |at: usize| known(it.operands().get(at)?, states);
+        flat(fold(it.op(), it.flags(), self.0.value_type(value), 0, operand))
     }
 
-    fn passed_constant(&self, inst: usize, operand: usize) -> Option<Flat<u8>> {
-        Some(flat(self.0.passed_constant(inst, operand)))
+    fn passed_constant(&self, inst: usize, operand: usize) -> Option<Flat<Int>> {
+        let is_constant = |it: &_| matches!(it, Operand::Incoming { value: None, .. });
+        let mut all = meetpoint::Sink::new();
+        let earlier =
+            all.collect(|out| self.0.operands(inst, out)).take(operand).filter(is_constant);
+        Some(flat(Some(self.describe(inst).passed()[earlier.count()])))
     }
 
     fn rule_out(
         &self,
         inst: usize,
-        states: &impl States<usize, Flat<u8>>,
+        states: &impl States<usize, Flat<Int>>,
         is_feasible: &mut [bool],
     ) {
-        if let Some(slot) = self.0.taken_slot(inst, &known(states)) {
-            is_feasible[1 - slot] = false;
+        let it = self.describe(inst);
+        if it.op() == Op::Branch
+            && let Some(Constant::Int(condition)) = known(&it.operands()[0], states)
+        {
+            is_feasible[usize::from(!condition.is_zero())] = false;
         }
     }
 }
@@ -77,7 +99,7 @@ fn it_finds_every_constant_and_dead_edge_of_the_classical_analysis() {
         for (value, state) in states.iter() {
             let Flat::Constant(number) = *state else { continue };
             let is_dead = !ours.is_executable(analyses.block_of(value).unwrap());
-            let agrees = ours.get(value).is_some_and(|it| it.may_become(&Constant::Exact(number)));
+            let agrees = ours.get(value).is_some_and(|it| it.may_become(&Constant::Int(number)));
             assert!(is_dead || agrees, "v{value} is {number} in\n{code}");
             found += 1;
         }
@@ -116,8 +138,10 @@ fn the_interpreter_refutes_planted_constants_and_dead_edges() {
     let text = "b0: v2 = and undef 1; print v2; branch 1 b1 b2; b1: return 1; b2: return 2";
     let code: Program = text.parse().unwrap();
     let (runs, edge) = (code.explore(Model::Deferred), |slot| Edge { from: 0, slot });
-    runs.check_constants(&[(2, Constant::Exact(1))], &[edge(1)]).unwrap();
-    for wrong in [Constant::Exact(2), Constant::Undef, Constant::Poison] {
+    let ty = code.value_type(2);
+    let number = |number| Constant::int(ty.width().unwrap(), number);
+    runs.check_constants(&[(2, number(1))], &[edge(1)]).unwrap();
+    for wrong in [number(2), Constant::Undef(ty), Constant::Poison(ty)] {
         assert!(runs.check_constants(&[(2, wrong)], &[]).is_err());
     }
     assert!(runs.check_constants(&[], &[edge(0)]).is_err());

@@ -1,7 +1,7 @@
 //! Folding LLVM IR, against stated answers and against LLVM's own folder.
 
 use meetpoint::code::Analyses;
-use meetpoint::dataflow::Constant;
+use meetpoint::meaning::Constant;
 use meetpoint_llvm::{Function, Module, Value};
 use meetpoint_passes::Constants;
 use meetpoint_tests::tools;
@@ -14,8 +14,8 @@ fn results(text: &str) -> Vec<String> {
     let result = |function: Function<'_>| {
         let value = function.values().find(|&value: &Value| function.value_name(value) == "%r");
         match Constants::new(&Analyses::new(&function)).get(value.unwrap()) {
-            Some(Constant::Exact(number)) => number.to_string(),
-            Some(flawed) => format!("{flawed:?}").to_lowercase(),
+            Some(Constant::Int(bit)) if bit.width() == 1 => (!bit.is_zero()).to_string(),
+            Some(constant) => constant.to_string(),
             None => "varying".into(),
         }
     };
@@ -64,7 +64,7 @@ const CASES: &str = "
     trunc nuw i16 256 to i8 => poison
     trunc nsw i16 -128 to i8 => -128
     trunc i16 undef to i8 => undef
-    bitcast i32 1 to float => varying
+    bitcast i32 1065353216 to float => 1.0
     select i1 true, i8 3, i8 poison => 3
     select i1 %c, i8 3, i8 undef => 3
     select i1 %c, i8 poison, i8 undef => undef
@@ -75,7 +75,9 @@ const CASES: &str = "
     freeze i8 undef => varying
     freeze i8 poison => varying
     add <2 x i8> zeroinitializer, zeroinitializer => varying
-    add i8388608 -1, 3 => 2
+    add i256 -1, 3 => 2
+    add i257 -1, 3 => varying
+    add i8388608 -1, 3 => varying
     shl i8388608 1, 8388607 => varying
     lshr i8388608 -1, 1 => varying";
 

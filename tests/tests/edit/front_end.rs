@@ -45,7 +45,7 @@ fn emit(program: &Program, joins: Joins) -> Program {
             }
         }
     });
-    emitted.rewritten(joins, |code| builder.finish(code))
+    emitted.rewritten(joins, |code| builder.finish(code).unwrap())
 }
 
 #[test]

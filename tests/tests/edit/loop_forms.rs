@@ -6,8 +6,8 @@ use meetpoint_reference::Graph;
 use meetpoint_reference::definitions::Dominance;
 use meetpoint_reference::ssa::{Joins, Program};
 
-use crate::parse;
 use crate::passes::{lcssa, run};
+use crate::{parse, with_free_edges};
 
 /// Each header, with the blocks that reach one of its back edges without passing it.
 fn natural_loops(graph: &Graph) -> Vec<(usize, Vec<usize>)> {
@@ -29,16 +29,12 @@ fn natural_loops(graph: &Graph) -> Vec<(usize, Vec<usize>)> {
     graph.blocks().filter_map(loop_of).collect()
 }
 
-fn with_free_edges(graph: &Graph, seed: u64) -> Program {
-    Program::in_ssa_form(graph, seed).edited(|blocks| {
-        blocks.iter_mut().flat_map(|block| &mut block.targets).for_each(|t| t.is_fixed = false);
-    })
-}
-
 #[test]
 fn loops_get_a_preheader_one_latch_and_dedicated_exits() {
     run(loop_simplify, Program::in_ssa_form);
-    for after in run(loop_simplify, with_free_edges) {
+    for after in
+        run(loop_simplify, |graph, seed| with_free_edges(&Program::in_ssa_form(graph, seed)))
+    {
         let graph = after.graph();
         for (header, body) in natural_loops(&graph) {
             let (back, entering): (Vec<usize>, Vec<usize>) =

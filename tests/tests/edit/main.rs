@@ -1,7 +1,9 @@
 //! Surgery and the passes on the graph, by running random programs before and after.
 
 mod front_end;
+mod graph;
 mod loop_forms;
+mod misuse;
 mod passes;
 mod scale;
 mod surgery;
@@ -22,6 +24,12 @@ fn programs(
     let graphs = strategies::any_kind(10).sample(14).take(count);
     let programs = graphs.zip(0..).map(move |(graph, seed)| fill(&graph, seed));
     programs.zip([Joins::Phis, Joins::Parameters].into_iter().cycle())
+}
+
+fn with_free_edges(program: &Program) -> Program {
+    program.edited(|blocks| {
+        blocks.iter_mut().flat_map(|block| &mut block.targets).for_each(|t| t.is_fixed = false);
+    })
 }
 
 #[track_caller]

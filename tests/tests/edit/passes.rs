@@ -2,8 +2,7 @@
 
 use meetpoint::ssa::{Method, construct_within};
 use meetpoint_passes::{
-    FromSsaError, dce_with, from_ssa, loop_simplify, sccp, simplify_cfg, split_critical_edges,
-    to_ssa,
+    dce, from_ssa, loop_simplify, sccp, simplify_cfg, split_critical_edges, to_ssa,
 };
 use meetpoint_reference::Graph;
 use meetpoint_reference::ssa::{Atom, EditableProgram, Joins, Opcode, Program, check};
@@ -12,10 +11,6 @@ use crate::{assert_sound, parse, programs};
 
 pub type Pass = fn(&mut EditableProgram) -> bool;
 
-pub fn dce(code: &mut EditableProgram) -> bool {
-    dce_with(code, EditableProgram::role)
-}
-
 pub fn lcssa(code: &mut EditableProgram) -> bool {
     meetpoint_passes::lcssa(code).unwrap()
 }
@@ -23,11 +18,24 @@ pub fn lcssa(code: &mut EditableProgram) -> bool {
 /// Runs `pass` on random programs, and checks that it is sound, tells the truth about changes, and
 /// leaves nothing for a second run. Returns what it made.
 pub fn run(pass: Pass, fill: fn(&Graph, u64) -> Program) -> Vec<Program> {
+    run_checked(pass, fill, assert_sound)
+}
+
+/// For a pass that may pick a number for what is undefined.
+fn assert_refines(before: &Program, after: &Program) {
+    check::ssa_form(after).and_then(|()| check::refinement(before, after)).unwrap();
+}
+
+fn run_checked(
+    pass: Pass,
+    fill: fn(&Graph, u64) -> Program,
+    check: fn(&Program, &Program),
+) -> Vec<Program> {
     let mut changes = 0;
     let one = |(before, joins): (Program, Joins)| {
         let mut has_changed = false;
         let after = before.rewritten(joins, |code| has_changed = pass(code));
-        assert_sound(&before, &after);
+        check(&before, &after);
         assert!(has_changed || after == before, "{before}\nsilently became\n{after}");
         assert!(!pass(&mut EditableProgram::new(after.clone(), joins)), "{before}\nleft\n{after}");
         changes += usize::from(has_changed);
@@ -61,9 +69,10 @@ fn to_ssa_promotes_all_that_it_can() {
     // A slot that nothing mentions counts as promoted, so compare the programs.
     let promote = |code: &mut EditableProgram| {
         let before = code.to_program();
-        to_ssa(code).unwrap() && code.to_program() != before
+        // The type of a slot that is reached only through another is known once that one has gone.
+        (0..4).take_while(|_| to_ssa(code).unwrap()).count() > 0 && code.to_program() != before
     };
-    run(promote, Program::with_slots);
+    run_checked(promote, Program::with_slots, assert_refines);
 }
 
 #[test]
@@ -84,13 +93,15 @@ fn from_ssa_leaves_no_join_or_else_no_change() {
     for (before, joins) in programs(Program::in_ssa_form, 400) {
         let mut code = EditableProgram::new(before.clone(), joins);
         let (outcome, after) = (from_ssa(&mut code), code.to_program());
-        if let Err(error) = outcome {
-            assert!(matches!(error, FromSsaError::NoPlan(_)) && after == before);
+        if outcome.is_err() {
+            assert_eq!(after, before);
             refusals += 1;
             continue;
         }
         assert!(after.insts().all(|inst| inst.opcode != Opcode::Phi));
-        assert!(after.blocks().iter().flat_map(|b| &b.targets).all(|t| t.arguments.is_empty()));
+        // An entry keeps its arguments.
+        let mut targets = after.blocks().iter().flat_map(|block| &block.targets);
+        assert!(targets.all(|it| it.arguments.is_empty() || after.entries().contains(&it.block)));
         check::refinement(&before, &after).unwrap();
     }
     assert!((1..200).contains(&refusals));
@@ -109,7 +120,7 @@ fn dce_is_sound_and_leaves_no_unreachable_block() {
 #[test]
 fn sccp_is_sound_for_phis_and_parameters() {
     for fill in [Program::in_ssa_form, sparse] {
-        run(sccp, fill);
+        run_checked(sccp, fill, assert_refines);
     }
 }
 
@@ -142,7 +153,7 @@ fn simplify_cfg_does_what_it_says() {
         ),
         // A join that becomes a constant decides a later branch.
         (
-            "b0: switch 1 b1 b2\n b1: jump b3(1)\n b2: jump b3(0)\n b3(v0): switch v0 b4 b5
+            "b0: if 0 b1 b2\n b1: jump b3(1)\n b2: jump b3(0)\n b3(v0): if v0 b5 b4
              b4: return 4\n b5: return 5",
             "b0: return 4",
         ),
@@ -172,8 +183,9 @@ fn the_passes_run_one_after_another_on_one_function() {
     for (before, joins) in programs(Program::with_slots, 300) {
         let mut code = EditableProgram::new(before.clone(), joins);
         to_ssa(&mut code).unwrap();
+        let promoted = code.to_program();
         passes.iter().for_each(|pass| _ = pass(&mut code));
-        assert_sound(&before, &code.to_program());
+        assert_sound(&promoted, &code.to_program());
         if from_ssa(&mut code).is_ok() {
             check::refinement(&before, &code.to_program()).unwrap();
         }

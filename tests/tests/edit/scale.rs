@@ -1,11 +1,12 @@
 //! Huge functions on a small stack. Anything quadratic would not finish.
 
+use meetpoint::CycleInfo;
 use meetpoint::code::verify;
-use meetpoint_passes::{from_ssa, loop_simplify, sccp, simplify_cfg, split_critical_edges, to_ssa};
+use meetpoint_passes::{Pass, Pipeline, from_ssa, make_reducible};
 use meetpoint_reference::Shape;
 use meetpoint_reference::ssa::{Atom, EditableProgram, Joins, Opcode, Program};
 
-use crate::passes::{Pass, dce, lcssa};
+use crate::with_free_edges;
 
 fn run_all_passes(shape: Shape, blocks: usize, joins: Joins) {
     // A branch that reads something can be folded, where one that draws from the seed cannot.
@@ -16,9 +17,13 @@ fn run_all_passes(shape: Shape, blocks: usize, joins: Joins) {
             .for_each(|b| b.inputs.push(Atom::Slot(9)));
     });
     let mut code = EditableProgram::new(before.clone(), joins);
-    to_ssa(&mut code).unwrap();
-    let passes: [Pass; 6] = [sccp, loop_simplify, split_critical_edges, lcssa, dce, simplify_cfg];
-    passes.iter().for_each(|pass| _ = pass(&mut code));
+    let names = "to-ssa sccp loop-simplify gvn licm split-critical-edges lcssa dce simplify-cfg";
+    let pipeline = Pipeline::from_iter(names.split(' ').map(|it| Pass::named(it).unwrap()));
+    pipeline.run(&mut code).unwrap();
+    // A cycle that is entered by a fixed edge is refused, so this pass gets a copy without any.
+    let mut free = EditableProgram::new(with_free_edges(&code.to_program()), joins);
+    make_reducible(&mut free).unwrap();
+    assert!(!CycleInfo::new(&free).has_irreducible_cycle(), "{}", shape.name());
     assert_eq!(verify(&code), [], "{}", shape.name());
     from_ssa(&mut code).unwrap();
     let (old, new) = (before.run(1, 300), code.to_program().run(1, 3000));

@@ -68,10 +68,7 @@ macro_rules! each_function {
 macro_rules! check_editing {
     ($tally:ident, $path:ident, $copy:expr, $observe:expr) => {
         $tally.add($path, check::editing($copy, $observe));
-        $tally.add($path, check::variable_editing($copy, $observe));
-        $tally.add($path, check::copy_editing($copy, $observe));
-        $tally.add($path, check::cloning($copy, $observe));
-        $tally.add($path, check::dispatching($copy, $observe));
+        $tally.add($path, check::round_trip($copy, $observe));
     };
 }
 
@@ -99,7 +96,7 @@ fn llvm_ir() {
         })
     };
     let files = samples("ll").into_iter().filter(|(_, text)| text.len() < LONGEST_FUNCTION);
-    check_llvm(files.collect(), is_valid).expect(150);
+    check_llvm(files.collect(), is_valid).expect(75);
 }
 
 #[test]
@@ -115,7 +112,7 @@ fn no_hint_goes_on_reading_a_promoted_slot() {
         declare void @llvm.fake.use(...)"#;
     let module = meetpoint_llvm::Module::parse(text).unwrap();
     let mut function = module.functions().next().unwrap().parse().unwrap();
-    check::variable_editing(&mut function, |_| ()).unwrap();
+    meetpoint_passes::to_ssa(&mut function).unwrap();
     let text = module.write([function.into_rewrite().unwrap()]);
     assert!(
         text.contains(r#""ignore"(ptr poison, i64 2)"#) && text.contains("use(ptr poison)"),
@@ -129,7 +126,7 @@ fn llvm_accepts_every_edit() {
     let is_valid =
         |text: &str| tools::try_run("opt-22", &["-disable-output"], text).status.success();
     let files = ["examples/tour.ll", "examples/gcd.ll"].map(in_repository);
-    check_llvm(with_text(files.into()), is_valid).expect(12);
+    check_llvm(with_text(files.into()), is_valid).expect(6);
 }
 
 fn check_clif(files: Vec<(PathBuf, String)>) -> Tally {
@@ -155,7 +152,7 @@ fn check_clif(files: Vec<(PathBuf, String)>) -> Tally {
 
 #[test]
 fn cranelift() {
-    check_clif(samples("clif")).expect(12);
+    check_clif(samples("clif")).expect(6);
 }
 
 fn check_mir(files: Vec<(PathBuf, String)>) -> Tally {

@@ -1,6 +1,6 @@
 //! The passes on programs that compute.
 
-use meetpoint_passes::{dce_with, lcssa, loop_simplify, sccp, simplify_cfg, to_ssa};
+use meetpoint_passes::{dce, lcssa, loop_simplify, sccp, simplify_cfg, to_ssa};
 use meetpoint_reference::ssa::{EditableProgram, Features, Joins, Program, Programs, check};
 use meetpoint_reference::strategies;
 
@@ -10,7 +10,7 @@ fn each_pass_of_a_pipeline_keeps_what_a_program_prints() {
     let passes: [Pass; 6] = [
         |code| to_ssa(code).unwrap(),
         sccp,
-        |code| dce_with(code, EditableProgram::role),
+        dce,
         simplify_cfg,
         loop_simplify,
         |code| lcssa(code).unwrap(),

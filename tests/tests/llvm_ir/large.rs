@@ -1,7 +1,6 @@
 //! Inputs on which the work or the result could grow faster than the text.
 
-use meetpoint::Sink;
-use meetpoint::poison::{Behavior, Semantics};
+use meetpoint::poison::{Model, Motion};
 use meetpoint_llvm::{Module, Opcode};
 
 use crate::{BRAUN, CYTRON, Writer};
@@ -65,9 +64,8 @@ fn the_fields_of_a_wide_structure_keep_their_offsets() {
     let module = Module::parse(&text).unwrap();
     let function = module.functions().next().unwrap().parse().unwrap();
     let loads = function.all_instructions().filter(|inst| inst.opcode() == Opcode::Load);
-    let is_safe = loads.map(|load| {
-        !function.behavior(load.id(), &mut Sink::new()).contains(Behavior::UNDEFINED_BEHAVIOR)
-    });
+    let motion = Motion::new(&function, Model::Deferred);
+    let is_safe = loads.map(|load| motion.may_speculate(load.id()).is_ok());
     // Field `i` lies at 2 + 2i, and the last has only two bytes left.
     assert!(is_safe.eq((0..count).map(|i| i % 2 == 1 && i != count - 1)));
 }

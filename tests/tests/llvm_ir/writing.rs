@@ -1,7 +1,6 @@
 //! What the writers make of small modules.
 
 use meetpoint::InfiniteLoops;
-use meetpoint::ssa::Method;
 use meetpoint_llvm::Module;
 
 use crate::{BRAUN, CYTRON, Writer};
@@ -45,44 +44,20 @@ pub fn cases() -> impl Iterator<Item = Case> {
 
 #[test]
 fn each_case_gives_its_text_with_either_line_ending() {
+    let mut faults = String::new();
     for Case { title, writers, input, expected } in cases() {
         for newline in ["\n", "\r\n"] {
             let expected = expected.clone().map(|text| text.replace('\n', newline));
             for writer in writers {
                 let found = writer.apply(&input.replace('\n', newline)).map_err(|e| e.to_string());
                 let (Ok(shown) | Err(shown)) = &found;
-                assert!(found == expected, "{title}: {writer:?} gave\n{shown}");
+                if found != expected {
+                    faults += &format!("{title}: {writer:?} gave\n{shown}\n");
+                }
             }
         }
     }
-}
-
-#[test]
-fn the_caller_chooses_the_slots() {
-    let text = "define i8 @f() {
-        %first = alloca i8
-        br label %again
-      again:
-        %fresh = alloca i16
-        %old = load i16, ptr %fresh
-        store i16 1, ptr %fresh
-        %stop = trunc i16 %old to i1
-        br i1 %stop, label %again, label %again
-      }";
-    let module = Module::parse(text).unwrap();
-    let function = module.functions().next().unwrap().parse().unwrap();
-    let promote = |ty: &str| {
-        let mut function = function.clone();
-        function.promote_slots_with(Method::Cytron, |it| it.ty().unwrap().text() == ty)?;
-        function.into_rewrite()
-    };
-    let rewrite = promote("i16");
-    assert!(!rewrite.as_ref().unwrap().is_unchanged());
-    assert!(promote("i64").unwrap().is_unchanged());
-    let written = module.write([rewrite.unwrap()]);
-    assert!(written.contains("%first = alloca") && !written.contains("%fresh"), "{written}");
-    // Each lap has a slot of its own, so no lap sees the store of the one before.
-    assert!(written.contains("trunc i16 undef"), "{written}");
+    assert!(faults.is_empty(), "{faults}");
 }
 
 #[test]

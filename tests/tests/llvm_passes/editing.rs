@@ -1,36 +1,14 @@
 //! What single edits, and passes on small functions, make of the text.
 
 use meetpoint::Edge;
-use meetpoint::edit::{EditCode, Editor, Input};
-use meetpoint_llvm::{Block, Flag, Function, Inst, Module, Value};
+use meetpoint::edit::Editor;
+use meetpoint::meaning::{Flags, Int};
 
-use crate::model::describe;
-use crate::{case, edited, rewritten};
+use crate::{Names, case, each_pass, edited, rewritten};
 
-pub fn block(function: &Function<'_>, name: &str) -> Block {
-    function.layout().find(|&block| function.block_name(block) == name).expect(name)
-}
-
-fn value(function: &Function<'_>, name: &str) -> Value {
-    function.values().find(|&value| function.value_name(value) == name).expect(name)
-}
-
-pub fn definition(function: &Function<'_>, name: &str) -> Inst {
-    let result = Some(value(function, name));
-    function.all_instructions().find(|inst| inst.result() == result).expect(name).id()
-}
-
-/// `edit` turns the first function of `before` into that of `after`, both in memory and in print.
 #[track_caller]
-fn check(before: &str, edit: impl Fn(&mut Function<'_>), after: &str) {
-    let expected = Module::parse(after).unwrap();
-    let expected = describe(&expected.functions().next().unwrap().parse().unwrap());
-    let found = edited(before, |function| {
-        edit(function);
-        assert_eq!(describe(function), expected);
-        Ok(())
-    });
-    let found = found.unwrap();
+fn check(before: &str, edit: impl Fn(&mut Editor, Names<'_, '_>), after: &str) {
+    let found = edited(before, edit);
     assert!(found == after, "{found}");
 }
 
@@ -43,7 +21,7 @@ fn notes(text: &str) -> Vec<&str> {
 }
 
 #[test]
-fn constants_and_dropped_promises_show_in_the_views_and_the_text() {
+fn constants_and_dropped_promises_show_in_the_text() {
     let before = "define i8 @f(i8 %x, ptr captures(none) %p) {
 top:
   %0 = udiv exact i8 1, %x ; stays
@@ -55,33 +33,52 @@ top:
     let after = "define i8 @f(i8 %x, ptr captures(none) %p) {
 top:
   %0 = udiv i8 1, 3 ; stays
-  %1 = load i8, ptr %p, !range !0
-  %2 = call i8 @g(i8 signext 3, ptr %p)
+  %1 = load i8, ptr %p, !range !0, !noundef !{}
+  %2 = call noundef range(i8 0, 9) i8 @g(i8 noundef signext 3, ptr dereferenceable(4) %p)
   %3 = add nsw i8 3,%2
   ret i8 %3
 }";
-    let replace = |f: &mut Function<'_>| {
-        let (x, three) = (value(f, "%x"), Input::Constant(f.literal("3").unwrap()));
-        f.replace_values(&|value| (value == x).then_some(three));
+    let replace = |editor: &mut Editor, names: &Names<'_, '_>| {
+        let three = editor.integer(Int::new(8, 3));
+        editor.replace_value(names.value("%x"), three);
     };
-    let weaken = |f: &mut Function<'_>| {
-        f.drop_flags(definition(f, "%0"), |_| true);
-        f.drop_metadata(definition(f, "%1"), |kind| kind != "range");
-        f.drop_attributes(definition(f, "%2"), |name| name != "signext");
-        f.drop_flags(definition(f, "%3"), |flag| flag == Flag::Nuw);
+    let weaken = |editor: &mut Editor, names: &Names<'_, '_>| {
+        editor.drop_promises(names.definition("%0"), Flags::PROMISES);
+        editor.drop_local_promises(names.definition("%1"));
+        editor.drop_promises(names.definition("%3"), Flags::NO_UNSIGNED_WRAP);
     };
-    check(before, |f| [replace, weaken].iter().for_each(|edit| edit(f)), after);
-    check(before, |f| [weaken, replace].iter().for_each(|edit| edit(f)), after);
+    check(before, |it, names| [replace, weaken].iter().for_each(|edit| edit(it, &names)), after);
+    check(before, |it, names| [weaken, replace].iter().for_each(|edit| edit(it, &names)), after);
+}
+
+const ODDLY_WRITTEN: &str = "; before
+define   i8 @f(i8 %x,ptr %p) {   ; header
+
+\t%a=add nsw   i8 %x,001 ; first
+  ; alone
+  store   i8 %a ,ptr %p,align 1, !tbaa !0
+ret i8 %a}  ; after
+";
+
+#[test]
+fn a_function_that_no_pass_changes_comes_out_byte_for_byte() {
+    for list in each_pass() {
+        assert_eq!(rewritten(&list, ODDLY_WRITTEN).unwrap(), ODDLY_WRITTEN, "{list}");
+    }
 }
 
 #[test]
-fn only_a_constant_is_a_literal() {
-    let module = Module::parse("define void @f() { ret void }").unwrap();
-    let function = module.functions().next().unwrap().parse().unwrap();
-    for text in ["-7", "poison", "<i8 1, i8 2>", "@g"] {
-        assert_eq!(function.literal(text).unwrap().text(), text);
+fn so_do_the_instructions_that_a_pass_leaves_alone() {
+    for (list, needless) in [
+        ("dce", "%dead = mul i8 %x, %x"),
+        ("sccp", "%known = mul i8 2, 3"),
+        ("gvn", "%twin = add nsw i8 1, %x"),
+        ("to-ssa", "%slot = alloca i8"),
+        ("optimize", "%dead = mul i8 %x, %x"),
+    ] {
+        let text = ODDLY_WRITTEN.replace("; first\n", &format!("; first\n  {needless}\n"));
+        assert_eq!(rewritten(list, &text).unwrap(), ODDLY_WRITTEN, "{list}");
     }
-    assert!(["", "%x", "1 2", "i8 1", "<i8 1"].iter().all(|it| function.literal(it).is_none()));
 }
 
 #[test]
@@ -106,7 +103,11 @@ fn debug_records_stay_put_when_instructions_move() {
 5:                                                ; preds = %3, %1
   ret i8 %0
 }";
-    check(before, |f| f.move_instructions(&[(definition(f, "%4"), f.entry())]), after);
+    check(
+        before,
+        |it, names| it.move_instructions(&[(names.definition("%4"), names.block("1"))]),
+        after,
+    );
 }
 
 #[test]
@@ -118,15 +119,13 @@ top:
     #dbg_value(i8 %b, !1, !DIExpression(), !2)
   ret i8 %b
 }";
-    let split = |f: &mut Function<'_>| {
-        let (top, b) = (f.entry(), definition(f, "%b"));
-        Editor::new(f).split_block(top, b).unwrap();
+    let split = |it: &mut Editor, names: Names<'_, '_>| {
+        it.split_block(names.definition("%b")).unwrap();
     };
-    check(text, split, &text.replace("  %b =", "  br label %.split\n\n.split:\n  %b ="));
-    let split_and_merge = |f: &mut Function<'_>| {
-        split(f);
-        let top = f.entry();
-        assert!(Editor::new(f).merge_successor(top));
+    check(text, split, &text.replace("  %b =", "  br label %.block\n\n.block:\n  %b ="));
+    let split_and_merge = |it: &mut Editor, names: Names<'_, '_>| {
+        split(it, names);
+        assert!(it.merge_successor(it.entry_blocks()[0]));
     };
     check(text, split_and_merge, text);
 }
@@ -148,21 +147,21 @@ end:
 top:
   br i1 %c, label %test, label %side
 side:
-  br label %.copy
+  br label %.edge
 test:
   %zero = icmp eq i8 %x, 0
   br label %end
 
-.copy:
+.edge:
   %zero.0 = icmp eq i8 %x, 0
   br label %end
 end:
-  %zero.1 = phi i1 [ %zero, %test ], [ %zero.0, %.copy ]
+  %zero.1 = phi i1 [ %zero, %test ], [ %zero.0, %.edge ]
   ret i1 %zero.1
 }";
-    let copy = |f: &mut Function<'_>| {
-        let (test, from) = (block(f, "test"), block(f, "side"));
-        Editor::new(f).clone_blocks(&[test], &[Edge { from, slot: 0 }]).unwrap();
+    let copy = |it: &mut Editor, names: Names<'_, '_>| {
+        let (test, from) = (names.block("test"), names.block("side"));
+        it.clone_blocks(&[test], &[Edge { from, slot: 0 }]).unwrap();
     };
     check(before, copy, after);
 }
@@ -201,12 +200,50 @@ outer:
 inner:
   br i1 %c, label %inner, label %outer, !llvm.loop !0
 }";
-    let merged = edited(text, |f| {
-        let (from, outer) = (block(f, "inner"), block(f, "outer"));
-        assert!(Editor::new(f).redirect_edge(Edge { from, slot: 1 }, from, &[]) && from != outer);
-        Ok(())
+    let merged = edited(text, |it, names| {
+        let from = names.block("inner");
+        assert!(it.redirect_edge(Edge { from, slot: 1 }, from, &[]));
     });
-    assert!(merged.unwrap().ends_with("br i1 %c, label %inner, label %inner\n}"));
+    assert!(merged.ends_with("br i1 %c, label %inner, label %inner\n}"), "{merged}");
+}
+
+/// The branch that closed both loops now closes only the outer, which may not end.
+#[test]
+fn sccp_leaves_a_note_only_on_its_own_loop() {
+    let text = |condition| {
+        format!(
+            "define void @f() {{
+top:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  br i1 {condition}, label %inner, label %outer, !llvm.loop !0
+}}"
+        )
+    };
+    assert_eq!(notes(&rewritten("sccp", &text(false)).unwrap()), [""; 0]);
+    assert_eq!(notes(&rewritten("sccp", &text(true)).unwrap()), ["br label %inner, !llvm.loop !0"]);
+}
+
+/// The loop at `%own` stays as it is. The cycle around it becomes a new loop, which has no note.
+#[test]
+fn make_reducible_leaves_a_note_only_on_its_own_loop() {
+    let text = "define void @f(i1 %c, i1 %d) {
+top:
+  br i1 %c, label %left, label %right
+left:
+  br label %own
+own:
+  br i1 %d, label %own, label %right, !llvm.loop !0
+right:
+  br label %left, !llvm.loop !1
+}";
+    let after = rewritten("make-reducible", text).unwrap();
+    let [own, other] = notes(&after)[..] else { panic!("{after}") };
+    assert!(own.starts_with("br i1 %d, label %own,") && own.ends_with("!0"), "{after}");
+    // This edge closes no loop, before or after.
+    assert_eq!(other, "br label %left, !llvm.loop !1");
 }
 
 #[test]

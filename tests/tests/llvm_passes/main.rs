@@ -2,54 +2,88 @@
 
 mod against_llvm;
 mod editing;
+mod limits;
 mod model;
 mod real_programs;
 mod rules;
-#[expect(dead_code, reason = "only its half for LLVM IR is tested here")]
-#[path = "../../../cli/src/rewrite/table.rs"]
-mod table;
 
-use meetpoint_llvm::{Error, Function, Module};
+use meetpoint::edit::{self, Editor, OriginsOf};
+use meetpoint_llvm::{Block, Error, Function, Inst, Module, Value};
+use meetpoint_passes::{Pass, Pipeline};
 use meetpoint_tests::tools;
-use table::PASSES;
 
-/// Runs the passes in `list`, which has commas between their names.
-fn run(list: &str, function: &mut Function<'_>) -> Result<(), Error> {
-    function.check_editable()?;
-    list.split(',').try_for_each(|name| {
-        let pass = PASSES.iter().find(|pass| pass.name == name).expect(name);
-        (pass.on_llvm)(function)
-    })
+/// The passes in `list`, which has commas between their names.
+fn pipeline(list: &str) -> Pipeline {
+    Pipeline::from_iter(list.split(',').map(|name| Pass::named(name).expect(name))).verifying(true)
 }
 
-/// `text` after `edit` has been at each of its functions.
-fn edited(
-    text: &str,
-    edit: impl Fn(&mut Function<'_>) -> Result<(), Error>,
-) -> Result<String, Error> {
-    let module = Module::parse(text)?;
-    let rewrites = module.functions().map(|definition| {
-        let mut function = definition.parse()?;
-        edit(&mut function)?;
-        function.into_rewrite()
-    });
+fn block(function: &Function<'_>, name: &str) -> Block {
+    function.layout().find(|&block| function.block_name(block) == name).expect(name)
+}
+
+fn value(function: &Function<'_>, name: &str) -> Value {
+    function.values().find(|&value| function.value_name(value) == name).expect(name)
+}
+
+fn definition(function: &Function<'_>, name: &str) -> Inst {
+    let result = Some(value(function, name));
+    function.all_instructions().find(|inst| inst.result() == result).expect(name).id()
+}
+
+/// Finds the parts of a working copy by their names in the text.
+struct Names<'a, 'm>(&'a Function<'m>, &'a OriginsOf<Function<'m>>);
+
+impl Names<'_, '_> {
+    fn block(&self, name: &str) -> edit::Block {
+        self.1.block(block(self.0, name)).unwrap()
+    }
+
+    fn value(&self, name: &str) -> edit::Value {
+        self.1.value(value(self.0, name)).unwrap()
+    }
+
+    fn definition(&self, name: &str) -> edit::Inst {
+        self.1.inst(definition(self.0, name)).unwrap()
+    }
+}
+
+/// Runs `work` on a working copy of `function`, and writes that back.
+#[track_caller]
+fn edit<T>(function: &mut Function<'_>, work: impl FnOnce(&mut Editor, Names<'_, '_>) -> T) -> T {
+    let old = function.clone();
+    let work = |editor: &mut _, origins: &_| Ok(work(editor, Names(&old, origins)));
+    Editor::default().rewrite(function, work).unwrap()
+}
+
+/// `text` after `work` has been at each of its functions.
+fn edited(text: &str, work: impl Fn(&mut Editor, Names<'_, '_>)) -> String {
+    let module = Module::parse(text).unwrap();
+    module.write(module.functions().map(|definition| {
+        let mut function = definition.parse().unwrap();
+        edit(&mut function, &work);
+        function.into_rewrite().unwrap()
+    }))
+}
+
+/// What `meetpoint rewrite --verify-each --passes LIST` makes of `text`.
+fn rewritten(list: &str, text: &str) -> Result<String, Error> {
+    let (module, pipeline, mut editor) = (Module::parse(text)?, pipeline(list), Editor::default());
+    let rewrites =
+        module.functions().map(|it| it.parse()?.rewrite(&mut editor, |it| pipeline.run(it)));
     Ok(module.write(rewrites.collect::<Result<Vec<_>, _>>()?))
 }
 
-fn rewritten(list: &str, text: &str) -> Result<String, Error> {
-    edited(text, |function| run(list, function))
-}
-
 fn each_pass() -> Vec<String> {
-    PASSES.iter().map(|pass| pass.name.to_owned()).collect()
+    Pass::all().iter().map(|pass| pass.name().to_owned()).collect()
 }
 
-/// All the passes, in the table's order and then against it, which gives each other input.
+/// All the passes, in their own order and then against it, which gives each other input.
 fn all_passes() -> Vec<String> {
-    let names = || PASSES.iter().map(|pass| pass.name).filter(|&name| name != "from-ssa");
-    let forwards = names().collect::<Vec<_>>().join(",");
-    let backwards = names().rev().collect::<Vec<_>>().join(",");
-    vec![format!("to-ssa,{backwards},from-ssa,{forwards}"), forwards]
+    let mut names = each_pass();
+    names.retain(|name| name != "from-ssa" && name != "optimize");
+    let forwards = names.join(",");
+    names.reverse();
+    vec![format!("to-ssa,{},from-ssa,{forwards}", names.join(",")), forwards]
 }
 
 /// Only a pass that promises a form may refuse valid code.

@@ -1,68 +1,56 @@
-//! An edited function answers as its printed text does when that is read afresh.
+//! The working copy that passes leave is what its printed text gives when that is read afresh.
 
-use meetpoint::Sink;
-use meetpoint::code::verify;
-use meetpoint::poison::Semantics;
-use meetpoint_llvm::{Function, Instruction, Module, Operand, OperandKind};
+use meetpoint::edit::{Editor, Value};
+use meetpoint::meaning::{Flags, Op};
+use meetpoint_llvm::Module;
 
-use crate::{all_passes, each_pass, is_fair, run, samples};
+use crate::{all_passes, each_pass, is_fair, pipeline, samples};
 
-/// What the views and the semantics say of each block, in a form that has no names or ids.
-pub fn describe(function: &Function<'_>) -> Vec<String> {
-    let operand = |operand: Operand<'_>| match operand.kind() {
-        OperandKind::Value(_) | OperandKind::Block(_) | OperandKind::Metadata => "_".to_owned(),
-        // It may be renumbered.
-        _ if operand.text().contains("blockaddress") => "blockaddress".to_owned(),
-        kind => format!("{kind:?} {:?} {}", operand.ty(), operand.text()),
-    };
-    let instruction = |inst: Instruction<'_>| {
-        let operands: Vec<_> = inst.operands().map(operand).collect();
-        let behavior = function.behavior(inst.id(), &mut Sink::new());
-        let promises = function.local_promises(inst.id());
-        let promises: Vec<_> = promises.iter().filter(|it| *it != "!llvm.loop").collect();
-        let (opcode, flags, ty) = (inst.opcode(), inst.flags(), inst.ty());
-        format!("{opcode:?} {flags:?} {ty:?} {operands:?} {behavior:?} {promises:?}\n")
+/// What each block holds, in a form that has no names or ids.
+fn describe(editor: &Editor) -> Vec<String> {
+    // Each module numbers the other types for itself.
+    let ty = |&value: &Value| editor.ty(value).width();
+    let instruction = |inst| {
+        let types = Vec::from_iter(editor.results(inst).iter().map(ty));
+        let numbers = Vec::from_iter(editor.operands_of(inst).map(|it| editor.int(it)));
+        let promises = editor.flags(inst).without(editor.flags(inst).without(Flags::PROMISES));
+        match editor.op(inst) {
+            // A switch on one bit may be written as a branch.
+            Op::Branch | Op::Switch => "branch".to_owned(),
+            op => format!("{op:?} {promises:?} {types:?} {numbers:?}"),
+        }
     };
     let block = |block| {
-        let insts: Vec<_> = function.instructions_of(block).collect();
-        let backwards = function.instructions_of(block).rev().map(Instruction::id);
-        assert!(backwards.eq(insts.iter().rev().map(|inst| inst.id())));
-        assert!(insts.iter().all(|inst| inst.block() == block));
-        let labels = function.terminator(block).operands().filter_map(Operand::block);
-        assert!(labels.eq(function.successors_of(block).iter().copied()));
-        insts.into_iter().map(instruction).collect()
+        let joins = Vec::from_iter(editor.joins(block).iter().map(ty));
+        let insts = Vec::from_iter(editor.instructions_of(block).map(instruction));
+        format!("{} {joins:?} {insts:?} {}", editor.in_degree(block), editor.out_degree(block))
     };
-    let mut blocks: Vec<String> = function.layout().map(block).collect();
-    let count: usize = function.layout().map(|block| function.instructions_of(block).len()).sum();
-    assert_eq!(function.all_instructions().fold(0, |count, _| count + 1), count);
-    blocks.sort();
-    blocks
+    editor.layout().map(block).collect()
 }
 
 #[test]
 fn each_pass_leaves_the_function_that_it_prints() {
-    let mut changed = 0;
+    let (mut changed, mut editor) = (0, Editor::default());
     for (name, text) in samples() {
         let module = Module::parse(&text).unwrap();
         for list in [each_pass(), all_passes()].concat() {
+            let pipeline = pipeline(&list);
             for (index, definition) in module.functions().enumerate() {
                 let mut function = definition.parse().unwrap();
-                if let Err(refusal) = run(&list, &mut function) {
-                    assert!(is_fair(&list, &refusal), "{name}: {list}: {refusal}");
-                    continue;
-                }
-                let (rewrite, in_memory) = (function.clone().into_rewrite().unwrap(), &function);
-                if !rewrite.is_unchanged() {
-                    let printed = module.write([rewrite]);
-                    let again = Module::parse(&printed).unwrap();
-                    let again = again.functions().nth(index).unwrap().parse().unwrap();
-                    assert!(
-                        verify(in_memory).is_empty() && verify(&again).is_empty(),
-                        "{name}: {list}"
-                    );
-                    assert_eq!(describe(in_memory), describe(&again), "{name}: {list}");
-                    changed += 1;
-                }
+                let rewrite = match function.rewrite(&mut editor, |it| pipeline.run(it)) {
+                    Ok(rewrite) if rewrite.is_unchanged() => continue,
+                    Err(refusal) if is_fair(&list, &refusal) => continue,
+                    result => result.unwrap_or_else(|refusal| panic!("{name}: {list}: {refusal}")),
+                };
+                let (edited, printed) = (describe(&editor), module.write([rewrite]));
+                let again = Module::parse(&printed).unwrap();
+                editor.read(&again.functions().nth(index).unwrap().parse().unwrap()).unwrap();
+                assert_eq!(edited, describe(&editor), "{name}: {list}");
+
+                assert_eq!(pipeline.run(&mut function), Ok(true), "{name}: {list}");
+                let written_back = module.write([function.into_rewrite().unwrap()]);
+                assert!(written_back == printed, "{name}: {list}");
+                changed += 1;
             }
         }
     }

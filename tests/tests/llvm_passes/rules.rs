@@ -2,12 +2,10 @@
 
 use meetpoint::Edge;
 use meetpoint::code::{Analyses, verify};
-use meetpoint::edit::{CloneBlocks, Editor};
 use meetpoint::poison::{Flaw, Model, Motion, PoisonInfo};
 use meetpoint_llvm::{Function, Module};
 
-use crate::editing::{block, definition};
-use crate::{edited, rewritten};
+use crate::{block, definition, edit, edited, rewritten};
 
 /// Only LLVM 21 and later read it.
 const RECENT: &str = "\ndeclare void @recent(ptr captures(none))\n";
@@ -15,6 +13,10 @@ const RECENT: &str = "\ndeclare void @recent(ptr captures(none))\n";
 fn ask<T>(text: &str, question: impl FnOnce(&mut Function<'_>) -> T) -> T {
     let module = Module::parse(text).unwrap();
     question(&mut module.functions().next().unwrap().parse().unwrap())
+}
+
+fn can_clone(function: &mut Function<'_>, block: &str) -> bool {
+    edit(function, |editor, names| editor.can_clone(names.block(block)))
 }
 
 /// Whether `%x` may sink to `%end`.
@@ -32,10 +34,8 @@ fn a_heart_is_not_split_from_its_header() {
           %b = xor i1 %a, 1 br i1 %b, label %lap, label %end
         end: ret void }"#;
     for (first, is_split) in [("%a", false), ("%heart", false), ("%b", true)] {
-        ask(text, |f| {
-            let (lap, first) = (block(f, "lap"), definition(f, first));
-            assert_eq!(Editor::new(f).split_block(lap, first).is_some(), is_split);
-        });
+        let tail = ask(text, |f| edit(f, |it, names| it.split_block(names.definition(first))));
+        assert_eq!(tail.is_some(), is_split, "{first}");
     }
 }
 
@@ -96,7 +96,7 @@ fn the_declaration_of_an_intrinsic_has_no_say() {
     ] {
         let text = text(name, attributes);
         assert_eq!(!rewritten("dce", &text).unwrap().contains("call"), is_removed, "{text}");
-        assert_eq!(ask(&text, |f| f.can_clone(block(f, "end"))), is_copied, "{text}");
+        assert_eq!(ask(&text, |f| can_clone(f, "end")), is_copied, "{text}");
     }
 }
 
@@ -242,7 +242,7 @@ fn a_callee_or_a_group_that_is_missing_may_return_twice() {
             "define i8 @f(i8 %n) {{ top: br label %on
              on: %x = add i8 %n, 1 call void @g() {group} br label %end end: ret i8 %x }} {rest}"
         );
-        let answers = ask(&text, |f| [may_sink(f), f.can_clone(block(f, "on"))]);
+        let answers = ask(&text, |f| [may_sink(f), can_clone(f, "on")]);
         assert_eq!(answers, [is_known; 2], "{text}");
     }
 }
@@ -285,15 +285,14 @@ start:
 
 /// Copies what follows the first edge, and then that copy.
 fn copy_twice(text: &str) -> String {
-    let copied = edited(text, |f| {
-        let (mut blocks, from) = ([block(f, "access"), block(f, "start")], f.entry());
+    edited(text, |it, names| {
+        let (mut blocks, from) =
+            (["access", "start"].map(|it| names.block(it)), names.block("top"));
         for _ in 0..2 {
-            let copies = Editor::new(f).clone_blocks(&blocks, &[Edge { from, slot: 0 }]).unwrap();
+            let copies = it.clone_blocks(&blocks, &[Edge { from, slot: 0 }]).unwrap();
             blocks = blocks.map(|block| copies[block]);
         }
-        Ok(())
-    });
-    copied.unwrap()
+    })
 }
 
 #[test]
@@ -301,28 +300,28 @@ fn copy_twice(text: &str) -> String {
 fn llvm_accepts_the_new_scopes() {
     let options = ["-passes=verify", "-verify-noalias-scope-decl-dom", "-S"];
     let printed = meetpoint_tests::tools::run("opt-22", &options, &copy_twice(SCOPES));
-    assert_eq!(printed.matches("= distinct").count(), 5, "{printed}");
+    assert_eq!(printed.matches("= distinct").count(), 4, "{printed}");
 }
 
 #[test]
 fn copies_get_their_own_scopes() {
     let copied = copy_twice(SCOPES);
-    for scope in [5, 8] {
-        let (own, both) = (scope + 1, scope + 2);
-        for line in [
-            format!("!{scope} = distinct !{{!{scope}, !0}}\n!{own} = !{{!{scope}}}\n"),
-            format!("!{both} = !{{!{scope}, !2}}\n"),
-            format!("scope.decl(metadata !{own})\n"),
-            format!("!alias.scope !{own}, !noalias !4\n"),
-            format!("!noalias !{both}\n"),
-        ] {
-            assert_eq!(copied.matches(&line).count(), 1, "{line}{copied}");
-        }
+    for line in [
+        "!5 = distinct !{!5, !0}\n!6 = !{!5}\n!7 = !{!5, !2}\n",
+        "scope.decl(metadata !6)\n",
+        "!alias.scope !6, !noalias !4\n",
+        "!noalias !7\n",
+        // A copy of a copy is in no scope.
+        "store i8 0, ptr %p\n  store i8 1, ptr %p\n",
+    ] {
+        assert_eq!(copied.matches(line).count(), 1, "{line}{copied}");
     }
     assert!(SCOPES.lines().skip(4).all(|line| copied.contains(line)), "{copied}");
 
     let function = &SCOPES[..SCOPES.find("!0 =").unwrap()];
-    assert!(!ask(function, |f| f.can_clone(block(f, "start"))));
+    // Nor is any copy, if the text lacks the lists.
+    let blind = copy_twice(function);
+    assert_eq!(blind.matches("store i8 0, ptr %p\n").count(), 2, "{blind}");
     let two = copy_twice(&format!("{}{SCOPES}", function.replace("@f", "@g")));
-    assert!(two.ends_with("!16 = !{!14, !2}\n") && !two.contains("!.new"), "{two}");
+    assert!(two.ends_with("!10 = !{!8, !2}\n") && !two.contains("!.new"), "{two}");
 }

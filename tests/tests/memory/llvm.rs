@@ -54,6 +54,29 @@ fn a_call_reads_what_the_last_trip_stored() {
     assert_eq!(calls, 1);
 }
 
+/// Within an iteration, the store lies one past the load. It is what the next iteration loads.
+#[test]
+fn offsets_from_a_phi_prove_nothing_across_its_back_edge() {
+    let text = "define i8 @f(ptr %start, i1 %c) {
+      top: br label %lap
+      lap: %p = phi ptr [ %start, %top ], [ %next, %back ]
+        %first = load i8, ptr %p
+        br i1 %c, label %end, label %back
+      back: %next = getelementptr i8, ptr %p, i64 1
+        store i8 1, ptr %next
+        %second = load i8, ptr %p
+        br label %lap
+      end: ret i8 %first }";
+    each_function(text, |function| {
+        let find = |start| function.all_instructions().find(|it| it.text().starts_with(start));
+        let [first, store, second] = ["%first", "store", "%second"].map(|it| find(it).unwrap());
+        let mut search = Analyses::new(function).clobber_search();
+        assert_eq!(search.clobber(first.id()), Some(MemoryState::Phi(first.block())));
+        assert_eq!(search.writer_behind(first.block(), first.id()), Some(store.id()));
+        assert_eq!(search.clobber(second.id()), search.clobber(first.id()));
+    });
+}
+
 #[test]
 fn with_aliasing_a_store_passes_only_what_it_cannot_touch() {
     let text = "define void @f(ptr noalias %p, ptr %q) {

@@ -2,10 +2,10 @@
 //! or by leaving out a step, and must show among the random programs that the real passes get right.
 
 use meetpoint::code::Analyses;
-use meetpoint::edit::{EditCode, EditOperations, Input};
-use meetpoint::memory::{Aliasing, Base, Location};
+use meetpoint::edit::Editor;
+use meetpoint::meaning::{Constant, Description, Object, Op, Pointer, Term};
 use meetpoint::poison::{Behavior, Landing, Model, OperandRole, Preheaders, Semantics};
-use meetpoint::redundancy::{Leader, Operations};
+use meetpoint::redundancy::Leader;
 use meetpoint::{Overrides, Sink, View};
 use meetpoint_reference::poison::Program;
 
@@ -25,45 +25,66 @@ fn assert_caught(pass: impl Fn(&Program, bool) -> Program) {
 /// Makes the uses of each value that is redundant in `view` read its leader.
 fn numbered(
     code: &Program,
-    view: &impl Operations<Inst = usize, Value = usize>,
+    view: &impl Semantics<Inst = usize, Value = usize>,
     keeps_flags: bool,
 ) -> Program {
     let mut new = code.clone();
-    for found in Analyses::new(view).redundancies() {
-        let leader = match found.leader {
-            Leader::Twin { value, .. } if !keeps_flags => {
-                new.keep_shared_flags(value, found.value);
-                Input::Value(value)
-            }
-            Leader::Twin { value, .. } | Leader::Original(value) => Input::Value(value),
-            Leader::StoredConstant(store) => new.stored_input(store),
-        };
-        new.replace_values(&|value| (value == found.value).then_some(leader));
-    }
-    new
+    let outcome = Editor::default().rewrite(&mut new, |editor, ids| {
+        for found in Analyses::new(view).redundancies() {
+            let leader = match found.leader {
+                Leader::Twin { value, inst } => {
+                    let both = inst.and_then(|it| ids.inst(it)).zip(ids.inst(found.value));
+                    if let Some((kept, gone)) = both.filter(|_| !keeps_flags) {
+                        editor.share_promises(kept, gone);
+                    }
+                    ids.value(value).unwrap()
+                }
+                Leader::Original(value) => ids.value(value).unwrap(),
+                Leader::StoredConstant(store) => editor.operand(ids.inst(store).unwrap(), 0),
+            };
+            editor.replace_value(ids.value(found.value).unwrap(), leader);
+        }
+        Ok(())
+    });
+    outcome.map(|()| new).unwrap()
 }
 
-fn hoisted(code: &Program, view: &impl Aliasing<Block = usize, Inst = usize>) -> Program {
+/// `code` with each instruction at the end of the block beside it.
+fn moved(code: &Program, moves: impl IntoIterator<Item = (usize, usize)>) -> Program {
+    let mut new = code.clone();
+    let outcome = Editor::default().rewrite(&mut new, |editor, ids| {
+        for (inst, block) in moves {
+            editor.move_instructions(&[(ids.inst(inst).unwrap(), ids.block(block).unwrap())]);
+        }
+        Ok(())
+    });
+    outcome.map(|()| new).unwrap()
+}
+
+fn hoisted(code: &Program, view: &impl Semantics<Block = usize, Inst = usize>) -> Program {
     let plan = Analyses::new(view).hoist_plan(Model::Deferred, Preheaders::Existing);
     let moves = plan.hoists().map(|hoist| match hoist.to {
         Landing::EndOf(block) => (hoist.inst, block),
         Landing::NewPreheader(_) => panic!("none was allowed"),
     });
-    let mut new = code.clone();
-    new.move_instructions(&Vec::from_iter(moves));
-    new
+    moved(code, moves)
 }
 
-/// If set, takes each computed address for an object of its own.
+/// If set, takes the computed address of each store for an object of its own.
 struct OverlapsNothing(bool);
 
 impl Overrides<Program> for OverlapsNothing {
-    fn locations(&self, base: &Program, inst: usize, out: &mut Sink<Location<usize>>) {
-        for mut location in Sink::new().collect(|all| base.locations(inst, all)) {
-            if let (true, Base::Value(value)) = (self.0, location.address.base) {
-                location.address.base = Base::Global(1 + value as u32);
-            }
-            out.push(location);
+    fn describe(&self, base: &Program, inst: usize, out: &mut Description<usize>) {
+        base.describe(inst, out);
+        if let (true, Op::Store, &[stored, Term::Value(address)]) =
+            (self.0, out.op(), out.operands())
+        {
+            let (flags, access) = (out.flags(), out.access());
+            let own =
+                Pointer::new(base.value_type(address), Object::Variable(1 + address as u32), None);
+            out.clear();
+            out.set(Op::Store, [stored, Term::Constant(Constant::Pointer(own))]);
+            out.flag(flags).accesses(access);
         }
     }
 }
@@ -116,8 +137,7 @@ fn a_trap_hoisted_past_an_effect() {
         "b0: jump b1; b1: print v0; v4 = div.trap 1 v1; branch v4 b1 b2; b2: return 0"
             .parse()
             .unwrap();
-    let mut wrong = hoisted(&code, &View::new(&code, Hides(Behavior::EFFECTS, true)));
-    wrong.move_instructions(&[(3, 1)]);
+    let wrong = moved(&hoisted(&code, &View::new(&code, Hides(Behavior::EFFECTS, true))), [(3, 1)]);
     assert_eq!(hoisted(&code, &code), code);
     assert!(code.explore(Model::Deferred).check_program(&wrong).is_err());
 }

@@ -113,7 +113,17 @@ fn a_long_chain_of_pointers_is_promoted_only_so_far() {
 #[test]
 fn a_read_of_its_own_write_in_invalid_code_is_undefined() {
     let before = parse("b0: store s0 v0; v0 = load s0; return v0");
-    assert_promotes(&before, &before, "b0: return undef");
+    for method in [Method::Cytron, Method::Braun] {
+        // No working copy would hold it, so the plan is applied by hand.
+        let plan = construct(&before, method);
+        let after = before.promoted_by(
+            plan.phis(),
+            Joins::Phis,
+            |_| true,
+            |it| plan.replacement(it.into()),
+        );
+        assert_eq!(after, parse("b0: return undef"));
+    }
 }
 
 #[test]

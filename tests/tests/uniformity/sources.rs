@@ -199,6 +199,49 @@ body: |
     );
 }
 
+/// The threads that skip keep an older iteration's value, though the phi has only one other input.
+#[test]
+fn a_phi_of_undef_and_itself_in_mir() {
+    let text = "---
+name: f
+body: |
+  bb.0:
+    successors: %bb.1
+    %open:_(s32) = G_IMPLICIT_DEF
+    %one:_(s32) = G_CONSTANT i32 1
+    %thread:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.workitem.id.x)
+    G_BR %bb.1
+  bb.1:
+    successors: %bb.2, %bb.4
+    %kept:_(s32) = G_PHI %open(s32), %bb.0, %kept(s32), %bb.2, %trip(s32), %bb.3
+    %marked:_(s32) = G_PHI undef %none:_(s32), %bb.0, %marked(s32), %bb.2, %trip(s32), %bb.3
+    %known:_(s32) = G_PHI %one(s32), %bb.0, %known(s32), %bb.2, %one(s32), %bb.3
+    %count:_(s32) = G_PHI %one(s32), %bb.0, %next(s32), %bb.2, %next(s32), %bb.3
+    %trip:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %count(s32)
+    %next:_(s32) = G_ADD %trip, %one
+    %done:_(s1) = G_ICMP intpred(eq), %trip(s32), %one
+    G_BRCOND %done(s1), %bb.4
+    G_BR %bb.2
+  bb.2:
+    successors: %bb.1, %bb.3
+    %takes:_(s1) = G_ICMP intpred(ule), %trip(s32), %thread
+    G_BRCOND %takes(s1), %bb.3
+    G_BR %bb.1
+  bb.3:
+    successors: %bb.1
+    G_BR %bb.1
+  bb.4:
+    S_ENDPGM 0
+...";
+    let module = meetpoint_mir::Module::parse(text).unwrap();
+    let function = module.functions().next().unwrap().parse().unwrap();
+    let found = Uniformity::new(&function);
+    let is_divergent = |name| {
+        found.is_divergent(function.values().find(|&it| function.value_name(it) == name).unwrap())
+    };
+    assert_eq!(["%kept", "%marked", "%known"].map(is_divergent), [true, true, false]);
+}
+
 #[test]
 fn generic_mir_of_another_target() {
     check_mir(

@@ -1,12 +1,23 @@
 //! An editor's surgery keeps its observers current.
 
-use meetpoint::code::Code;
-use meetpoint::edit::{Editor, Input};
-use meetpoint::{Cfg, Sink};
+use std::collections::BTreeSet;
+
+use meetpoint::edit::{Block, Editor};
+use meetpoint::meaning::Type;
+use meetpoint::{Overrides, Sink, View};
 use meetpoint_reference::ssa::{EditableProgram, Joins, Program};
 use meetpoint_reference::strategies;
 
 use crate::followers::Followers;
+
+/// Followers count new blocks as last, wherever the layout puts them.
+struct ByAge;
+
+impl Overrides<Editor> for ByAge {
+    fn blocks(&self, editor: &Editor, out: &mut Sink<Block>) {
+        out.extend(BTreeSet::from_iter(editor.layout()));
+    }
+}
 
 const KINDS: usize = 10;
 
@@ -14,13 +25,14 @@ const KINDS: usize = 10;
 fn each_kind_of_surgery_gives_fresh_results() {
     let mut changes = [0; KINDS];
     for (seed, graph) in strategies::any_kind(10).sample(6).take(120).enumerate() {
-        let mut code = EditableProgram::new(Program::in_ssa_form(&graph, seed as u64), Joins::Phis);
-        let mut followers = Followers::new(&code);
+        let code = EditableProgram::new(Program::in_ssa_form(&graph, seed as u64), Joins::Phis);
+        let (mut editor, mut ever) = (Editor::default(), BTreeSet::new());
+        editor.read(&code).unwrap();
+        let mut followers = Followers::new(&editor);
+        editor.notify(&mut ());
         for step in seed..seed + 12 {
-            let blocks: Vec<_> = Sink::new().collect(|out| code.blocks(out)).collect();
+            let blocks: Vec<_> = editor.layout().collect();
             let Some(&block) = blocks.get(step * 7 % blocks.len().max(1)) else { break };
-            let last = Sink::new().collect(|out| code.instructions(block, out)).last().unwrap();
-            let mut editor = Editor::observed(&mut code, followers.observer());
             let mut edges: Vec<_> = editor.incoming_edges(block).collect();
             edges.truncate(1 + seed % 3);
             let (kind, edge, other) =
@@ -28,10 +40,10 @@ fn each_kind_of_surgery_gives_fresh_results() {
             let has_changed = match (kind, edge) {
                 (0, Some(edge)) => editor.split_edge(edge).is_some(),
                 (1, _) => editor.split_predecessors(&edges).is_some(),
-                (2, _) => editor.split_block(block, last).is_some(),
+                (2, _) => editor.split_block(editor.terminator(block)).is_some(),
                 (3, Some(edge)) => editor.merge_successor(edge.from),
                 (4, Some(edge)) => {
-                    let inputs = vec![Input::Undefined; editor.joins(other).len()];
+                    let inputs = vec![editor.undefined(Type::Int(64)); editor.joins(other).len()];
                     editor.redirect_edge(edge, other, &inputs)
                 }
                 (5, Some(edge)) => editor.make_jump(edge),
@@ -44,11 +56,12 @@ fn each_kind_of_surgery_gives_fresh_results() {
                 (9, _) => editor.clone_blocks(&[block], &edges).is_some(),
                 _ => false,
             };
-            editor.finish();
+            editor.notify(&mut followers.observer());
             changes[kind] += usize::from(has_changed);
-            let blocks: Vec<_> = (0..=code.block_count_hint()).collect();
-            followers.check_trees(&code, &blocks, &[block, other]);
-            followers.check_cycles(&code, &blocks);
+            ever.extend(blocks.into_iter().chain(editor.layout()));
+            let blocks = Vec::from_iter(ever.iter().copied());
+            followers.check_trees(&View::new(&editor, ByAge), &blocks, &[block, other]);
+            followers.check_cycles(&View::new(&editor, ByAge), &blocks);
         }
     }
     assert!(changes.iter().all(|&count| count >= 5), "{changes:?}");

@@ -1,0 +1,202 @@
+//! Both sides of each limit, and shapes on which anything quadratic would not finish.
+
+use meetpoint::code::Analyses;
+use meetpoint::edit::MOST_ADDED;
+use meetpoint::memory::MemoryState;
+use meetpoint_llvm::Module;
+
+use crate::{definition, pipeline, rewritten};
+
+fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect()
+}
+
+fn function(body: &str) -> String {
+    format!(
+        "@a = global i32 0\n@b = global i32 0\ndeclare i32 @get()\ndeclare void @use(i32)
+         define void @f(i1 %c) {{\nentry:\n{body}\n}}\n"
+    )
+}
+
+fn stays_in_loop(text: &str) -> bool {
+    let after = rewritten("licm", text).unwrap();
+    after.find("lap:").unwrap() < after.find("%x = load").unwrap()
+}
+
+#[test]
+fn a_load_leaves_a_loop_of_up_to_512_writes() {
+    for (count, stays) in [(512, false), (513, true)] {
+        let writes = "store i32 0, ptr @b\n".repeat(count);
+        let body = format!("br label %lap\nlap:\n%x = load i32, ptr @a\n{writes} br label %lap");
+        assert_eq!(stays_in_loop(&function(&body)), stays, "{count}");
+    }
+}
+
+#[test]
+fn the_search_for_a_clobber_passes_up_to_256_states() {
+    for (count, is_found) in [(256, true), (257, false)] {
+        let writes = "store i32 0, ptr @b\n".repeat(count);
+        let text = function(&format!("{writes} %x = load i32, ptr @a\n ret void"));
+        let module = Module::parse(&text).unwrap();
+        let function = module.functions().next().unwrap().parse().unwrap();
+        let (search, load) =
+            (Analyses::new(&function).clobber_search(), definition(&function, "%x"));
+        assert_eq!(search.clone().clobber(load) == Some(MemoryState::Entry), is_found, "{count}");
+        assert_eq!(search.with_budget(count).clobber(load), Some(MemoryState::Entry));
+    }
+}
+
+/// Four calls in a loop that each take `count` slots, with loads of those between them, and one of `@a`.
+fn many_arguments(count: usize) -> String {
+    let list = |part: fn(usize) -> String| Vec::from_iter((0..count).map(part)).join(", ");
+    let (parameters, slots) =
+        (list(|_| "ptr captures(none)".into()), list(|i| format!("ptr %s{i}")));
+    let calls = repeat(4, |call| {
+        let loads = repeat(count, |i| format!("%x{call}.{i} = load i32, ptr %s{i}\n"));
+        format!("call void @big({slots})\n{loads}")
+    });
+    let allocas = repeat(count, |i| format!("%s{i} = alloca i32\n"));
+    function(&format!(
+        "{allocas} br label %lap\nlap:\n%x = load i32, ptr @a\n{calls} br label %lap"
+    )) + &format!("declare void @big({parameters}) memory(argmem: readwrite)")
+}
+
+#[test]
+fn a_call_with_over_32_locations_touches_everything() {
+    assert!(!stays_in_loop(&many_arguments(32)) && stays_in_loop(&many_arguments(33)));
+}
+
+#[test]
+fn calls_with_very_many_arguments_take_linear_time() {
+    let text = many_arguments(30_000);
+    assert!(rewritten("gvn,licm", &text).unwrap() == text);
+}
+
+/// `checks` branches bail out to one empty block, whose successor has `phis` phis of two inputs.
+/// `last` is what the block after the checks holds.
+fn bail_outs(checks: usize, phis: usize, last: &str) -> String {
+    let blocks = repeat(checks, |i| {
+        format!("b{i}:\n%v{i} = call i32 @get()\nbr i1 %c, label %fail, label %b{}\n", i + 1)
+    });
+    let joins = repeat(phis, |i| {
+        format!("%r{i} = phi i32 [ 0, %fail ], [ %v{}, %b{checks} ]\n", i % checks)
+    });
+    let uses = repeat(phis, |i| format!("call void @use(i32 %r{i})\n"));
+    function(&format!(
+        "br label %b0\n{blocks}b{checks}:\n{last}\nbr label %out\nfail:\nbr label %out\nout:\n{joins}{uses}ret void"
+    ))
+}
+
+const EFFECT: &str = "call void @use(i32 0)";
+
+#[test]
+fn bypassing_a_block_may_add_up_to_1000_inputs() {
+    // One of the edges takes over the inputs that the block had.
+    for (checks, phis, stays) in
+        [(11, 100, false), (12, 91, true), (2, 1000, false), (2, 1001, true)]
+    {
+        let after = rewritten("simplify-cfg", &bail_outs(checks, phis, EFFECT)).unwrap();
+        assert_eq!(after.contains("fail:"), stays, "{checks} by {phis}");
+    }
+}
+
+#[test]
+fn many_edges_through_one_block_to_many_phis_stay_linear() {
+    for last in [EFFECT, ""] {
+        let text = bail_outs(40_000, 40_000, last);
+        assert!(rewritten("simplify-cfg", &text).unwrap().len() <= text.len() * 11 / 10);
+    }
+}
+
+/// Each branch is constant only once the phi before it has gone.
+#[test]
+fn simplify_cfg_takes_up_to_eight_rounds() {
+    for (count, left) in [(8, 0), (9, 1)] {
+        let diamonds = repeat(count, |i| {
+            let condition = if i == 0 { "true".into() } else { format!("%p{}", i - 1) };
+            format!(
+                "br i1 {condition}, label %t{i}, label %f{i}
+                 t{i}: {EFFECT} br label %j{i}\n f{i}: {EFFECT} br label %j{i}
+                 j{i}: %p{i} = phi i1 [ true, %t{i} ], [ %c, %f{i} ]\n"
+            )
+        });
+        let after = rewritten("simplify-cfg", &function(&(diamonds + "ret void"))).unwrap();
+        assert_eq!(after.matches("br i1").count(), left, "{after}");
+    }
+}
+
+/// Each slot holds the address of the next, which is free only once that one has been promoted.
+#[test]
+fn promotion_takes_up_to_64_rounds() {
+    for (count, left) in [(64, 0), (65, 1)] {
+        let slots = repeat(count, |i| format!("%s{i} = alloca ptr\n"));
+        let stores = repeat(count - 1, |i| format!("store ptr %s{}, ptr %s{i}\n", i + 1));
+        let after = rewritten("to-ssa", &function(&format!("{slots}{stores}ret void"))).unwrap();
+        assert_eq!(after.matches("alloca").count(), left, "{count}");
+    }
+}
+
+#[test]
+fn many_reads_after_a_deep_nest_get_one_phi_for_each_loop() {
+    let depth = 20_000;
+    let headers = repeat(depth, |i| format!("h{i}:\nbr label %h{}\n", i + 1));
+    let latches = repeat(depth, |i| format!("x{}:\nbr i1 %c, label %h{i}, label %x{i}\n", i + 1));
+    let reads = "call void @use(i32 %v)\n".repeat(10 * depth);
+    let text = function(&format!(
+        "br label %h0\n{headers}h{depth}:\n%v = call i32 @get()\nbr label %x{depth}\n{latches}x0:\n{reads}ret void"
+    ));
+    assert_eq!(rewritten("lcssa", &text).unwrap().matches(" phi ").count(), depth);
+}
+
+/// A loop with `count` exits, and as many values that are read after it. Each value needs a phi at each
+/// exit, and one where those meet.
+fn live_exits(count: usize) -> String {
+    let values = repeat(count, |i| format!("%v{i} = call i32 @get()\n"));
+    let exits = repeat(count, |i| {
+        format!("b{i}:\nbr i1 %c, label %b{}, label %x{i}\nx{i}:\nbr label %out\n", i + 1)
+    });
+    let reads = repeat(count, |i| format!("call void @use(i32 %v{i})\n"));
+    function(&format!(
+        "br label %lap\nlap:\n{values}br label %b0\n{exits}b{count}:\nbr label %lap\nout:\n{reads}ret void"
+    ))
+}
+
+/// `count` slots that are each set in one arm of a `switch`, and read where the arms meet.
+fn wide_switch(count: usize) -> String {
+    let slots = repeat(count, |i| format!("%s{i} = alloca i32\nstore i32 0, ptr %s{i}\n"));
+    let cases = repeat(count - 1, |i| format!("i32 {i}, label %b{}\n", i + 1));
+    let arms = repeat(count, |i| format!("b{i}:\nstore i32 1, ptr %s{i}\nbr label %out\n"));
+    let reads =
+        repeat(count, |i| format!("%l{i} = load i32, ptr %s{i}\ncall void @use(i32 %l{i})\n"));
+    function(&format!(
+        "{slots}%k = call i32 @get()\nswitch i32 %k, label %b0 [{cases}]\n{arms}out:\n{reads}ret void"
+    ))
+}
+
+/// How many inputs the joins have after `pass`, or why it refuses. The result is not printed.
+fn inputs_after(pass: &str, text: &str) -> Result<usize, String> {
+    let (module, mut editor) = (Module::parse(text).unwrap(), meetpoint::edit::Editor::default());
+    editor.read(&module.functions().next().unwrap().parse().unwrap()).unwrap();
+    pipeline(pass).verifying(false).run(&mut editor).map_err(|refusal| refusal.to_string())?;
+    Ok(editor.layout().map(|it| editor.joins(it).len() * editor.in_degree(it)).sum())
+}
+
+#[test]
+fn lcssa_names_its_limit_where_it_would_use_up_the_memory() {
+    assert_eq!(inputs_after("lcssa", &live_exits(30)), Ok(2 * 30 * 30));
+    let refusal = inputs_after("lcssa", &live_exits(30_000)).unwrap_err();
+    assert!(refusal.contains("limit of 10000000"), "{refusal}");
+}
+
+#[test]
+#[ignore = "takes long"]
+fn slow_one_step_may_add_up_to_ten_million_inputs() {
+    for (pass, shape, per_pair) in
+        [("to-ssa", wide_switch as fn(_) -> _, 1), ("lcssa", live_exits, 2)]
+    {
+        let most = (MOST_ADDED / per_pair).isqrt();
+        assert_eq!(inputs_after(pass, &shape(most)), Ok(per_pair * most * most), "{pass}");
+        let refusal = inputs_after(pass, &shape(most + 1)).unwrap_err();
+        assert!(refusal.contains("limit of 10000000"), "{pass}: {refusal}");
+    }
+}
