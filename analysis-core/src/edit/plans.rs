@@ -9,9 +9,10 @@ use super::{Block, Editor, Inst, Origins, Refusal, Value, WriteBack};
 use crate::code::{Analyses, Code, LiveCode, Operand};
 use crate::meaning::{Description, Flags, Head, Op, Term};
 use crate::ssa::{
-    Construction, CopyPlace, CopySource, DestructRules, Destruction, Location, Repair, Variables,
+    Construction, CopyPlace, CopySource, DestructRules, Destruction, Location, Reaching, Repair,
+    Variables,
 };
-use crate::{Edge, InstMap, Numbering, Sink, ValueMap};
+use crate::{Edge, InstMap, Numbering, Sink, ValueMap, ValueSet};
 
 fn check_current<B, I>(is_current: bool) -> Result<(), Refusal<B, I>> {
     if is_current {
@@ -70,11 +71,40 @@ impl<B: Copy + Eq, I: Copy + Eq, V: Copy + Eq> Repair<B, I, V> {
                 .definitions
                 .iter()
                 .map(|&pair| <[V; 2]>::from(pair).map(|it| origins.value(it)));
-            editor.repair(Vec::from_iter(
-                pairs.filter_map(|[original, new]| original.zip(new.or(original))),
-            ));
+            let pairs = pairs.filter_map(|[original, new]| original.zip(new.or(original)));
+            let pairs = Vec::from_iter(pairs);
+            // A phi reads after its edge's branch has run, but the working copy's inputs before.
+            let read_by_phis = self.rewrites().iter().filter_map(|rewrite| match rewrite.to {
+                Reaching::Value(new) if rewrite.read.incoming.is_some() => origins.value(new),
+                _ => None,
+            });
+            let read_by_phis = ValueSet::<Editor>::from_iter(read_by_phis);
+            for &(original, new) in pairs.iter().filter(|pair| read_by_phis.contains(pair.1)) {
+                editor.pass_own_result(original, new);
+            }
+            editor.repair(pairs);
             Ok(())
         })
+    }
+}
+
+impl Editor {
+    /// If a branch defines `new`, each edge on which that exists passes it in place of `original`.
+    fn pass_own_result(&mut self, original: Value, new: Value) {
+        let Some(branch) = self.definition(new).filter(|&it| self.next(it).is_none()) else {
+            return;
+        };
+        for edge in self.edges_from(self.block_of(branch)) {
+            let exists = match self.values[new].definition {
+                Definition::EdgeResult(_, slot) => slot as usize == edge.slot,
+                _ => true,
+            };
+            for index in 0..self.joins(self.target(edge)).len() {
+                if exists && self.input(edge, index) == original {
+                    self.set_input(edge, index, new);
+                }
+            }
+        }
     }
 }
 

@@ -61,7 +61,7 @@ fn a_definition_on_an_edge_reaches_only_along_that_edge() {
          b2: print v0; jump b1",
         &[(0, 1)],
         "b0(v0): v1 = invoke b1 b2
-         b1: v3 = phi b2:v0 b0:v1; v2 = phi b0:v1 b2:v0; return v3 v2
+         b1: v3 = phi b0:v1 b2:v0; v2 = phi b0:v1 b2:v0; return v3 v2
          b2: print v0; jump b1",
     );
 }
