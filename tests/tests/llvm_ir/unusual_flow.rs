@@ -143,7 +143,7 @@ fn random_funclets_print_the_same() {
     text += &format!("define i32 @main() {{\n{main}ret i32 0\n}}\n");
     let text = with_phis_printed(&CYTRON.apply(&text).unwrap());
     let demoted = Writer::FromSsa.apply(&text).unwrap();
-    assert!(!demoted.contains(" phi ") && demoted.matches(".kept = alloca").count() > 100);
+    assert!(!demoted.contains(" phi ") && demoted.matches(".slot1 = alloca").count() > 100);
     tools::run("opt-22", &["-passes=verify", "-disable-output"], &demoted);
     let [before, after] = [text, demoted]
         .map(|text| csmith::interpret(&without_exceptions(&text), csmith::TIME_LIMIT).unwrap());
