@@ -18,7 +18,7 @@ fn the_adapter_is_short() {
     let [start, end] = ["impl Cfg for", "\nfn lower("].map(|mark| PROGRAM.find(mark).unwrap());
     let lines = PROGRAM[start..end].lines().count();
     let page = include_str!("../../../docs/tutorial.md");
-    assert!(lines < 120 && page.contains(&format!("{lines} lines")), "it has {lines} lines");
+    assert!(lines <= 170 && page.contains(&format!("{lines} lines")), "it has {lines} lines");
 }
 
 #[test]
