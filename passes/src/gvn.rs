@@ -24,6 +24,7 @@ pub fn gvn<C: Editable + ?Sized>(code: &mut C) -> bool {
 }
 
 fn run(editor: &mut Editor) {
+    editor.tidy_constants();
     let (mut joins, mut homes) = (ValueSet::<Editor>::new(), Vec::new());
     let redundancies = editor.analyses().redundancies();
     for found in redundancies {

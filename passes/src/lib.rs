@@ -23,13 +23,16 @@ extern crate alloc;
 mod constants;
 mod critical_edges;
 mod dce;
+mod facts;
 mod gvn;
+mod jump_threading;
 mod lcssa;
 mod licm;
 mod loop_simplify;
 mod make_reducible;
 mod pipeline;
 mod sccp;
+mod simplify;
 mod simplify_cfg;
 mod ssa_form;
 mod standard;
@@ -40,19 +43,21 @@ pub use constants::{Constants, ConstantsOf};
 pub use critical_edges::split_critical_edges;
 pub use dce::{dce, dce_under};
 pub use gvn::gvn;
+pub use jump_threading::jump_threading;
 pub use lcssa::lcssa;
 pub use licm::licm;
 pub use loop_simplify::loop_simplify;
 pub use make_reducible::make_reducible;
 pub use pipeline::{Event, Pass, Pipeline};
 pub use sccp::sccp;
+pub use simplify::{simplify, simplify_with};
 pub use simplify_cfg::simplify_cfg;
 pub use ssa_form::{from_ssa, to_ssa};
 pub use standard::optimize;
 
 /// Runs a pass that only improves code, and tells whether it changed anything.
 #[track_caller]
-fn improve(code: &mut (impl Editable + ?Sized), pass: fn(&mut Editor)) -> bool {
+fn improve(code: &mut (impl Editable + ?Sized), pass: impl FnOnce(&mut Editor)) -> bool {
     match code.edit(|editor| editor.changes(pass)) {
         Ok(has_changed) => has_changed,
         Err(refusal) => panic!("the pass cannot run: {}", refusal.reason),

@@ -28,6 +28,7 @@ fn run(editor: &mut Editor) {
     if editor.cycles().iter().len() == 0 {
         return;
     }
+    editor.tidy_constants();
     // A hoist that is safe with deferred poison is safe under the other model too.
     let mut plan = editor.analyses().hoist_plan(Model::Deferred, Preheaders::AsNeeded);
     let preheaders = make_preheaders(editor, &plan);

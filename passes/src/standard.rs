@@ -28,6 +28,10 @@ fn singles() -> Vec<Pass> {
             .summarized("Propagate constants, and remove the code that they cut off"),
         Pass::new("simplify-cfg", simplify_cfg)
             .summarized("Fold branches, and remove or merge needless blocks"),
+        Pass::new("simplify", simplify)
+            .summarized("Fold, apply algebraic rules, number values and learn from branches"),
+        Pass::new("jump-threading", jump_threading)
+            .summarized("Lead each edge past a branch whose outcome it decides"),
         Pass::new("loop-simplify", loop_simplify)
             .summarized("Give loops a preheader, one latch and exits of their own"),
         Pass::new("gvn", gvn)
@@ -48,12 +52,13 @@ fn standard() -> Vec<Pass> {
     vec![
         // Slots that would need too many joins just stay.
         Pass::new("to-ssa", to_ssa),
+        Pass::new("simplify", simplify),
+        Pass::new("jump-threading", jump_threading),
         Pass::new("sccp", sccp),
-        Pass::new("simplify-cfg", simplify_cfg),
         Pass::new("gvn", gvn),
         Pass::new("licm", licm),
         Pass::new("dce", dce),
-        Pass::new("simplify-cfg", simplify_cfg),
+        Pass::new("simplify", simplify),
     ]
 }
 

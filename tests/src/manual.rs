@@ -36,5 +36,8 @@ mod editing {}
 #[doc = include_str!("../../docs/passes.md")]
 mod passes {}
 
+#[doc = include_str!("../../docs/simplifying.md")]
+mod simplifying {}
+
 #[doc = include_str!("../../docs/updating.md")]
 mod updating {}

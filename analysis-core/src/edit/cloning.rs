@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::editor::{Definition, InstData};
 use super::{Block, EdgeRule, Editor, Inst, Value};
 use crate::meaning::Flags;
-use crate::{BlockMap, BlockSet, Edge};
+use crate::{Edge, Hashed, IdMap, IdSet};
 
 impl Editor {
     /// Copies `blocks`, leads the edges `entering` them to the copies instead, and repairs SSA form.
@@ -25,7 +25,7 @@ impl Editor {
         &mut self,
         blocks: &[Block],
         entering: &[Edge<Block>],
-    ) -> Option<BlockMap<Self, Block>> {
+    ) -> Option<IdMap<Hashed<Block>, Block>> {
         let mut pairs = Vec::new();
         let copies = self.clone_without_repair(blocks, entering, &mut pairs)?;
         self.repair(pairs);
@@ -39,8 +39,9 @@ impl Editor {
         blocks: &[Block],
         entering: &[Edge<Block>],
         pairs: &mut Vec<(Value, Value)>,
-    ) -> Option<BlockMap<Self, Block>> {
-        let originals: BlockSet<Self> = blocks.iter().copied().collect();
+    ) -> Option<IdMap<Hashed<Block>, Block>> {
+        // Dense tables would take time in proportion to the whole function.
+        let originals: IdSet<Hashed<Block>> = blocks.iter().copied().collect();
         let is_inner = |this: &Self, edge| originals.contains(this.target(edge));
         assert!(
             entering.iter().all(|&edge| is_inner(self, edge)),
@@ -55,7 +56,7 @@ impl Editor {
             return None;
         }
         self.copy_count += 1;
-        let copies: BlockMap<Self, _> =
+        let copies: IdMap<_, _> =
             originals.iter().map(|it| (it, self.clone_block(it, pairs))).collect();
         let inner = inner.iter().map(|&edge| Edge { from: copies[edge.from], ..edge });
         for edge in inner.chain(entering.iter().copied()) {

@@ -70,6 +70,8 @@ pub struct Editor {
     pub(super) interned: HashTable<Value>,
     pub(super) loop_notes: LoopNotes,
     pub(super) has_records: bool,
+    /// The constants that were instructions, each with its block, if the IR places those itself.
+    pub(super) made_constants: Vec<(Value, Block)>,
     /// Whether a value may have several definitions, which only writing back can deal with.
     pub(super) has_left_ssa: bool,
     pub(super) copy_count: u32,
@@ -194,6 +196,8 @@ pub(super) struct ValueData {
     pub(super) can_join: bool,
     /// Whether it is written before the last operand is read.
     pub(super) is_early: bool,
+    /// Whether it has replaced a join.
+    pub(super) stands_for_join: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -248,6 +252,7 @@ impl Editor {
         self.roles.clear();
         self.arguments.clear();
         self.constants.clear();
+        self.made_constants.clear();
         self.interned.clear();
         (self.loop_notes, self.notices, self.copy_count) = Default::default();
         (self.has_records, self.has_left_ssa) = (false, false);

@@ -276,6 +276,9 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
                 let (result, constant) =
                     (self.define(result, Definition::None)?, self.editor.intern(constant));
                 self.editor.replace_value(result, constant);
+                if self.editor.target.places_constants {
+                    self.editor.made_constants.push((constant, block));
+                }
                 return Ok(());
             }
         }

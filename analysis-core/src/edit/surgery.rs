@@ -10,6 +10,9 @@ use crate::Edge;
 use crate::index::Packed;
 use crate::meaning::{Flags, Head, Int, Op};
 
+/// Edges, each with what it passes.
+type Rows = Vec<(EditedEdge, Vec<Value>)>;
+
 /// Each of these costs about as much as what it moves.
 impl Editor {
     /// Puts a new block on `edge`, and returns it.
@@ -270,6 +273,20 @@ impl Editor {
         !dead.is_empty()
     }
 
+    /// Removes `blocks`, unless one is an entry or another block has an edge to one.
+    pub fn remove_dead_blocks(&mut self, blocks: &[Block]) -> bool {
+        let mut all = blocks.to_vec();
+        all.sort_unstable();
+        all.dedup();
+        let is_inner = |edge: Edge<Block>| all.binary_search(&edge.from).is_ok();
+        let is_allowed =
+            all.iter().all(|&it| !self.is_entry(it) && self.incoming_edges(it).all(is_inner));
+        if is_allowed {
+            self.remove_blocks(&all);
+        }
+        is_allowed
+    }
+
     /// No other block has an edge to one of `dead`.
     fn remove_blocks(&mut self, dead: &[Block]) {
         if dead.is_empty() {
@@ -295,7 +312,7 @@ impl Editor {
     }
 
     /// The target of an empty `block`, and for each edge into it, in order, what it would pass there.
-    fn rows_past(&self, block: Block) -> Option<(Block, Vec<(EditedEdge, Vec<Value>)>)> {
+    fn rows_past(&self, block: Block) -> Option<(Block, Rows)> {
         let (jump, last) = (self.mirror.outgoing(block).next()?, self.terminator(block));
         let (target, joins) = (self.mirror.edges[jump].to, self.joins(block));
         let is_own = |value: Value| self.values[value].definition == Definition::Join(block);

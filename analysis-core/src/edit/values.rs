@@ -127,6 +127,18 @@ impl Editor {
         self.intern(Constant::Int(number))
     }
 
+    /// Counts it as a change if an IR that [places constants](super::Target::places_constants) has made
+    /// one twice, or in a cycle. Writing back mends both.
+    pub fn tidy_constants(&mut self) {
+        let mut made = core::mem::take(&mut self.made_constants);
+        made.sort_unstable();
+        if made.windows(2).any(|pair| pair[0].0 == pair[1].0)
+            || made.iter().any(|&(_, block)| self.cycles().block_depth(block) > 0)
+        {
+            self.changed();
+        }
+    }
+
     /// A value of type `ty` for which any will do: undef, or in an IR that has none, zero.
     pub fn undefined(&mut self, ty: Type) -> Value {
         self.intern(match ty {
@@ -151,6 +163,9 @@ impl Editor {
         let with = Some(self.resolve(with)).filter(|&with| with != value);
         let with = with.unwrap_or_else(|| self.undefined(self.ty(value)));
         assert!(!self.is_made(with), "what an edge makes stays on that edge");
+        let old = &self.values[value];
+        self.values[with].stands_for_join |=
+            old.stands_for_join || matches!(old.definition, Definition::Join(_));
         self.values[with].uses += core::mem::take(&mut self.values[value].uses);
         *self.values[value].forward.get_mut() = with.0;
         self.changed();
@@ -169,7 +184,7 @@ impl Editor {
     #[inline]
     pub(super) fn add_value(&mut self, ty: Type, definition: Definition) -> Value {
         let (forward, namesake) = (self.values.end().0.into(), Packed::NONE);
-        let (can_join, is_early) = (true, false);
+        let (can_join, is_early, stands_for_join) = (true, false, false);
         self.values.push(ValueData {
             forward,
             ty,
@@ -178,6 +193,7 @@ impl Editor {
             namesake,
             can_join,
             is_early,
+            stands_for_join,
         })
     }
 

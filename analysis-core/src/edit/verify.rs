@@ -28,6 +28,10 @@ impl Editor {
             return Ok(());
         }
         self.first_fault(&self.broken_reads(), |block| self.dominators().is_reachable(block))?;
+        self.check_types()
+    }
+
+    fn check_types(&self) -> Result<(), Refusal> {
         for block in self.layout() {
             for edge in self.edges_from(block) {
                 let mut pairs = self.inputs(edge).zip(self.joins(self.target(edge)));
@@ -86,7 +90,7 @@ impl Editor {
                 Broken::Input(edge, index) => self.set_input(edge, index, none),
             }
         }
-        Ok(())
+        self.check_types()
     }
 
     fn first_fault(

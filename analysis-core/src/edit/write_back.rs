@@ -78,6 +78,8 @@ pub struct Target {
     pub has_registers: bool,
     /// Whether an edge may lead to an entry.
     pub entries_take_edges: bool,
+    /// Whether it writes each constant as one instruction outside every cycle.
+    pub places_constants: bool,
     /// The type of the address of a new slot.
     pub address: Option<Type>,
     /// The flags of a new load or store that is known to be valid.
@@ -93,12 +95,13 @@ impl Target {
     pub fn making(can_make: fn(Op, Flags, Type) -> bool) -> Self {
         let (has_poison, has_registers, entries_take_edges, values_can_expire, address) =
             Default::default();
-        let (access_flags, selector_width) = (Flags::NONE, 32);
+        let (places_constants, access_flags, selector_width) = (false, Flags::NONE, 32);
         Self {
             can_make,
             has_poison,
             has_registers,
             entries_take_edges,
+            places_constants,
             address,
             access_flags,
             values_can_expire,
@@ -185,6 +188,11 @@ impl<B: Numbering, I: Numbering, V: Numbering> Written<'_, B, I, V> {
         self.editor.insts[inst].state == State::Weakened
     }
 
+    /// Whether `join` has replaced another, and so must drop any promises that the IR has on it.
+    pub fn is_merged(&self, join: Value) -> bool {
+        self.editor.values[join].stands_for_join
+    }
+
     /// For an instruction that is not new: what each operand that was described as a value is now.
     #[inline]
     pub fn uses(&self, inst: Inst) -> impl Iterator<Item = Value> + Clone {
@@ -254,6 +262,7 @@ impl Editor {
     /// # Errors
     ///
     /// If edits have left it broken, or `origins` are those of another read.
+    #[expect(clippy::type_complexity, reason = "both sides are named by the IR's numberings")]
     pub fn written<'e, B: Numbering, I: Numbering, V: Numbering>(
         &'e mut self,
         origins: &'e Origins<B, I, V>,

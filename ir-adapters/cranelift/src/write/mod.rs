@@ -107,6 +107,7 @@ impl WriteBack for ClifMut<'_> {
     fn target(&self) -> Target {
         let mut target = Target::making(operations::can_make);
         target.address = Some(core_type(self.pointer_type));
+        target.places_constants = true;
         target.access_flags = operations::ACCESS;
         target
     }

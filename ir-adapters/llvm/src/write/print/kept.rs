@@ -287,6 +287,11 @@ impl Printer<'_> {
         let mut inputs = std::mem::take(&mut self.inputs);
         inputs.clear();
         inputs.extend(code.incoming_edges(block).map(|edge| (edge.from, code.input(edge, index))));
+        let mut sorted: Vec<_> = inputs.iter().filter(|it| code.out_degree(it.0) > 1).collect();
+        sorted.sort_unstable();
+        if sorted.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0] != pair[1]) {
+            self.failure.get_or_insert("parallel edges pass different inputs to a phi");
+        }
         let Some(old) = code.old_value(join).and_then(|old| function.definition(old)) else {
             self.open_line(false);
             self.value(join);
@@ -306,10 +311,10 @@ impl Printer<'_> {
         old.incoming().for_each(|(from, _)| self.ranks[from.index()] = u32::MAX);
         self.lead(self.end_before_line(old.id()), copied);
         self.rename(join, &mut copied);
-        // The working copy knows of no promises on joins, and may have merged two.
-        let loose =
-            Flags::PROMISES.without(Flags::NO_NANS | Flags::NO_INFINITIES | Flags::NO_SIGNED_ZEROS);
-        self.keywords(syntax.keywords, loose, false, &mut copied);
+        if code.is_merged(join) {
+            let strict = Flags::NO_NANS | Flags::NO_INFINITIES | Flags::NO_SIGNED_ZEROS;
+            self.keywords(syntax.keywords, Flags::PROMISES.without(strict), false, &mut copied);
+        }
         if self.has_same_sources(old, &inputs) {
             for (pair, &(from, input)) in
                 old.operands().collect::<Vec<_>>().chunks(2).zip(&self.in_old_order(old, &inputs))
