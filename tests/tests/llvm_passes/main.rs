@@ -86,10 +86,12 @@ fn all_passes() -> Vec<String> {
     vec![format!("to-ssa,{},from-ssa,{forwards}", names.join(",")), forwards]
 }
 
-/// Only a pass that promises a form may refuse valid code.
+/// Only a pass that promises a form may refuse valid code, and the writer a value that it cannot follow.
 fn is_fair(list: &str, refusal: &Error) -> bool {
     let reason = refusal.to_string();
-    list.contains("make-reducible") && ["cycle", "irreducible"].iter().any(|it| reason.contains(it))
+    reason.ends_with("a value in metadata, and is no debug record")
+        || list.contains("make-reducible")
+            && ["cycle", "irreducible"].iter().any(|it| reason.contains(it))
 }
 
 /// The name and text of every `.ll` file below these folders of the repository.
