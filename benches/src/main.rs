@@ -10,6 +10,7 @@ mod memory;
 mod passes;
 mod peers;
 mod poison;
+mod simplify;
 mod ssa;
 mod uniformity;
 mod updates;
@@ -56,6 +57,7 @@ enum Part {
     Updates,
     Dataflow,
     Memory,
+    Simplify,
     Backend,
 }
 
@@ -96,6 +98,7 @@ fn main() -> Result<()> {
             Part::Command => command::run(&suite, &mut report),
             Part::Ssa => ssa::run(&suite, &mut report),
             Part::Memory => memory::run(&suite, &mut report),
+            Part::Simplify => simplify::run(&suite, &mut report),
             Part::Backend => back_end::run(&suite, &mut report),
             Part::Dataflow => dataflow::run(&suite, &mut report),
             Part::Poison => poison::run(&suite, &mut report),
