@@ -6,6 +6,7 @@ mod limits;
 mod model;
 mod real_programs;
 mod rules;
+mod simplifying;
 
 use meetpoint::edit::{self, Editor, OriginsOf};
 use meetpoint_llvm::{Block, Error, Function, Inst, Module, Value};
