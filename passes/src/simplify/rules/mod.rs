@@ -81,6 +81,8 @@ mod compares;
 mod matching;
 mod pointers;
 mod possible_ones;
+#[cfg(test)]
+mod proof;
 mod replacing;
 mod selects;
 mod tuples;
