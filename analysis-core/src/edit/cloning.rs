@@ -107,7 +107,9 @@ impl Editor {
             let row: Vec<_> =
                 self.row(old).map(|input| own.get(&input).copied().unwrap_or(input)).collect();
             self.set_row(new, &row);
-            self.edges[new].rule = self.edges[old].rule;
+            // An edge that is then led to a copy loses its mark.
+            (self.edges[new].rule, self.edges[new].mark) =
+                (self.edges[old].rule, self.edges[old].mark);
         }
         self.graph_changed(|_| Box::new(move |to| to.added_block(copy, &targets)));
         copy

@@ -137,7 +137,7 @@ impl<'f> Printer<'f> {
                 match code.source(line) {
                     Source::Kept(old) => self.kept(line, old, false),
                     Source::Copy(old) => self.kept(line, old, true),
-                    Source::New(place) => self.new(line, place),
+                    Source::New(place) => self.made(line, place),
                 }
                 self.check(|reason| code.refusal(line, reason)).map_err(|mut refusal| {
                     // A new slot has no place in the text, but its phi has.

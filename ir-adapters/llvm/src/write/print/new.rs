@@ -31,7 +31,7 @@ fn fits_in_memory(ty: &str) -> bool {
 
 impl Printer<'_> {
     /// Prints `line`, which takes its debug location from the old one at `place`.
-    pub(super) fn new(&mut self, line: Inst, place: Option<crate::Inst>) {
+    pub(super) fn made(&mut self, line: Inst, place: Option<crate::Inst>) {
         let function = self.function;
         self.open_line(false);
         self.result(line);
