@@ -73,7 +73,7 @@ impl Editor {
     ///
     /// # Errors
     ///
-    /// If the code is not in SSA form, or is described amiss.
+    /// If the code is not in SSA form, has operands of the wrong types, or is described amiss.
     pub fn read<C: WriteBack + ?Sized>(
         &mut self,
         code: &C,
@@ -96,7 +96,7 @@ impl Editor {
             Reader { editor: self, code, origins, is_unsettled, it, operands, phis, arguments };
         let (outcome, mut origins) = (reader.read(), reader.origins);
         let outcome = outcome.and_then(|()| {
-            if is_unsettled.is_some() { Ok(()) } else { self.check_dominance() }
+            if is_unsettled.is_some() { Ok(()) } else { self.check_all() }
                 .map_err(|it| origins.refusal(self, it))
         });
         if let Err(refusal) = outcome {

@@ -64,8 +64,10 @@ impl Editor {
         }
     }
 
-    pub(super) fn check_dominance(&self) -> Result<(), Refusal> {
-        self.first_fault(&self.broken_reads(), |_| true)
+    /// Like `verify`, and for code that never runs too.
+    pub(super) fn check_all(&self) -> Result<(), Refusal> {
+        self.first_fault(&self.broken_reads(), |_| true)?;
+        self.check_types()
     }
 
     /// Checks the code, and mends what is harmless: debug records, and reads that never run.
