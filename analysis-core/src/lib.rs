@@ -40,6 +40,7 @@
 
 extern crate alloc;
 
+pub mod calls;
 pub mod code;
 mod control;
 mod cycles;

@@ -6,9 +6,14 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+use meetpoint::calls::Member;
 use meetpoint::edit::{Editable, Editor, Refusal, RefusalOf};
 
+use crate::executor::{Executor, for_each, in_turn};
+use crate::inline::{self, Candidate};
+
 type Run = dyn Fn(&mut Editor) -> Result<(), Refusal> + Send + Sync;
+type RunOnModule = dyn Fn(&mut [Member<Editor>], Executor) + Send + Sync;
 
 /// A pass with a name, or a group of them.
 #[derive(Clone)]
@@ -21,6 +26,8 @@ pub struct Pass {
 #[derive(Clone)]
 enum Work {
     Run(Arc<Run>),
+    /// What it does to a module, and what to a function alone.
+    OnModule(Arc<RunOnModule>, fn(&mut Editor)),
     /// No member is itself a group.
     Group(Vec<Pass>),
 }
@@ -44,6 +51,22 @@ impl Pass {
             summary: "",
             work: Work::Run(Arc::new(move |editor| run(editor).map(drop))),
         }
+    }
+
+    /// A pass on a whole module. A pipeline that runs on one function leaves it out.
+    pub fn on_module(
+        name: impl Into<Cow<'static, str>>,
+        run: impl Fn(&mut [Member<Editor>], Executor) + Send + Sync + 'static,
+    ) -> Self {
+        Self { name: name.into(), summary: "", work: Work::OnModule(Arc::new(run), |_| {}) }
+    }
+
+    /// The pass [`inline`](crate::inline()), with `policy` to say which calls are worth it. The budgets hold
+    /// in any case. A function alone is simplified as a callee would be.
+    pub fn inlining(policy: impl Fn(&Candidate<'_>) -> bool + Send + Sync + 'static) -> Self {
+        let run = move |module: &mut [_], execute| inline::run(module, &policy, execute);
+        let work = Work::OnModule(Arc::new(run), inline::clean_up);
+        Self { name: "inline".into(), summary: "", work }
     }
 
     /// `passes`, in order, under one name.
@@ -72,6 +95,21 @@ impl Pass {
     /// A line that says what it does, or nothing.
     pub fn summary(&self) -> &'static str {
         self.summary
+    }
+
+    fn run(&self, editor: &mut Editor) -> Result<(), Refusal> {
+        match &self.work {
+            Work::Run(run) => editor.try_edit(|editor| run(editor)),
+            Work::OnModule(_, alone) => editor.edit(alone),
+            Work::Group(_) => Ok(()),
+        }
+    }
+
+    fn check(&self, editor: &Editor) -> Result<(), Refusal> {
+        editor.verify().map_err(|mut fault| {
+            fault.reason = format!("after `{}`, {}", self.name, fault.reason).into();
+            fault
+        })
     }
 }
 
@@ -113,6 +151,7 @@ pub struct Pipeline {
     /// None is a group.
     passes: Vec<Pass>,
     verifies: bool,
+    executor: Option<Executor>,
 }
 
 impl Pipeline {
@@ -134,7 +173,7 @@ impl Pipeline {
     pub fn insert(&mut self, index: usize, pass: Pass) {
         match pass.work {
             Work::Group(members) => _ = self.passes.splice(index..index, members),
-            Work::Run(_) => self.passes.insert(index, pass),
+            _ => self.passes.insert(index, pass),
         }
     }
 
@@ -142,6 +181,17 @@ impl Pipeline {
     #[must_use]
     pub fn verifying(self, verifies: bool) -> Self {
         Self { verifies, ..self }
+    }
+
+    /// Has `executor` run the functions of a module. The result does not depend on it.
+    #[must_use]
+    pub fn executed_by(self, executor: Executor) -> Self {
+        Self { executor: Some(executor), ..self }
+    }
+
+    /// Whether a pass looks past one function.
+    pub fn needs_module(&self) -> bool {
+        self.passes.iter().any(|pass| matches!(pass.work, Work::OnModule(..)))
     }
 
     /// Runs the passes, and tells whether they changed anything.
@@ -166,19 +216,62 @@ impl Pipeline {
     ) -> Result<bool, Refusal> {
         let first = editor.revision();
         for pass in &self.passes {
-            let (before, Work::Run(run)) = (editor.revision(), &pass.work) else { continue };
+            let before = editor.revision();
             watch(Event::Before, pass, editor);
-            editor.try_edit(|editor| run(editor))?;
+            pass.run(editor)?;
             let has_changed = editor.revision() != before;
             watch(Event::After { has_changed }, pass, editor);
             if self.verifies && has_changed {
-                editor.verify().map_err(|mut fault| {
-                    fault.reason = format!("after `{}`, {}", pass.name, fault.reason).into();
-                    fault
-                })?;
+                pass.check(editor)?;
             }
         }
         Ok(editor.revision() != first)
+    }
+
+    /// Runs each pass on all of `module`, and tells `watch` of it. A function that is removed loses its body.
+    ///
+    /// # Errors
+    ///
+    /// The first function that a pass refuses, or is found to have broken.
+    pub fn run_on_module(
+        &self,
+        module: &mut [Member<Editor>],
+        mut watch: impl FnMut(Event, &Pass, &[Member<Editor>]),
+    ) -> Result<(), (u32, Refusal)> {
+        let revisions = |module: &[Member<Editor>]| {
+            Vec::from_iter(module.iter().map(|member| member.body.as_ref().map(Editor::revision)))
+        };
+        for pass in &self.passes {
+            let before = revisions(module);
+            watch(Event::Before, pass, module);
+            match &pass.work {
+                Work::OnModule(run, _) => {
+                    self.for_each_body(module, |editor| editor.edit(|_| ()))?;
+                    run(module, self.executor.unwrap_or(in_turn));
+                }
+                _ => self.for_each_body(module, |editor| pass.run(editor))?,
+            }
+            watch(Event::After { has_changed: revisions(module) != before }, pass, module);
+            if self.verifies {
+                self.for_each_body(module, |editor| pass.check(editor))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn for_each_body(
+        &self,
+        module: &mut [Member<Editor>],
+        work: impl Fn(&mut Editor) -> Result<(), Refusal> + Sync,
+    ) -> Result<(), (u32, Refusal)> {
+        let mut outcomes = Vec::from_iter(module.iter().map(|_| Ok(())));
+        let members = module.iter_mut().zip(&mut outcomes);
+        let bodies = members.filter_map(|(member, outcome)| Some((member.body.as_mut()?, outcome)));
+        for_each(self.executor.unwrap_or(in_turn), bodies, |(editor, outcome)| {
+            *outcome = work(editor);
+            editor.forget_analyses();
+        });
+        (0..).zip(outcomes).try_for_each(|(function, it)| it.map_err(|refusal| (function, refusal)))
     }
 }
 

@@ -24,6 +24,7 @@ impl Pass {
 fn singles() -> Vec<Pass> {
     vec![
         Pass::refusing("to-ssa", to_ssa).summarized("Promote stack slots to SSA values"),
+        inlining().summarized("Inline calls bottom-up, and remove unused private functions"),
         Pass::new("sccp", sccp)
             .summarized("Propagate constants, and remove the code that they cut off"),
         Pass::new("simplify-cfg", simplify_cfg)
@@ -48,12 +49,14 @@ fn singles() -> Vec<Pass> {
     ]
 }
 
+fn inlining() -> Pass {
+    Pass::inlining(|candidate| candidate.is_worth_it())
+}
+
 fn standard() -> Vec<Pass> {
     vec![
-        // Slots that would need too many joins just stay.
-        Pass::new("to-ssa", to_ssa),
-        Pass::new("simplify", simplify),
-        Pass::new("jump-threading", jump_threading),
+        // It also runs `to_ssa`, `simplify` and `jump_threading`, on a function alone too.
+        inlining(),
         Pass::new("sccp", sccp),
         Pass::new("gvn", gvn),
         Pass::new("licm", licm),

@@ -6,11 +6,12 @@ use core::sync::atomic::AtomicU32;
 
 use hashbrown::HashTable;
 
+use super::inlining::FrameData;
 use super::loop_notes::{LoopNotes, Mark};
 use super::mirror::{EditedEdge, Mirror};
 use super::observer::Notice;
 use super::reading::Cache;
-use super::{Block, BlockRule, EdgeRule, Inst, Target, Value};
+use super::{Block, BlockRule, EdgeRule, Frame, Inst, Target, Value};
 use crate::index::{Packed, Table};
 use crate::meaning::{Argument, Constant, Detail, Head, Location, OperandRole, Type};
 
@@ -69,6 +70,7 @@ pub struct Editor {
     pub(super) constants: Vec<Constant>,
     pub(super) interned: HashTable<Value>,
     pub(super) loop_notes: LoopNotes,
+    pub(super) frames: Table<Frame, FrameData>,
     pub(super) has_records: bool,
     /// The constants that were instructions, each with its block, if the IR places those itself.
     pub(super) made_constants: Vec<(Value, Block)>,
@@ -151,6 +153,8 @@ pub(super) struct InstData {
     pub(super) next: Packed<Inst>,
     /// The instruction that was read and that it is, copies, or takes the place of.
     pub(super) origin: Packed<Inst>,
+    /// The inlined call that it came by. Its origin is then one of that callee.
+    pub(super) frame: Packed<Frame>,
     /// Which copy of blocks made it, or 0 if it is not a first copy.
     pub(super) copy: u32,
 }
@@ -252,6 +256,7 @@ impl Editor {
         self.roles.clear();
         self.arguments.clear();
         self.constants.clear();
+        self.frames.items.clear();
         self.made_constants.clear();
         self.interned.clear();
         (self.loop_notes, self.notices, self.copy_count) = Default::default();

@@ -52,4 +52,6 @@ ids! {
     Inst "i"
     /// A join, a result or a constant of an [`Editor`](super::Editor).
     Value "v"
+    /// A call that has been inlined into an [`Editor`](super::Editor).
+    Frame "f"
 }

@@ -300,13 +300,19 @@ impl Editor {
             self.release(old);
             self.acquire(value);
         }
-        self.pool[place] = value;
-        if self.constant(value).is_some() && !is_new {
-            // What stands in the pool tells which operands were values when they were read.
-            self.pool[place] = self.add_value(self.ty(value), Definition::None);
-            *self.values[self.pool[place]].forward.get_mut() = value.0;
-        }
+        self.pool[place] = if is_new { value } else { self.as_read(value) };
         self.changed();
+    }
+
+    /// What stands in the pool for `value`, in an operand that was no constant when it was read. That
+    /// tells a writer which operands to respell.
+    pub(super) fn as_read(&mut self, value: Value) -> Value {
+        if self.constant(value).is_none() {
+            return value;
+        }
+        let stand_in = self.add_value(self.ty(value), Definition::None);
+        *self.values[stand_in].forward.get_mut() = value.0;
+        stand_in
     }
 
     /// Wherever `inst` reads a value for which `with` has an answer, makes it read that instead. What it
@@ -389,7 +395,7 @@ impl Editor {
 
 /// Primitives.
 impl Editor {
-    fn set_detail(&mut self, inst: Inst, detail: Detail) {
+    pub(super) fn set_detail(&mut self, inst: Inst, detail: Detail) {
         self.insts[inst].extra = self.extras.len() as u32;
         self.extras.push(Extra { detail, ..Extra::default() });
     }
@@ -403,7 +409,8 @@ impl Editor {
         operands: &[Value],
     ) -> Inst {
         let inst = self.create(head, ty, operands);
-        self.insts[inst].origin = self.insts[next].origin;
+        let InstData { origin, frame, .. } = self.insts[next];
+        (self.insts[inst].origin, self.insts[inst].frame) = (origin, frame);
         self.link_before(inst, next);
         inst
     }
@@ -436,7 +443,7 @@ impl Editor {
         state: State,
     ) -> Inst {
         let operand_count = (self.pool.len() - start) as u32 - u32::from(result_count);
-        let (block, previous, next, origin, extra, copy) = Default::default();
+        let (block, previous, next, origin, frame, extra, copy) = Default::default();
         let start = start as u32;
         self.insts.push(InstData {
             head,
@@ -449,6 +456,7 @@ impl Editor {
             previous,
             next,
             origin,
+            frame,
             copy,
         })
     }

@@ -31,6 +31,21 @@ pub(super) struct LoopNotes {
     strays: Vec<(Inst, u32)>,
 }
 
+impl Mark {
+    pub(super) fn after(self, others: usize) -> Self {
+        Self(self.0 + others as u32)
+    }
+}
+
+impl LoopNotes {
+    /// Adds the loops of a callee, and returns how many marks come before theirs.
+    pub(super) fn adopt(&mut self, callee: &Self) -> usize {
+        self.notes.items.extend(&callee.notes.items);
+        self.is_borrowed.items.extend(&callee.is_borrowed.items);
+        self.notes.len() - callee.notes.len()
+    }
+}
+
 impl Editor {
     /// Marks the back edges, given the note that is written at the end of each block.
     pub(super) fn mark_loops(&mut self, written: impl Fn(Block) -> Option<u32>) {

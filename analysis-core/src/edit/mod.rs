@@ -9,12 +9,14 @@
 //! each edge into its block.
 
 mod blocks;
+mod calls;
 mod cloning;
 mod demote;
 mod editor;
 mod graph;
 mod graph_editor;
 mod ids;
+mod inlining;
 mod instructions;
 mod joins;
 mod loop_notes;
@@ -35,11 +37,11 @@ mod write_back;
 pub use editor::Editor;
 pub use graph::{BranchKind, EditCfg};
 pub use graph_editor::GraphEditor;
-pub use ids::{Block, Inst, Value};
+pub use ids::{Block, Frame, Inst, Value};
 pub use observer::Observer;
 pub use read::{Origins, OriginsOf};
 pub use refusal::{MOST_ADDED, Refusal, RefusalOf};
 pub use value_builder::ValueBuilder;
 pub use write_back::{
-    BlockRule, EdgeRule, Editable, Source, Target, WriteBack, Written, WrittenOf,
+    BlockRule, EdgeRule, Editable, InlinedCall, Source, Target, WriteBack, Written, WrittenOf,
 };

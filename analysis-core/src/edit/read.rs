@@ -52,8 +52,8 @@ impl<B: Numbering, I: Numbering, V: Numbering> Origins<B, I, V> {
         editor: &Editor,
         Refusal { block, inst, reason }: Refusal,
     ) -> Refusal<B::Id, I::Id> {
-        let inst =
-            inst.and_then(|inst| editor.insts[inst].origin.get()).map(|inst| self.insts.id(inst));
+        let inst = inst.map(|inst| editor.insts[inst]).filter(|data| data.frame.get().is_none());
+        let inst = inst.and_then(|data| data.origin.get()).map(|inst| self.insts.id(inst));
         Refusal {
             block: block.and_then(|block| self.blocks.ids.get(block.index()).copied()),
             inst,

@@ -199,7 +199,7 @@ impl Semantics for Editor {
 }
 
 impl Editor {
-    fn promises_of(&self, argument: Value) -> (Argument, bool) {
+    pub(super) fn promises_of(&self, argument: Value) -> (Argument, bool) {
         let Definition::Argument(_, index) = self.values[argument].definition else {
             return Default::default();
         };

@@ -62,7 +62,7 @@ impl Editor {
         Some(block)
     }
 
-    fn end_with_jump(&mut self, block: Block, target: Block) -> EditedEdge {
+    pub(super) fn end_with_jump(&mut self, block: Block, target: Block) -> EditedEdge {
         let jump = self.create(Head::new(Op::Jump, Flags::NONE), None, &[]);
         self.append(jump, block);
         self.connect(block, &[target]);

@@ -3,7 +3,7 @@
 use core::ops::Deref;
 
 use super::editor::State;
-use super::{Block, Editor, Inst, Origins, OriginsOf, Refusal, RefusalOf, Value};
+use super::{Block, Editor, Frame, Inst, Origins, OriginsOf, Refusal, RefusalOf, Value};
 use crate::code::Code;
 use crate::index::Table;
 use crate::meaning::{Flags, Op, Semantics, Type};
@@ -84,6 +84,8 @@ pub struct Target {
     pub address: Option<Type>,
     /// The flags of a new load or store that is known to be valid.
     pub access_flags: Flags,
+    /// The keys of the opaque operations that give the top of the stack, and that go back to it.
+    pub stack_keys: Option<[u64; 2]>,
     /// Whether reading a value can do harm on a path that did not, as in a coroutine whose frame is freed.
     pub values_can_expire: bool,
     /// The width of a new integer that a dispatch branches on.
@@ -104,6 +106,7 @@ impl Target {
             places_constants,
             address,
             access_flags,
+            stack_keys: None,
             values_can_expire,
             selector_width,
         }
@@ -153,6 +156,21 @@ pub enum Source<I> {
     Copy(I),
     /// Only its operation says what it is. It may take its place in the source from this instruction.
     New(Option<I>),
+    /// It is a copy of this instruction of the function with this number, which has been inlined. If it is
+    /// a call, it may have come to end its block, with an edge for unwinding.
+    Inlined(u32, I),
+}
+
+/// A call that has been inlined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct InlinedCall<I> {
+    /// The function that it called.
+    pub callee: u32,
+    /// The inlined call that it came by itself, unless it was in the function that is written.
+    pub outer: Option<Frame>,
+    /// The call, in the function of `outer`, unless it was new.
+    pub call: Option<I>,
 }
 
 /// A working copy that is ready to be written back. It dereferences to the [`Editor`], whose
@@ -161,6 +179,7 @@ pub enum Source<I> {
 pub struct Written<'e, B: Numbering, I: Numbering, V: Numbering> {
     editor: &'e Editor,
     origins: &'e Origins<B, I, V>,
+    module: &'e [Option<Origins<B, I, V>>],
     notes: Table<Block, Option<u32>>,
 }
 
@@ -173,6 +192,11 @@ impl<B: Numbering, I: Numbering, V: Numbering> Written<'_, B, I, V> {
     #[inline]
     pub fn source(&self, inst: Inst) -> Source<I::Id> {
         let data = &self.editor.insts[inst];
+        if let Some((frame, place)) = self.inlined_from(inst) {
+            let old = place.filter(|_| data.state != State::New);
+            let function = self.editor.frames[frame].function;
+            return old.map_or(Source::New(None), |old| Source::Inlined(function, old));
+        }
         match data.origin.get() {
             Some(origin) if data.state != State::New && origin == inst => {
                 Source::Kept(self.origins.insts.id(origin))
@@ -180,6 +204,29 @@ impl<B: Numbering, I: Numbering, V: Numbering> Written<'_, B, I, V> {
             Some(origin) if data.state != State::New => Source::Copy(self.origins.insts.id(origin)),
             origin => Source::New(origin.map(|origin| self.origins.insts.id(origin))),
         }
+    }
+
+    /// If `inst` came by an inlined call: that, and the instruction of its callee that it is, or takes its
+    /// place in the source from.
+    #[inline]
+    pub fn inlined_from(&self, inst: Inst) -> Option<(Frame, Option<I::Id>)> {
+        let data = &self.editor.insts[inst];
+        data.frame.get().map(|frame| (frame, self.id_in(Some(frame), data.origin.get())))
+    }
+
+    /// The call that `frame` stands for.
+    pub fn inlined_call(&self, frame: Frame) -> InlinedCall<I::Id> {
+        let data = self.editor.frames[frame];
+        let outer = data.outer.get();
+        InlinedCall { callee: data.function, outer, call: self.id_in(outer, data.call.get()) }
+    }
+
+    fn id_in(&self, frame: Option<Frame>, inst: Option<Inst>) -> Option<I::Id> {
+        let origins = match frame {
+            Some(frame) => self.module[self.editor.frames[frame].function as usize].as_ref()?,
+            None => self.origins,
+        };
+        Some(origins.insts.id(inst?))
     }
 
     /// Whether `inst` has dropped flags, annotations or local promises that its source has.
@@ -267,11 +314,29 @@ impl Editor {
         &'e mut self,
         origins: &'e Origins<B, I, V>,
     ) -> Result<Written<'e, B, I, V>, Refusal<B::Id, I::Id>> {
+        self.written_in(origins, &[])
+    }
+
+    /// Like [`written`](Self::written), for a function into which others of its `module` may have been
+    /// inlined. Those must be as they were read until all have been written.
+    ///
+    /// # Errors
+    ///
+    /// As for `written`, or if `module` lacks the origins of one of those.
+    #[expect(clippy::type_complexity, reason = "both sides are named by the IR's numberings")]
+    pub fn written_in<'e, B: Numbering, I: Numbering, V: Numbering>(
+        &'e mut self,
+        origins: &'e Origins<B, I, V>,
+        module: &'e [Option<Origins<B, I, V>>],
+    ) -> Result<Written<'e, B, I, V>, Refusal<B::Id, I::Id>> {
+        let is_known = |function: u32| module.get(function as usize).is_some_and(Option::is_some);
         if origins.read != self.last_read {
             return Err(Refusal::whole("these origins are those of another function"));
+        } else if !self.frames.items.iter().all(|frame| is_known(frame.function)) {
+            return Err(Refusal::whole("the origins of an inlined function are missing"));
         }
         self.settle().map_err(|refusal| origins.refusal(self, refusal))?;
-        Ok(Written { notes: self.hand_out_notes(), editor: self, origins })
+        Ok(Written { notes: self.hand_out_notes(), editor: self, origins, module })
     }
 
     /// Reads `code`, runs `edit`, and writes the result back if that succeeds and has changed anything.

@@ -55,7 +55,7 @@ pub enum Object {
     Variable(u32),
     /// A global that nothing changes.
     Constant(u32),
-    /// A function.
+    /// A function, by its index in the [module](crate::calls).
     Function(u32),
     /// A symbol that may be any other.
     Alias(u32),

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::{Behavior, Constant, Flags, Op, OperandRole, Term, Type};
+use super::{Behavior, Constant, Flags, Object, Op, OperandRole, Pointer, Term, Type};
 use crate::Sink;
+use crate::calls::Inlining;
 
 /// The description of one instruction, which [`Semantics::describe`](super::Semantics::describe)
 /// fills in. It starts as that of an opaque instruction that may do anything.
@@ -44,6 +45,32 @@ pub(crate) struct Detail {
     pub(crate) folding: Option<Folding>,
     /// By operand.
     pub(crate) uncaptured: u64,
+    pub(crate) unwinding: Unwinding,
+    pub(crate) inlining: Inlining,
+    pub(crate) is_irregular: bool,
+    pub(crate) grows_stack: bool,
+}
+
+/// What an instruction that may not return has to do with exceptions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Unwinding {
+    /// It may unwind. A call that ends its block then takes edge 1, to a block that an instruction with
+    /// one result [leads](Behavior::LEADS_BLOCK), and otherwise edge 0.
+    #[default]
+    Maybe,
+    /// It does not unwind.
+    Never,
+    /// It leaves the function, and goes on unwinding with its one operand, the result of such a pad.
+    Resumes,
+}
+
+/// The function that starts at `constant`.
+pub(crate) fn callee_named_by(constant: &Constant) -> Option<u32> {
+    match *constant {
+        Constant::Pointer(Pointer { object: Object::Function(it), offset: 0, .. }) => Some(it),
+        _ => None,
+    }
 }
 
 /// Works out an opaque instruction from its key, the type of a result and its constant operands. If
@@ -230,6 +257,39 @@ impl<V> Description<V> {
     pub fn does_not_capture(&mut self, index: usize) -> &mut Self {
         self.detail().uncaptured |= if index < 64 { 1 << index } else { 0 };
         self
+    }
+
+    /// What it has to do with exceptions.
+    pub fn unwinds(&mut self, unwinding: Unwinding) -> &mut Self {
+        self.detail().unwinding = unwinding;
+        self
+    }
+
+    /// What a call asks of an inliner.
+    pub fn inlines(&mut self, inlining: Inlining) -> &mut Self {
+        self.detail().inlining = inlining;
+        self
+    }
+
+    /// A call does more than to run its callee on its operands, or calls it with another type. It is
+    /// neither inlined nor summarised.
+    pub fn is_irregular(&mut self) -> &mut Self {
+        self.detail().is_irregular = true;
+        self
+    }
+
+    /// An opaque instruction takes stack that is freed only when the function returns.
+    pub fn grows_stack(&mut self) -> &mut Self {
+        self.detail().grows_stack = true;
+        self
+    }
+
+    /// The function that it calls directly.
+    pub fn callee(&self) -> Option<u32> {
+        match self.operands.first() {
+            Some(Term::Constant(callee)) if self.head.op == Op::Call => callee_named_by(callee),
+            _ => None,
+        }
     }
 
     /// What it may do because of the constants that it passes to joins.

@@ -75,6 +75,8 @@ pub struct Argument {
     pub is_own_object: bool,
     /// The bytes that can be read there.
     pub extent: Option<Extent>,
+    /// The bytes there, if they are a copy that each call makes of what it passes.
+    pub copied: Option<Extent>,
 }
 
 /// The behaviour and the roles that follow from the description of `inst` alone. The analyses may know

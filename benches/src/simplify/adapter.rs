@@ -109,7 +109,7 @@ impl WriteBack for Function {
                 let (operands, targets) = (mem::take(operands), mem::take(targets));
                 Inst { opcode: *opcode, ty: None, operands, targets }
             }
-            Source::New(_) => {
+            Source::New(_) | Source::Inlined(..) => {
                 let opcode = opcode_of(new.op(inst)).expect("the target can make it");
                 Inst { opcode, ..Inst::default() }
             }

@@ -2,6 +2,7 @@
 
 mod clif;
 mod runner;
+pub mod whole;
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -107,6 +108,13 @@ fn rewrite(source: &Source, transform: Transform<'_>, runner: &Runner) -> Result
     let other_than_from_ssa =
         given.iter().map(Pass::name).chain(names).find(|&name| name != "from-ssa");
     match &module {
+        Module::Llvm(module) if runner.pipeline.needs_module() => {
+            let starts = chosen.iter().filter_map(|definition| match definition {
+                FunctionText::Llvm(definition) => Some(definition.span().start()),
+                _ => None,
+            });
+            whole::rewrite(module, name.map(|_| Vec::from_iter(starts)).as_deref(), runner)
+        }
         Module::Llvm(module) => {
             let growth = Growth::default();
             let rewrites = in_parallel(chosen, |definition| {

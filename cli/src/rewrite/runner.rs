@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use meetpoint::calls::Member;
 use meetpoint::edit::{Editor, Refusal};
 use meetpoint_passes::{Event, Pipeline};
+use rayon::prelude::*;
 
 pub struct Runner {
     pub pipeline: Pipeline,
@@ -17,6 +19,7 @@ impl Runner {
     pub fn new(pipeline: Pipeline, is_timed: bool) -> Self {
         let totals =
             is_timed.then(|| pipeline.passes().iter().map(|_| Default::default()).collect());
+        let pipeline = pipeline.executed_by(|jobs| jobs.into_par_iter().for_each(|job| job()));
         Self { pipeline, totals }
     }
 
@@ -33,6 +36,22 @@ impl Runner {
             _ => {}
         };
         self.pipeline.run_watched(editor, &mut watch).map(drop)
+    }
+
+    /// Here a pass's time is that of the clock, whatever the number of threads.
+    pub fn run_on_module(&self, module: &mut [Member<Editor>]) -> Result<(), (u32, Refusal)> {
+        let (mut totals, mut start, mut before) =
+            (self.totals.iter().flatten(), Instant::now(), Vec::new());
+        self.pipeline.run_on_module(module, |event, _, module| {
+            let revisions = module.iter().map(|member| member.body.as_ref().map(Editor::revision));
+            if event == Event::Before {
+                (before, start) = (revisions.collect(), Instant::now());
+            } else if let Some([time, changes]) = totals.next() {
+                time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+                let changed = revisions.zip(&before).filter(|(now, then)| now != *then);
+                changes.fetch_add(changed.count() as u64, Relaxed);
+            }
+        })
     }
 
     /// Prints the times on standard error, if there are any.

@@ -222,6 +222,7 @@ impl<'a> Writer<'a> {
                     }
                 }
             }
+            Source::Inlined(..) => return Err(Refusal::whole("the tiny IR has no modules")),
             Source::New(_) => {
                 let known = VOCABULARY.iter().find(|it| it.1 == function.op(inst));
                 known.ok_or(Refusal::whole("the tiny IR has no such operation"))?.0

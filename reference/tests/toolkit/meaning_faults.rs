@@ -210,7 +210,7 @@ impl WriteBack for Machine {
             for inst in function.lines(block) {
                 let name = match function.source(inst) {
                     Source::Kept(old) | Source::Copy(old) => self.insts[old].0,
-                    Source::New(_) => "jump",
+                    Source::New(_) | Source::Inlined(..) => "jump",
                 };
                 let term = |it| {
                     function

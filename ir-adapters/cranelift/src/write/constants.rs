@@ -94,7 +94,9 @@ impl Writer<'_> {
         let (kept, count) = match copy.source(inst) {
             Source::Kept(old) | Source::Copy(old) if self.is_constant(inst, old) => (None, 0),
             Source::Kept(old) | Source::Copy(old) => (Some(self.old.arguments(copy, inst, old)), 0),
-            Source::New(_) => (None, if copy.op(inst) == Op::Switch { 1 } else { usize::MAX }),
+            Source::New(_) | Source::Inlined(..) => {
+                (None, if copy.op(inst) == Op::Switch { 1 } else { usize::MAX })
+            }
         };
         let edges = copy.edges_from(block).take(if copy.terminator(block) == inst {
             usize::MAX

@@ -129,6 +129,7 @@ impl Writer<'_> {
                 }
                 self.put_like(block, inst, old, new);
             }
+            Source::Inlined(..) => return Err(copy.refusal(inst, "this is of another function")),
             Source::New(origin) => {
                 let refusal = || copy.refusal(inst, "Cranelift has no such instruction");
                 self.put_new(block, inst, origin).ok_or_else(refusal)?;

@@ -151,6 +151,11 @@ impl<'m> Signature<'m> {
         Attributes::new(self.module, self.syntax.attributes)
     }
 
+    /// Where those end.
+    pub(super) fn attributes_end(self) -> usize {
+        self.syntax.attributes.end()
+    }
+
     /// The parameters before any `...`.
     pub(crate) fn parameters(self) -> impl ExactSizeIterator<Item = Parameter<'m>> + Clone {
         self.syntax.parameters.iter().map(move |syntax| self.view(syntax))

@@ -5,6 +5,7 @@ mod global;
 mod nodes;
 mod release;
 mod scan;
+mod symbols;
 mod whole;
 
 use std::borrow::Cow;
@@ -15,7 +16,7 @@ use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
 use self::added::AddedText;
-pub(crate) use self::global::{Global, GlobalKind, Signature};
+pub(crate) use self::global::{Global, GlobalKind, Parameter, Signature};
 use self::release::Release;
 use self::scan::{DefinitionSyntax, Entity, Outline};
 use crate::error::{Error, ErrorKind, Parsed, Result};

@@ -2,7 +2,8 @@
 
 use std::iter;
 
-use meetpoint::meaning::{Access, Behavior, Description, Flags, Op, OperandRole};
+use meetpoint::calls::Inlining;
+use meetpoint::meaning::{Access, Behavior, Description, Flags, Op, OperandRole, Unwinding};
 use meetpoint_text::Span;
 
 use super::constants::flaws_of;
@@ -91,6 +92,7 @@ impl Function<'_> {
             return behavior;
         } else if callee.is_mistyped_by(module, inst) {
             // What such a call does is up to the target, so the callee's promises do not cover it.
+            out.is_irregular();
             let limited = Callee { promises: callee.promises.limits(), ..Callee::default() };
             self.call_to(&limited, false, inst, out)
         } else {
@@ -219,6 +221,31 @@ impl Function<'_> {
             && inst.needs_terminator();
         out.flag(Flags::NO_COPY.when(is_single) | Flags::STAYS_AT_END.when(is_last));
 
+        let is_asm =
+            !is_declared && inst.callee().is_some_and(|it| it.kind() == OperandKind::InlineAsm);
+        let may_throw =
+            |it: Operand<'_>| it.text().split('"').next().is_some_and(|it| it.contains("unwind"));
+        if known.has(CallPromises::NO_UNWIND)
+            || callee.intrinsic.is_some() && !inst.is_bound()
+            || is_asm && !inst.callee().is_some_and(may_throw)
+        {
+            out.unwinds(Unwinding::Never);
+        }
+        if inst.has_bundles()
+            || is_last
+            || callee.is_variadic
+            || promises.has(CallPromises::RETURNS_TWICE)
+        {
+            out.is_irregular();
+        }
+        if own.has(CallPromises::NO_INLINE) || own.has(CallPromises::ALWAYS_INLINE) {
+            out.inlines(if own.has(CallPromises::NO_INLINE) {
+                Inlining::Never
+            } else {
+                Inlining::Always
+            });
+        }
+
         let is_declared = is_declared && callee.intrinsic.is_none() && !inst.has_bundles();
         for (index, argument) in inst.arguments().enumerate() {
             let declared = callee.parameters.get(index).copied().unwrap_or_default();
@@ -228,6 +255,9 @@ impl Function<'_> {
                 behavior |= demand(Some(argument), out.roles());
             }
             behavior |= flaws_of(argument) | promises.behavior() | when(promises.is_copied, worst);
+            if promises.is_copied && !declared.is_copied {
+                out.is_irregular();
+            }
             if promises.is_uncaptured && is_declared {
                 out.does_not_capture(index + 1);
             }

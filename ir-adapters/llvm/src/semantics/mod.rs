@@ -132,6 +132,12 @@ impl Function<'_> {
         out.flag(
             meaning::Flags::STAYS_IN_BLOCK.when(opcode == Alloca && inst.block() == self.entry()),
         );
+        match opcode {
+            Alloca => _ = out.grows_stack(),
+            Resume => _ = out.unwinds(meaning::Unwinding::Resumes),
+            Load | Store | CmpXchg | AtomicRmw => _ = out.unwinds(meaning::Unwinding::Never),
+            _ => {}
+        }
         let attached =
             if opcode.is_terminator() { Behavior::PURE } else { self.describe_metadata(inst, out) };
         self.opaque_behavior(inst, out.roles())

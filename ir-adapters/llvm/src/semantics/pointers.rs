@@ -77,7 +77,20 @@ impl Function<'_> {
                 extent.may_be_freed = !lasts || traits.is_coroutine;
                 extent
             });
+        promises.copied = self.copied_extent(attributes);
         promises
+    }
+
+    /// The bytes that a `byval` among these `attributes` copies, if they are known.
+    pub(crate) fn copied_extent(&self, attributes: Attributes<'_>) -> Option<Extent> {
+        let (module, written) = (self.module(), attributes.get("byval")?.argument?);
+        // The argument is a slice of the module's text.
+        let start = (written.as_ptr() as usize).checked_sub(module.text().as_ptr() as usize)?;
+        let span = Some(meetpoint_text::Span::new(start, start + written.len()));
+        let span = span.filter(|it| it.end() <= module.text().len())?;
+        let layout = module.layout(crate::Type::new(module, module.parser(span).ty().ok()?)?)?;
+        let align = attributes.alignment().unwrap_or(1).max(layout.align);
+        u32::try_from(layout.size).ok().map(|_| Extent::new(layout.size, align))
     }
 }
 
@@ -131,7 +144,9 @@ impl<'m> Module<'m> {
             let object = match global.map(|global| global.kind()) {
                 Some(GlobalKind::Variable) => Object::Variable(number),
                 Some(GlobalKind::Constant) => Object::Constant(number),
-                Some(GlobalKind::Function) => return (Object::Function(number), None),
+                Some(GlobalKind::Function) if let Some(number) = self.function_number(written) => {
+                    return (Object::Function(number), None);
+                }
                 _ => return (Object::Alias(number), None),
             };
             let extent =

@@ -98,6 +98,8 @@ impl CallPromises {
     /// An AMDGPU work-group of size 1 runs it.
     pub(crate) const ONE_THREAD: Self = Self(1 << 12);
     pub(super) const NO_DUPLICATE: Self = Self(1 << 13);
+    pub(super) const NO_INLINE: Self = Self(1 << 14);
+    pub(super) const ALWAYS_INLINE: Self = Self(1 << 15);
     pub(super) const ONLY_READS_AND_RETURNS: Self =
         Self(Self::NO_WRITES.0 | Self::NO_UNWIND.0 | Self::WILL_RETURN.0);
     /// What forbids moves, where the rest allows them.
@@ -135,6 +137,8 @@ impl CallPromises {
             "speculatable" => Self::SPECULATABLE,
             "nocreateundeforpoison" => Self::NO_FLAWS,
             "convergent" => Self::CONVERGENT,
+            "noinline" => Self::NO_INLINE,
+            "alwaysinline" => Self::ALWAYS_INLINE,
             "nofree" => Self::NO_FREE,
             "nosync" => Self::NO_SYNC,
             "returns_twice" => Self::SPECIAL.with(Self::RETURNS_TWICE),

@@ -27,7 +27,7 @@ impl Function<'_> {
                 Source::Kept(old) | Source::Copy(old) => {
                     self.instruction(old).intrinsic().is_some_and(|it| it.starts_with(stem))
                 }
-                Source::New(_) => false,
+                Source::New(_) | Source::Inlined(..) => false,
             })
         };
         let mut starts: Vec<_> = calls("coro.free").map(|inst| code.block_of(inst)).collect();

@@ -3,11 +3,13 @@
 mod debug;
 mod frames;
 mod join;
+mod locations;
 mod new_nodes;
 mod print;
 mod rules;
 mod scopes;
 mod survey;
+mod whole;
 
 use std::fmt::Display;
 use std::sync::OnceLock;
@@ -21,6 +23,7 @@ pub use self::join::Rewrite;
 use self::new_nodes::NewNodes;
 pub(crate) use self::print::push_number;
 pub(crate) use self::survey::Survey;
+use self::whole::Callees;
 use crate::error::{Error, ErrorKind, Result};
 use crate::syntax::{OperandSyntax, Role};
 use crate::{Block, Function, Inst, Opcode, OperandKind, Value};
@@ -55,16 +58,9 @@ impl Function<'_> {
         editor: &mut Editor,
         edit: impl FnOnce(&mut Editor) -> std::result::Result<T, Refusal>,
     ) -> Result<Rewrite> {
-        self.check_understood()?;
-        let origins = editor.read(self).map_err(|it| self.unreadable(&it))?;
-        edit(editor).map_err(|refusal| self.refused(&origins.refusal(editor, refusal)))?;
-        if !editor.has_changed() {
-            return Ok(self.current_text());
-        }
-        let printed = editor.written(&origins).and_then(|written| print::print(self, &written));
-        let print::Printed { text, history, numbers, .. } =
-            printed.map_err(|it| self.refused(&it))?;
-        Ok(Rewrite::changed(self, text, history, numbers))
+        let origins = self.read_into(editor)?;
+        edit(editor).map_err(|refusal| self.refused_in(editor, &origins, refusal))?;
+        self.rewritten(Some(editor), &origins, &[], &[])
     }
 
     /// The text of the function as it has been written back, for [`Module::write`](crate::Module::write).
@@ -92,7 +88,8 @@ impl Function<'_> {
     /// Becomes what `written` prints as.
     fn become_written(&mut self, written: &WrittenOf<'_, Self>) -> Refused<()> {
         self.check_understood().map_err(|error| Refusal::whole(error.to_string()))?;
-        let print::Printed { text, body, history, .. } = print::print(self, written)?;
+        let print::Printed { text, body, history, .. } =
+            print::print(self, written, Callees::default())?;
         let definition = self.graph.definition.rewritten(&text, body);
         let function = definition.and_then(|it| Function::read(it).ok());
         *self = Self {
@@ -184,8 +181,7 @@ impl Function<'_> {
     ///
     /// If the function is not in SSA form, has an unknown or malformed instruction, or uses a block as data.
     pub fn check_editable(&self) -> Result<()> {
-        self.check_understood()?;
-        Editor::default().read(self).map(drop).map_err(|refusal| self.unreadable(&refusal))
+        self.read_into(&mut Editor::default()).map(drop)
     }
 
     /// Why a working copy cannot hold it. The verifier can name the values and blocks.

@@ -8,6 +8,10 @@ use super::Refused;
 use crate::semantics::vocabulary::{OPERATIONS, is_unchecked};
 use crate::{Block, Flag, Function, Inst, Instruction, Opcode, Origin, Value};
 
+/// The keys of `llvm.stacksave` and `llvm.stackrestore`, whose low bytes are no opcodes.
+pub(super) const SAVE_STACK: u64 = 0xfe;
+pub(super) const RESTORE_STACK: u64 = 0xff;
+
 impl WriteBack for Function<'_> {
     fn write_back(&mut self, function: &WrittenOf<'_, Self>) -> Refused<()> {
         self.become_written(function)
@@ -29,6 +33,8 @@ impl WriteBack for Function<'_> {
                 // The printer spells it from what the slot holds.
                 (_, true) => Type::Pointer(u32::MAX),
             });
+        target.stack_keys = (target.address == Some(crate::semantics::PLAIN_POINTER))
+            .then_some([SAVE_STACK, RESTORE_STACK]);
         target.access_flags =
             Flags::UNCHECKED | Flags::BIG_ENDIAN.when(module.cache().is_big_endian);
         // A value may have to be fetched from a coroutine's frame, which some paths have freed.
@@ -144,6 +150,7 @@ fn can_make(op: Op, flags: Flags, ty: Type) -> bool {
         Compare(_) | FCompare(_) | Branch => ty == Type::Int(1),
         UMin | UMax | SMin | SMax | Switch => ty.width().is_some(),
         Unreachable => true,
+        CopyMemory => return ty == crate::semantics::PLAIN_POINTER && flags == Flags::UNCHECKED,
         FNeg | Select | Freeze | Extract(_) | Insert(_) | Offset | Slot | Load | Store => {
             ty != Type::UNKNOWN
         }

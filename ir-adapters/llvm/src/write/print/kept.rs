@@ -5,6 +5,7 @@ use meetpoint::meaning::{Behavior, Constant, Flags, Op, Record};
 use meetpoint_text::Span;
 
 use super::Printer;
+use super::inlined::RENEWED;
 use super::lines::sticks;
 use crate::semantics::is_harmless;
 use crate::semantics::vocabulary::promise_of;
@@ -67,7 +68,11 @@ impl Printer<'_> {
         {
             self.failure.get_or_insert("this has a value in metadata, and is no debug record");
         }
-        if is_weakened {
+        let is_new_invoke = old.opcode() == Opcode::Call && code.next(line).is_none();
+        if self.is_inlining && old.opcode() == Opcode::Call {
+            self.open_call(line, old, &mut copied);
+        }
+        if is_weakened && !is_new_invoke {
             self.keywords(
                 syntax.keywords,
                 code.flags(line),
@@ -103,6 +108,9 @@ impl Printer<'_> {
             self.copy(copied, promise.start());
             self.out.push_str("false");
             copied = promise.end();
+        }
+        if self.is_inlining {
+            self.close_inlined(line, old, &mut copied);
         }
         let is_branch = old.opcode().is_terminator();
         if !(is_weakened || is_copy || is_branch) || syntax.attachments.range().is_empty() {
@@ -155,7 +163,7 @@ impl Printer<'_> {
 
     /// Copies up to the end of `keywords`, less the flags that promise more than `flags`. If
     /// `are_annotations`, the other words go once those have.
-    fn keywords(
+    pub(super) fn keywords(
         &mut self,
         keywords: Span,
         flags: Flags,
@@ -193,6 +201,7 @@ impl Printer<'_> {
             };
             let written = parser.slice(node);
             let new = match kind {
+                _ if self.is_inlining && RENEWED.contains(&kind) => None,
                 "llvm.loop" => {
                     has_note = note == Some(function.module().cache().texts.number(written));
                     has_note.then(|| written.into())
@@ -218,10 +227,13 @@ impl Printer<'_> {
     /// Appends the note that the terminator `line` is to have, if any.
     #[inline]
     pub(super) fn loop_note(&mut self, line: Inst) {
-        let note = self.code.loop_note(self.code.block_of(line));
-        if let Some(text) = note.and_then(|note| self.function.module().cache().texts.text(note)) {
-            self.out.extend([", !llvm.loop ", &text]);
-        }
+        let Some(note) = self.code.loop_note(self.code.block_of(line)) else { return };
+        let text = self.function.module().cache().texts.text(note);
+        let text = text.and_then(|text| match self.own_notes.binary_search(&note) {
+            Ok(_) => Some(text.to_string()),
+            Err(_) => self.inlined_note(&text),
+        });
+        self.out.extend(text.iter().flat_map(|text| [", !llvm.loop ", text]));
     }
 
     fn renewed(&mut self, line: Inst, list: &str) -> Option<String> {

@@ -3,20 +3,22 @@
 //! What was read keeps its text, with its operands respelled, and takes along the blanks and comments
 //! before it and the comment after it on its line. What is new gets a line of its own.
 
+mod inlined;
 mod kept;
 mod lines;
 mod names;
 mod new;
 
-use meetpoint::edit::{Block, Inst, Refusal, Source, Value, WrittenOf};
+use meetpoint::edit::{Block, Inst, Refusal, Source, Value, WriteBack, WrittenOf};
 use meetpoint::meaning::Type;
 use meetpoint_text::Span;
 
 pub(super) use self::lines::{Lines, newline_of};
 pub(crate) use self::names::push_number;
 use self::names::{Names, Spelling};
+use super::locations::Locations;
 use super::scopes::Scopes;
-use super::{History, Refused};
+use super::{Callees, History, Refused};
 use crate::Function;
 
 type Code<'c> = WrittenOf<'c, Function<'static>>;
@@ -37,7 +39,15 @@ pub(super) struct Printed {
 }
 
 struct Printer<'f> {
+    /// The function that is printed, and the one whose text is copied, which may have been inlined.
+    own: &'f Function<'f>,
     function: &'f Function<'f>,
+    is_inlining: bool,
+    callees: Callees<'f>,
+    locations: Locations,
+    /// The notes of its own loops, sorted, and what has become of the others.
+    own_notes: Vec<u32>,
+    inlined_notes: rustc_hash::FxHashMap<String, String>,
     code: &'f Code<'f>,
     /// The old text, and its offset in the module.
     text: &'f str,
@@ -57,7 +67,11 @@ struct Printer<'f> {
     failure: Option<&'static str>,
 }
 
-pub(super) fn print(function: &Function<'_>, code: &Code<'_>) -> Refused<Printed> {
+pub(super) fn print(
+    function: &Function<'_>,
+    code: &Code<'_>,
+    callees: Callees<'_>,
+) -> Refused<Printed> {
     if let Some(late) = function.late_access(code) {
         let reason = "this phi's slot may be used once the coroutine's frame is freed";
         return Err(code.old_refusal(code.refusal(late, reason)));
@@ -74,8 +88,16 @@ pub(super) fn print(function: &Function<'_>, code: &Code<'_>) -> Refused<Printed
     let (names, out) = (Names::new(function, code), String::with_capacity(text.len()));
     let with_lines = if text.contains('\n') { text } else { function.module().text() };
     let (base, newline) = (span.start(), newline_of(with_lines));
+    let mut own_notes = Vec::from_iter(function.layout().filter_map(|it| function.loop_note(it)));
+    own_notes.sort_unstable();
     Printer {
+        own: function,
         function,
+        is_inlining: false,
+        callees,
+        locations: Locations::default(),
+        own_notes,
+        inlined_notes: Default::default(),
         code,
         text,
         base,
@@ -105,6 +127,7 @@ impl<'f> Printer<'f> {
             }
         }
         let brace = function.graph.definition.body().start();
+        self.personality(&mut copied);
         self.copy(copied, brace);
         let (body, is_stale) = (self.out.len() - 1, self.stale_comments());
         self.tail(brace);
@@ -137,6 +160,7 @@ impl<'f> Printer<'f> {
                 match code.source(line) {
                     Source::Kept(old) => self.kept(line, old, false),
                     Source::Copy(old) => self.kept(line, old, true),
+                    Source::Inlined(callee, old) => self.inlined(line, callee, old),
                     Source::New(place) => self.made(line, place),
                 }
                 self.check(|reason| code.refusal(line, reason)).map_err(|mut refusal| {

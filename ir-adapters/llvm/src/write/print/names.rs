@@ -229,12 +229,10 @@ fn push_constant(module: &Module<'_>, constant: &Constant, out: &mut String) -> 
             out.push_str(&module.cache().texts.text(pointer.spelling)?)
         }
         Constant::Pointer(pointer) => {
-            let (Object::Variable(index)
-            | Object::Constant(index)
-            | Object::Function(index)
-            | Object::Alias(index)) = pointer.object
-            else {
-                return None;
+            let index = match pointer.object {
+                Object::Variable(index) | Object::Constant(index) | Object::Alias(index) => index,
+                Object::Function(number) => *module.function_entities().get(number as usize)?,
+                _ => return None,
             };
             (pointer.offset == 0).then(|| out.push_str(module.entity_name(index as usize)))?;
         }

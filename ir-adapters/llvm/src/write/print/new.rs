@@ -9,6 +9,7 @@ use super::{Printer, push_number};
 use crate::Flag;
 use crate::semantics::intrinsics;
 use crate::semantics::vocabulary::{FLOAT_PREDICATES, OPERATIONS, PREDICATES, promise_of};
+use crate::write::rules::{RESTORE_STACK, SAVE_STACK};
 
 const INTEGER_FLAGS: [Flag; 6] =
     [Flag::Nuw, Flag::Nsw, Flag::Exact, Flag::Disjoint, Flag::NonNegative, Flag::SameSign];
@@ -41,6 +42,10 @@ impl Printer<'_> {
         let place = place.filter(|&it| function.record(it).is_none());
         if let Some(node) = place.and_then(|it| function.instruction(it).attachment("dbg")) {
             self.out.extend([", !dbg ", node]);
+        } else if let Some(old) = self.inlined_place(line)
+            && let Some(node) = self.location(line, old.attachment("dbg"), false)
+        {
+            self.out.extend([", !dbg ", &node]);
         }
         if self.code.next(line).is_none() {
             self.loop_note(line);
@@ -101,6 +106,25 @@ impl Printer<'_> {
                 self.list(line, "(");
                 self.out.push(')');
                 self.declare(name, |name| format!("declare i{width} {name}(i{width}, i{width})"));
+            }
+            Op::Opaque if code.key(line) == Some(SAVE_STACK) => {
+                self.out.push_str("call ptr @llvm.stacksave()");
+                self.declare("@llvm.stacksave".into(), |name| format!("declare ptr {name}()"));
+            }
+            Op::Opaque if code.key(line) == Some(RESTORE_STACK) => {
+                self.list(line, "call void @llvm.stackrestore(");
+                self.out.push(')');
+                self.declare("@llvm.stackrestore".into(), |name| {
+                    format!("declare void {name}(ptr)")
+                });
+            }
+            Op::CopyMemory => {
+                let width = code.ty(operand(2)).width()?;
+                let name = format!("@llvm.memcpy.p0.p0.i{width}");
+                self.out.extend(["call void ", &name]);
+                self.list(line, "(");
+                self.out.push_str(", i1 false)");
+                self.declare(name, |name| format!("declare void {name}(ptr, ptr, i{width}, i1)"));
             }
             Op::Offset => self.offset(line)?,
             Op::Slot => self.slot(line)?,
@@ -192,7 +216,10 @@ impl Printer<'_> {
         let function = self.function;
         self.out.push_str("alloca ");
         let start = self.out.len();
-        self.ty(self.code.access(line).holds?);
+        match self.code.access(line).holds {
+            Some(ty) => self.ty(ty),
+            None => write!(self.out, "[{} x i8]", self.code.access(line).size).ok()?,
+        }
         if !fits_in_memory(&self.out[start..]) {
             self.failure.get_or_insert("a phi's type is not known to fit on the stack");
         }
