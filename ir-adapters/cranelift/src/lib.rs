@@ -2,7 +2,8 @@
 //!
 //! [`Clif`] is a view of an [`ir::Function`](Function): it copies nothing and needs no
 //! `ControlFlowGraph`, and results answer in Cranelift's own `Block`, `Inst` and `Value`.
-//! [`ClifMut`] is the same view, and takes back what passes have made of the function.
+//! [`ClifMut`] is the same view, and takes back what passes have made of the function. A [`Module`]
+//! holds functions that call each other.
 //!
 //! ```
 //! use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -22,6 +23,7 @@
 
 mod code;
 mod divergence;
+mod module;
 mod opaque;
 mod semantics;
 mod vocabulary;
@@ -31,8 +33,9 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, InstructionData};
 use meetpoint::{Cfg, Dense, DenseIndex, Sink};
 
+pub use module::Module;
 pub use vocabulary::spell;
-pub use write::ClifMut;
+pub use write::{Body, ClifMut};
 
 /// A Cranelift function, as a [`Cfg`] and as [`Code`](meetpoint::code::Code).
 ///

@@ -6,6 +6,7 @@ use cranelift_codegen::ir::{
 use meetpoint::meaning::{Behavior, Constant, Description, Folding, Int, Location, Op, Term, Type};
 
 use crate::Clif;
+use crate::module::Scope;
 
 /// A call, or anything else with effects of its own. Its results are still well defined.
 const EFFECTFUL: Behavior = Behavior::UNKNOWN
@@ -26,15 +27,29 @@ const FOLDED: [Opcode; 12] = {
 };
 
 impl Clif<'_> {
-    pub(crate) fn describe_opaque(self, inst: Inst, out: &mut Description<Value>) {
+    pub(crate) fn describe_opaque(
+        self,
+        inst: Inst,
+        scope: Scope<'_>,
+        out: &mut Description<Value>,
+    ) {
         let (dfg, data) = (&self.0.dfg, self.0.dfg.insts[inst]);
         let (opcode, behavior) = (data.opcode(), self.opaque_behavior(inst));
-        out.set(Op::Opaque, self.ordered_uses(inst));
+        let (named, uses) =
+            (scope.named_by(self, inst).map(Term::Constant), self.ordered_uses(inst));
+        if scope.is_in_module() && opcode.is_call() && opcode != Opcode::StackSwitch {
+            out.set(Op::Call, named.into_iter().chain(uses.map(Term::Value)));
+            if !scope.is_regular(self, inst) {
+                out.is_irregular();
+            }
+        } else {
+            out.set(Op::Opaque, uses.map(Term::Value).chain(named));
+        }
         out.behaves(behavior | Behavior::TERMINATOR.when(opcode.is_terminator()));
         for slot in self.watched_slots(inst) {
             if let Some(address) = self.slot_address(slot, 0, ir::types::I64) {
                 let index = out.operands().len();
-                out.push(Term::Constant(address)).does_not_capture(index);
+                out.push(Term::Constant(scope.constant(address))).does_not_capture(index);
             }
         }
         if behavior.intersects(Behavior::EFFECTS | Behavior::PINNED) {
@@ -45,11 +60,11 @@ impl Clif<'_> {
             let size = size_of_access(opcode, ir::types::INVALID).map(u64::from);
             let mut location = Location::read(Some(address), size);
             (location.offset, location.is_written) = (offset.into(), opcode.can_store());
-            let region = self.known_flags(inst).and_then(|flags| flags.alias_region());
-            out.touches(location.in_region(region.map(|it| it.as_u32()))).does_not_capture(address);
+            let region = self.known_flags(inst).and_then(|flags| scope.region(self, flags));
+            out.touches(location.in_region(region)).does_not_capture(address);
         }
         if let Some(immediates) =
-            self.immediates(inst).filter(|it| it.leading_zeros() >= OPCODE_BITS)
+            self.immediates(inst, scope).filter(|it| it.leading_zeros() >= OPCODE_BITS)
         {
             out.keyed(immediates << OPCODE_BITS | opcode as u64);
             if FOLDED.contains(&opcode) {
@@ -80,7 +95,7 @@ impl Clif<'_> {
     }
 
     /// All that tells `inst` from others with its opcode, operands and type, if that is known.
-    fn immediates(self, inst: Inst) -> Option<u64> {
+    fn immediates(self, inst: Inst, scope: Scope<'_>) -> Option<u64> {
         use InstructionData::*;
         let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
         let order =
@@ -91,10 +106,10 @@ impl Clif<'_> {
             IntCompare { cond, .. } => cond as u64,
             FloatCompare { cond, .. } => cond as u64,
             UnaryIeee16 { imm, .. } => imm.bits().into(),
-            UnaryConst { constant_handle, .. } => constant_handle.as_u32().into(),
-            UnaryGlobalValue { global_value, .. } => global_value.as_u32().into(),
-            Shuffle { imm, .. } => imm.as_u32().into(),
-            FuncAddr { func_ref, .. } => func_ref.as_u32().into(),
+            UnaryConst { constant_handle, .. } => pair(scope.function, constant_handle.as_u32()),
+            UnaryGlobalValue { global_value, .. } => pair(scope.function, global_value.as_u32()),
+            Shuffle { imm, .. } => pair(scope.function, imm.as_u32()),
+            FuncAddr { func_ref, .. } => pair(scope.function, func_ref.as_u32()),
             DynamicStackAddr { dynamic_stack_slot, .. } => dynamic_stack_slot.as_u32().into(),
             StackAddr { stack_slot, offset, .. } => {
                 pair(stack_slot.as_u32(), i32::from(offset) as u32)

@@ -10,13 +10,16 @@ use meetpoint::meaning::{
 };
 
 use crate::Clif;
+use crate::module::Scope;
 use crate::opaque::{picks_a_nan, size_of_access};
 use crate::vocabulary::{core_type, op_of_float_condition, op_of_int_condition, op_of_opcode};
 
 impl Semantics for Clif<'_> {
     fn describe(&self, inst: Inst, out: &mut Description<Value>) {
         let term = |value| self.integer(value).map(Constant::Int);
-        self.describe_with(inst, out, |value| term(value).map_or(value.into(), Term::Constant));
+        self.describe_with(inst, Scope::default(), out, |value| {
+            term(value).map_or(value.into(), Term::Constant)
+        });
     }
 
     fn behavior(&self, inst: Inst, roles: &mut Sink<(Value, OperandRole)>) -> Behavior {
@@ -35,11 +38,13 @@ impl Semantics for Clif<'_> {
 
 impl Clif<'_> {
     /// `term` gives each operand of arithmetic. The operands are the [`Self::ordered_uses`], and any
-    /// constant that is part of the instruction follows them, but for the zero of an `ineg`.
+    /// constant that is part of the instruction follows them, but for the zero of an `ineg` and the
+    /// callee of a direct call in a module.
     #[inline]
     pub(crate) fn describe_with(
         self,
         inst: Inst,
+        scope: Scope<'_>,
         out: &mut Description<Value>,
         term: impl Fn(Value) -> Term<Value>,
     ) {
@@ -48,7 +53,7 @@ impl Clif<'_> {
         let first_type = || self.value_type(dfg.inst_args(inst)[0]);
         let number = |n| Term::Constant(Constant::int(first_type().width().unwrap_or(1), n));
         if let Some(constant) = self.constant(inst) {
-            out.constant(constant);
+            out.constant(scope.constant(constant));
         } else if let Some(op) = self.arithmetic(inst) {
             match opcode {
                 Opcode::Ineg => out.set(op, [number(0)].into_iter().chain(uses.map(term))),
@@ -61,8 +66,8 @@ impl Clif<'_> {
             let cases = if op == Op::Switch { self.destinations(inst).len() - 1 } else { 0 };
             let cases = (0..cases).map(|case| number(case as i128));
             out.set(op, uses.map(Term::Value).chain(cases));
-        } else if self.describe_access(inst, out).is_none() {
-            self.describe_opaque(inst, out);
+        } else if self.describe_access(inst, scope, out).is_none() {
+            self.describe_opaque(inst, scope, out);
         }
         if opcode.is_call() {
             self.describe_made(inst, out);
@@ -185,7 +190,12 @@ impl Clif<'_> {
     }
 
     /// Describes a load or a store that is not atomic, of a size that is known and without lanes to widen.
-    fn describe_access(self, inst: Inst, out: &mut Description<Value>) -> Option<()> {
+    fn describe_access(
+        self,
+        inst: Inst,
+        scope: Scope<'_>,
+        out: &mut Description<Value>,
+    ) -> Option<()> {
         use Opcode::*;
         let (dfg, data) = (&self.0.dfg, self.0.dfg.insts[inst]);
         let (op, held, offset) = match data {
@@ -212,11 +222,11 @@ impl Clif<'_> {
         let can_move = op == Op::Load && known.notrap() && known.can_move();
         let motion = (Flags::NEVER_FAILS | Flags::IMMUTABLE.when(known.readonly())).when(can_move);
         let mut access = Access::new(size, if known.aligned() { size } else { 1 });
-        access.region = known.alias_region().map(|region| region.as_u32());
+        access.region = scope.region(self, known);
         match self.slot_start(inst) {
             Some(start) => {
                 let stored = self.uses(inst).take(usize::from(op == Op::Store));
-                out.set(op, stored).push(Term::Constant(start))
+                out.set(op, stored).push(Term::Constant(scope.constant(start)))
             }
             None => {
                 access.offset = offset.into();

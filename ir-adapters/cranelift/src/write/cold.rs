@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{self, InstructionData};
 use meetpoint::DominatorTree;
-use meetpoint::edit::{Block, Source};
+use meetpoint::edit::{Block, Inst, Source};
 
 use super::writer::Writer;
 use crate::Clif;
@@ -23,9 +23,27 @@ pub(super) fn is_marker(clif: Clif<'_>, block: ir::Block, is_chosen: bool) -> bo
 }
 
 impl Writer<'_> {
+    /// Whether `inst` was inlined from a cold block, or by way of a call in one.
+    fn came_cold(&self, inst: Inst) -> bool {
+        let is_cold = |clif: Clif<'_>, inst: Option<ir::Inst>| {
+            inst.and_then(|it| clif.0.layout.inst_block(it))
+                .is_some_and(|it| clif.0.layout.is_cold(it))
+        };
+        let Some((frame, mut place)) = self.copy.inlined_from(inst) else { return false };
+        let mut next = Some(frame);
+        while let Some(call) = next.map(|frame| self.copy.inlined_call(frame)) {
+            if self.scope.other(call.callee).is_some_and(|callee| is_cold(callee, place)) {
+                return true;
+            }
+            (next, place) = (call.outer, call.call);
+        }
+        is_cold(self.old, place)
+    }
+
     pub(super) fn mark_cold_blocks(&mut self) {
         let (copy, old) = (self.copy, &self.old.0.layout);
-        if !old.blocks().any(|block| old.is_cold(block)) {
+        let came_cold = |block| self.came_cold(copy.terminator(block));
+        if !old.blocks().any(|block| old.is_cold(block)) && !copy.layout().any(came_cold) {
             return;
         }
         let (tree, mut is_cold) = (DominatorTree::new(&self.old), vec![false; copy.block_count()]);
@@ -43,7 +61,8 @@ impl Writer<'_> {
             let (Source::Kept(end) | Source::Copy(end) | Source::New(Some(end))) =
                 copy.source(copy.terminator(block))
             else {
-                is_cold[block.index()] = copy.old_block(block).is_some_and(|own| old.is_cold(own));
+                is_cold[block.index()] =
+                    came_cold(block) || copy.old_block(block).is_some_and(|own| old.is_cold(own));
                 continue;
             };
             let (own, other) = (copy.old_block(block), old.inst_block(end));

@@ -7,10 +7,11 @@ use std::collections::HashMap;
 
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::immediates::{Ieee16, Ieee32, Ieee64};
-use cranelift_codegen::ir::{self, InstBuilder, StackSlot, types};
-use meetpoint::edit::{Block, Inst, Refusal, Source, Value};
+use cranelift_codegen::ir::{self, InstBuilder, types};
+use meetpoint::edit::{Block, Inst, Refusal, Value};
 use meetpoint::meaning::{Constant, Object, Op, Pointer};
 
+use super::imports::add_constant;
 use super::writer::Writer;
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ impl Writer<'_> {
             let value = copy.new_value(dfg.first_result(inst));
             // One that was read as a result may since have been replaced with another.
             if let Some(value) =
-                value.filter(|&it| copy.constant(it) == self.old.constant(inst).as_ref())
+                value.filter(|&it| copy.constant(it) == self.old_constant(inst).as_ref())
             {
                 self.constants.origins.entry(value).or_insert(inst);
             }
@@ -82,21 +83,25 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Whether `inst`, which comes from `old`, makes a constant. Most that do are not in the working copy.
-    pub(super) fn is_constant(&self, inst: Inst, old: ir::Inst) -> bool {
+    /// The constant that the function's own `old` makes, as the working copy knows it.
+    pub(super) fn old_constant(&self, old: ir::Inst) -> Option<Constant> {
+        self.old.constant(old).map(|constant| self.scope.constant(constant))
+    }
+
+    /// Whether `inst` comes from one that makes a constant. Most of those are not in the working copy.
+    pub(super) fn is_constant(&self, inst: Inst) -> bool {
         let is_dead = || self.copy.results(inst).iter().all(|&it| self.copy.use_count(it) == 0);
-        self.old.constant(old).is_some() && (self.copy.op(inst) == Op::Copy || is_dead())
+        self.model(inst).is_some_and(|(from, old)| from.constant(old).is_some())
+            && (self.copy.op(inst) == Op::Copy || is_dead())
     }
 
     /// The operands and inputs that `inst` will have as values.
     fn reads(&self, block: Block, inst: Inst) -> impl Iterator<Item = Value> {
         let copy = self.copy;
-        let (kept, count) = match copy.source(inst) {
-            Source::Kept(old) | Source::Copy(old) if self.is_constant(inst, old) => (None, 0),
-            Source::Kept(old) | Source::Copy(old) => (Some(self.old.arguments(copy, inst, old)), 0),
-            Source::New(_) | Source::Inlined(..) => {
-                (None, if copy.op(inst) == Op::Switch { 1 } else { usize::MAX })
-            }
+        let (kept, count) = match self.model(inst) {
+            Some(_) if self.is_constant(inst) => (None, 0),
+            Some((from, old)) => (Some(from.arguments(copy, inst, old)), 0),
+            None => (None, if copy.op(inst) == Op::Switch { 1 } else { usize::MAX }),
         };
         let edges = copy.edges_from(block).take(if copy.terminator(block) == inst {
             usize::MAX
@@ -124,13 +129,16 @@ impl Writer<'_> {
         origin: Option<ir::Inst>,
     ) {
         let id = self.value(value);
+        let ty = self.new.dfg.value_type(id);
+        if let Some(Constant::Pointer(Pointer { object: Object::Slot(slot), offset, .. })) =
+            constant
+        {
+            let slot = self.slot(slot);
+            self.cursor(block, origin).ins().with_result(id).stack_addr(ty, slot, offset as i32);
+            return;
+        }
         let mut cursor = self.cursor(block, origin);
-        let ty = cursor.func.dfg.value_type(id);
         match constant {
-            Some(Constant::Pointer(Pointer { object: Object::Slot(slot), offset, .. })) => cursor
-                .ins()
-                .with_result(id)
-                .stack_addr(ty, StackSlot::from_u32(slot), offset as i32),
             Some(Constant::Int(number)) => make(&mut cursor, Some(id), ty, number.low_bits()),
             Some(Constant::Float(_, bits)) => make(&mut cursor, Some(id), ty, bits.into()),
             _ => make(&mut cursor, Some(id), ty, 0),
@@ -154,7 +162,8 @@ pub(super) fn make(
         types::F32 => cursor.ins().with_results([id]).f32const(Ieee32::with_bits(bits as u32)),
         types::F64 => cursor.ins().with_results([id]).f64const(Ieee64::with_bits(bits as u64)),
         types::F128 => {
-            let constant = cursor.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
+            let constant =
+                add_constant(&mut cursor.func.dfg.constants, bits.to_le_bytes()[..].into());
             cursor.ins().with_results([id]).f128const(constant)
         }
         types::I128 => {

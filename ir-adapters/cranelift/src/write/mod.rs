@@ -1,24 +1,26 @@
 //! The view that takes back what passes have made of a function.
 
+mod body;
 mod cold;
 mod constants;
+mod imports;
 mod labels;
 mod operations;
-mod writer;
+mod survey;
+pub(crate) mod writer;
 
 use std::fmt;
 
-use cranelift_codegen::entity::EntitySet;
-use cranelift_codegen::ir::{self, Block, Function, Inst, InstructionData, Value};
+use cranelift_codegen::ir::{self, Block, Function, Inst, Value};
 use meetpoint::code::{Code, Operand};
 use meetpoint::edit::{BlockRule, Refusal, Target, WriteBack, WrittenOf};
-use meetpoint::meaning::{
-    Behavior, Description, Flags, Op, OperandRole, Semantics, Term, Type, described_behavior,
-};
+use meetpoint::meaning::{Behavior, Description, OperandRole, Semantics, Type, described_behavior};
 use meetpoint::{Cfg, Sink};
 
+pub use self::body::Body;
+use self::survey::Survey;
 use crate::Clif;
-use crate::vocabulary::core_type;
+use crate::module::Scope;
 
 /// A Cranelift function that passes can edit.
 ///
@@ -58,22 +60,14 @@ use crate::vocabulary::core_type;
 pub struct ClifMut<'f> {
     function: &'f mut Function,
     pointer_type: ir::Type,
-    /// The values that something reads.
-    used: EntitySet<Value>,
-    /// The blocks by which a `get_exception_handler_address` names a `try_call`.
-    named: EntitySet<Block>,
-    /// The blocks that a branch with several edges leads to.
-    chosen: EntitySet<Block>,
+    survey: Survey,
 }
 
 impl<'f> ClifMut<'f> {
     /// Prepares `function` for editing, in linear time. New stack slots get addresses of
     /// `pointer_type`.
     pub fn new(function: &'f mut Function, pointer_type: ir::Type) -> Self {
-        let (used, named, chosen) = Default::default();
-        let mut this = Self { function, pointer_type, used, named, chosen };
-        this.survey();
-        this
+        Self { survey: Survey::new(Clif(function)), function, pointer_type }
     }
 
     /// The function as it is now.
@@ -81,59 +75,28 @@ impl<'f> ClifMut<'f> {
     pub fn as_clif(&self) -> Clif<'_> {
         Clif(self.function)
     }
-
-    fn survey(&mut self) {
-        (self.used, self.named, self.chosen) = Default::default();
-        let (clif, dfg) = (Clif(self.function), &self.function.dfg);
-        for inst in clif.insts() {
-            dfg.inst_values(inst).for_each(|it| _ = self.used.insert(dfg.resolve_aliases(it)));
-            if let InstructionData::ExceptionHandlerAddress { block, .. } = dfg.insts[inst] {
-                self.named.insert(block);
-            } else if let calls @ [_, _, ..] = clif.destinations(inst) {
-                calls.iter().for_each(|it| _ = self.chosen.insert(it.block(&dfg.value_lists)));
-            }
-        }
-    }
 }
 
 impl WriteBack for ClifMut<'_> {
     fn write_back(&mut self, function: &WrittenOf<'_, Self>) -> Result<(), Refusal<Block, Inst>> {
-        let written = writer::write(self.as_clif(), function, self.pointer_type);
+        let written = writer::write(self.as_clif(), Scope::default(), function, self.pointer_type);
         *self.function = written.map_err(|refusal| function.old_refusal(refusal))?;
-        self.survey();
+        self.survey = Survey::new(self.as_clif());
         Ok(())
     }
 
     fn target(&self) -> Target {
-        let mut target = Target::making(operations::can_make);
-        target.address = Some(core_type(self.pointer_type));
-        target.places_constants = true;
-        target.access_flags = operations::ACCESS;
-        target
+        operations::target(self.pointer_type)
     }
 
-    /// A block that an instruction names may not become part of the entry.
     fn block_rule(&self, block: Block) -> BlockRule {
-        let is_marker = cold::is_marker(self.as_clif(), block, self.chosen.contains(block));
-        if is_marker || self.named.contains(block) { BlockRule::Pinned } else { BlockRule::Free }
+        self.survey.block_rule(self.as_clif(), block)
     }
 }
 
 impl Semantics for ClifMut<'_> {
-    /// The working copy finds constant operands for itself.
     fn describe(&self, inst: Inst, out: &mut Description<Value>) {
-        let Function { stencil, .. } = &*self.function;
-        self.as_clif().describe_with(inst, out, Term::Value);
-        if out.op() == Op::Copy && !self.used.contains(stencil.dfg.first_result(inst)) {
-            // As a constant it would be no instruction of the working copy, and no pass would find it dead.
-            out.clear();
-            out.behaves(Behavior::PURE);
-        } else if stencil.dfg.insts[inst].exception_table().is_some() {
-            // The address of a handler belongs to one call.
-            let is_named =
-                stencil.layout.inst_block(inst).is_some_and(|it| self.named.contains(it));
-            out.flag(Flags::NO_COPY.when(is_named));
-        }
+        self.survey.describe(self.as_clif(), Scope::default(), inst, out);
     }
 
     fn behavior(&self, inst: Inst, roles: &mut Sink<(Value, OperandRole)>) -> Behavior {
@@ -151,10 +114,10 @@ impl Semantics for ClifMut<'_> {
 }
 
 macro_rules! read_as_clif {
-    ($($trait:path {
+    ($view:ty: $($trait:path {
         $(type $type:ident;)* $(fn $method:ident($($name:ident: $ty:ty),*) $(-> $out:ty)?;)*
     })*) => {$(
-        impl $trait for ClifMut<'_> {
+        impl $trait for $view {
             $(type $type = <Clif<'static> as $trait>::$type;)*
             $(
                 #[inline]
@@ -166,26 +129,33 @@ macro_rules! read_as_clif {
     )*};
 }
 
-// Every method that `Clif` defines must be listed, or `ClifMut` would take the trait's default.
-read_as_clif! {
-    Cfg {
-        type Block;
-        type Numbering;
-        fn entries(out: &mut Sink<Block>);
-        fn successors(block: Block, out: &mut Sink<Block>);
-        fn blocks(out: &mut Sink<Block>);
-        fn block_count_hint() -> usize;
-    }
-    Code {
-        type Inst;
-        type InstNumbering;
-        type Value;
-        type ValueNumbering;
-        fn parameters(block: Block, out: &mut Sink<Value>);
-        fn instructions(block: Block, out: &mut Sink<Inst>);
-        fn operands(inst: Inst, out: &mut Sink<Operand<Block, Value>>);
-    }
+// Every method that `Clif` defines must be listed, or the view would take the trait's default.
+macro_rules! view_of_clif {
+    ($view:ty) => {
+        read_as_clif! { $view:
+            Cfg {
+                type Block;
+                type Numbering;
+                fn entries(out: &mut Sink<Block>);
+                fn successors(block: Block, out: &mut Sink<Block>);
+                fn blocks(out: &mut Sink<Block>);
+                fn block_count_hint() -> usize;
+            }
+            Code {
+                type Inst;
+                type InstNumbering;
+                type Value;
+                type ValueNumbering;
+                fn parameters(block: Block, out: &mut Sink<Value>);
+                fn instructions(block: Block, out: &mut Sink<Inst>);
+                fn operands(inst: Inst, out: &mut Sink<Operand<Block, Value>>);
+            }
+        }
+    };
 }
+
+view_of_clif!(ClifMut<'_>);
+view_of_clif!(Body<'_>);
 
 impl fmt::Debug for ClifMut<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -6,17 +6,25 @@ use cranelift_codegen::ir::{
     self, BlockCall, InstBuilder, JumpTableData, MemFlagsData, Opcode, StackSlotData,
     StackSlotKind, TrapCode, types,
 };
-use meetpoint::edit::{Block, Inst};
+use meetpoint::edit::{Block, Inst, Target};
 use meetpoint::meaning::{Flags, Op, Type};
 
 use super::constants::make;
 use super::writer::Writer;
-use crate::vocabulary::{clif_type, float_condition, int_condition, opcode};
+use crate::vocabulary::{clif_type, core_type, float_condition, int_condition, opcode};
 
 /// The flags of a new load or store.
-pub(super) const ACCESS: Flags = Flags::UNCHECKED.union(Flags::NATIVE_ENDIAN);
+const ACCESS: Flags = Flags::UNCHECKED.union(Flags::NATIVE_ENDIAN);
 
-pub(super) fn can_make(op: Op, flags: Flags, ty: Type) -> bool {
+pub(super) fn target(pointer_type: ir::Type) -> Target {
+    let mut target = Target::making(can_make);
+    target.address = Some(core_type(pointer_type));
+    target.places_constants = true;
+    target.access_flags = ACCESS;
+    target
+}
+
+fn can_make(op: Op, flags: Flags, ty: Type) -> bool {
     use Op::*;
     let Some(ty) = clif_type(ty) else { return op == Unreachable };
     let is_float = matches!(ty, types::F32 | types::F64);

@@ -7,11 +7,13 @@ use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::{self, BlockArg, BlockCall, Function, InstructionData, Opcode};
 use meetpoint::Edge;
 use meetpoint::edit::{Block, Inst, Refusal, Source, Value, WrittenOf};
-use meetpoint::meaning::Constant;
+use meetpoint::meaning::{Constant, Op};
 
 use super::constants::Constants;
+use super::imports::Imports;
 use super::labels;
 use crate::Clif;
+use crate::module::Scope;
 use crate::vocabulary::clif_type;
 
 /// Cranelift numbers the parameters of a block in 16 bits.
@@ -19,10 +21,12 @@ const MOST_PARAMETERS: usize = u16::MAX as usize;
 
 pub(super) struct Writer<'a> {
     pub(super) old: Clif<'a>,
+    pub(super) scope: Scope<'a>,
     pub(super) copy: &'a WrittenOf<'a, Clif<'a>>,
     pub(super) new: Function,
     pub(super) pointer_type: ir::Type,
     pub(super) constants: Constants,
+    pub(super) imports: Imports,
     /// By the indices of the working copy.
     pub(super) blocks: Vec<Option<ir::Block>>,
     pub(super) values: Vec<Option<ir::Value>>,
@@ -30,8 +34,9 @@ pub(super) struct Writer<'a> {
     namesakes: Vec<(ir::Value, ir::Value)>,
 }
 
-pub(super) fn write<'a>(
+pub(crate) fn write<'a>(
     old: Clif<'a>,
+    scope: Scope<'a>,
     copy: &'a WrittenOf<'a, Clif<'a>>,
     pointer_type: ir::Type,
 ) -> Result<Function, Refusal> {
@@ -40,8 +45,19 @@ pub(super) fn write<'a>(
         return Err(Refusal::new(block, None, reason));
     }
     let (blocks, values) = (vec![None; copy.block_count()], vec![None; copy.value_count()]);
-    let (new, (constants, namesakes)) = (old.0.clone(), Default::default());
-    let mut writer = Writer { old, copy, new, pointer_type, constants, blocks, values, namesakes };
+    let (new, (constants, imports, namesakes)) = (old.0.clone(), Default::default());
+    let mut writer = Writer {
+        old,
+        scope,
+        copy,
+        new,
+        pointer_type,
+        constants,
+        imports,
+        blocks,
+        values,
+        namesakes,
+    };
     writer.lay_out_blocks();
     writer.name_values()?;
     writer.plan_constants()?;
@@ -60,7 +76,16 @@ pub(super) fn write<'a>(
     Ok(writer.new)
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    /// The instruction that `inst` is or copies, and the function that has it.
+    pub(super) fn model(&self, inst: Inst) -> Option<(Clif<'a>, ir::Inst)> {
+        match self.copy.source(inst) {
+            Source::Kept(old) | Source::Copy(old) => Some((self.old, old)),
+            Source::Inlined(function, old) => Some((self.scope.other(function)?, old)),
+            Source::New(_) => None,
+        }
+    }
+
     pub(super) fn block(&self, block: Block) -> ir::Block {
         self.blocks[block.index()].expect("every block has been laid out")
     }
@@ -113,23 +138,46 @@ impl Writer<'_> {
         let copy = self.copy;
         self.place_constants(block, inst);
         match copy.source(inst) {
-            Source::Kept(old) | Source::Copy(old) if self.is_constant(inst, old) => {
+            Source::Kept(old) | Source::Copy(old) if self.is_constant(inst) => {
                 // It was dead or a placeholder. The slot of a dead address may have been promoted.
                 if let Some(result) = copy.result(inst).filter(|&it| copy.use_count(it) > 0) {
-                    self.put_constant(block, result, self.old.constant(old), Some(old));
+                    self.put_constant(block, result, self.old_constant(old), Some(old));
                 }
             }
-            Source::Kept(old) => self.put_like(block, inst, old, old),
+            Source::Inlined(..) if self.is_constant(inst) => {
+                if let Some(result) = copy.result(inst).filter(|&it| copy.use_count(it) > 0) {
+                    let constant = copy.constant(copy.operand(inst, 0)).copied();
+                    self.put_constant(block, result, constant, None);
+                }
+            }
+            Source::Kept(old) => {
+                let data = self.own_copy(old);
+                self.put_like(block, inst, (self.old, old), old, data);
+            }
             Source::Copy(old) => {
-                let new = self.new.dfg.make_inst(self.old.0.dfg.insts[old]);
+                let data = self.own_copy(old);
+                let new = self.new.dfg.make_inst(data);
                 self.new.srclocs[new] = self.old.0.srclocs[old];
                 self.new.debug_tags.clone_tags(old, new);
                 if let Some(entries) = self.old.0.dfg.user_stack_map_entries(old) {
                     self.new.dfg.append_user_stack_map_entries(new, entries.iter().cloned());
                 }
-                self.put_like(block, inst, old, new);
+                self.put_like(block, inst, (self.old, old), new, data);
             }
-            Source::Inlined(..) => return Err(copy.refusal(inst, "this is of another function")),
+            Source::Inlined(function, old) => {
+                let refusal =
+                    || copy.refusal(inst, "an inlined instruction cannot leave its function");
+                let (from, data) = self
+                    .scope
+                    .other(function)
+                    .zip(self.import(function, old))
+                    .ok_or_else(refusal)?;
+                let new = self.new.dfg.make_inst(data);
+                if !from.0.srcloc(old).is_default() {
+                    self.new.set_srcloc(new, from.0.srcloc(old));
+                }
+                self.put_like(block, inst, (from, old), new, data);
+            }
             Source::New(origin) => {
                 let refusal = || copy.refusal(inst, "Cranelift has no such instruction");
                 self.put_new(block, inst, origin).ok_or_else(refusal)?;
@@ -138,18 +186,29 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Ends `block` with `new`, which becomes like `old` but has the values and the edges of `inst`.
-    fn put_like(&mut self, block: Block, inst: Inst, old: ir::Inst, new: ir::Inst) {
-        let (copy, mut data) = (self.copy, self.old.0.dfg.insts[old]);
+    /// Instructions may share their lists, so each gets its own.
+    fn own_copy(&mut self, old: ir::Inst) -> InstructionData {
+        self.old.0.dfg.insts[old].deep_clone(&mut self.new.dfg.value_lists)
+    }
+
+    /// Ends `block` with `new`, which becomes the `data` of `old` with the values and the edges of `inst`.
+    fn put_like(
+        &mut self,
+        block: Block,
+        inst: Inst,
+        (from, old): (Clif<'_>, ir::Inst),
+        new: ir::Inst,
+        mut data: InstructionData,
+    ) {
+        let copy = self.copy;
         let calls = if data.opcode().is_branch() { self.calls(block) } else { Vec::new() };
         let (values, id) = (&self.values, self.block(block));
         let named = |value: Value| values[value.index()];
-        // Instructions may share their lists and tables, so each gets its own.
+        // Instructions may share their tables too.
         let dfg = &mut self.new.stencil.dfg;
-        data = data.deep_clone(&mut dfg.value_lists);
         match &mut data {
             InstructionData::BranchTable { table, .. } => {
-                *table = dfg.jump_tables.push(dfg.jump_tables[*table].clone());
+                *table = dfg.jump_tables.push(ir::JumpTableData::new(calls[0], &calls[1..]));
             }
             InstructionData::TryCall { exception: table, .. }
             | InstructionData::TryCallIndirect { exception: table, .. } => {
@@ -162,14 +221,14 @@ impl Writer<'_> {
             }
             _ => {}
         }
-        let mut operands = self.old.arguments(copy, inst, old).map_while(named);
+        let mut operands = from.arguments(copy, inst, old).map_while(named);
         data.arguments_mut(&mut dfg.value_lists)
             .iter_mut()
             .zip(&mut operands)
             .for_each(|(it, new)| *it = new);
         data.branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables)
             .copy_from_slice(&calls);
-        if self.old.is_swapped(old) {
+        if from.is_swapped(old) {
             data.arguments_mut(&mut dfg.value_lists).reverse();
         }
         dfg.insts[new] = data;
@@ -181,7 +240,7 @@ impl Writer<'_> {
             dfg.map_inst_values(new, |old| values.next().flatten().unwrap_or(old));
         }
         let results = copy.results(inst).iter().copied().map(named);
-        dfg.make_inst_results_reusing(new, self.old.0.dfg.ctrl_typevar(old), results);
+        dfg.make_inst_results_reusing(new, from.0.dfg.ctrl_typevar(old), results);
         self.new.layout.append_inst(new, id);
     }
 
@@ -262,6 +321,11 @@ impl Clif<'_> {
     ) -> impl Iterator<Item = Value> {
         let is_negation =
             self.0.dfg.insts[old].opcode() == Opcode::Ineg && !copy.op(inst).is_opaque();
-        copy.operands_of(inst).skip(is_negation.into()).take(self.uses(old).count())
+        let is_direct = copy.op(inst) == Op::Call
+            && matches!(
+                self.0.dfg.insts[old],
+                InstructionData::Call { .. } | InstructionData::TryCall { .. }
+            );
+        copy.operands_of(inst).skip((is_negation || is_direct).into()).take(self.uses(old).count())
     }
 }
