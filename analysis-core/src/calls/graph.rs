@@ -176,36 +176,40 @@ impl CallGraph {
         effect: Effect,
     ) -> Option<(Vec<u32>, Cause)> {
         summaries.get(function as usize).filter(|summary| summary.has(effect))?;
-        let mut reached_from = vec![None; self.members.len()];
-        let (mut queue, is_endless) = (VecDeque::from([function]), effect == Effect::MayNotReturn);
-        let (mut last, mut chain, cause) = 'search: loop {
-            let caller = queue.pop_front()?;
+        // Each step has the arguments through which an access shows to the callers of `function`, and the
+        // step before. A function is visited again only for more such arguments.
+        let (mut steps, mut at) = (vec![(function, u64::MAX, None)], 0);
+        let mut visited = vec![None; self.members.len()];
+        let is_endless = effect == Effect::MayNotReturn;
+        let (mut chain, cause) = 'search: loop {
+            let &(caller, shown, _) = steps.get(at)?;
+            let shows = |summary: Summary| summary.only_through(shown).has(effect);
             let outline = match self.outline(caller) {
-                None => break (caller, Vec::new(), Cause::Unknown),
-                Some(it) if it.own.has(effect) => break (caller, Vec::new(), Cause::Instruction),
-                Some(it) if is_endless && it.has_cycle => break (caller, Vec::new(), Cause::Cycle),
+                None => break (Vec::new(), Cause::Unknown),
+                Some(it) if shows(it.own) => break (Vec::new(), Cause::Instruction),
+                Some(it) if is_endless && it.has_cycle => break (Vec::new(), Cause::Cycle),
                 _ if is_endless && self.is_recursive(caller) => {
-                    break (caller, Vec::new(), Cause::Recursion);
+                    break (Vec::new(), Cause::Recursion);
                 }
                 Some(outline) => outline,
             };
             for call in &outline.calls {
                 let summary = self.trusted(summaries, call.callee).filter(|_| call.is_regular);
-                if !outline.effects(call, summary).has(effect) {
+                if !shows(outline.effects(call, summary)) {
                     continue;
                 } else if summary.is_none() {
-                    break 'search (caller, vec![call.callee], Cause::Unknown);
-                } else if call.callee != function && reached_from[call.callee as usize].is_none() {
-                    reached_from[call.callee as usize] = Some(caller);
-                    queue.push_back(call.callee);
+                    break 'search (vec![call.callee], Cause::Unknown);
+                }
+                let passed = outline.shown_arguments(call, shown, effect);
+                let before = visited[call.callee as usize];
+                if before.is_none_or(|before: u64| passed & !before != 0) {
+                    visited[call.callee as usize] = Some(before.unwrap_or(0) | passed);
+                    steps.push((call.callee, passed, Some(at)));
                 }
             }
+            at += 1;
         };
-        chain.push(last);
-        while let Some(caller) = reached_from[last as usize] {
-            chain.push(caller);
-            last = caller;
-        }
+        chain.extend(core::iter::successors(Some(at), |&at| steps[at].2).map(|at| steps[at].0));
         chain.reverse();
         Some((chain, cause))
     }

@@ -6,8 +6,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::Summary;
 use super::summary::{Pointee, bit};
+use super::{Effect, Summary};
 use crate::code::{InstKind, Operand};
 use crate::dataflow::Lattice;
 use crate::meaning::{Constant, Description, Object, Op, Semantics, Term, derive};
@@ -75,6 +75,18 @@ impl Outline {
             .iter()
             .for_each(|call| _ = all.join(&self.effects(call, of_callee(call.callee))));
         all
+    }
+
+    /// The arguments of `call` through which `effect` shows, if it does through the caller's in `shown`.
+    pub(super) fn shown_arguments(&self, call: &Call, shown: u64, effect: Effect) -> u64 {
+        let arguments = &self.pointees[call.arguments.start as usize..call.arguments.end as usize];
+        let shows = |&(_, pointee): &(usize, &Pointee)| match *pointee {
+            Pointee::Anything => true,
+            Pointee::OwnSlot => false,
+            Pointee::Constant => effect == Effect::Writes,
+            Pointee::Argument(index) => shown & bit(index.into()) != 0,
+        };
+        arguments.iter().enumerate().filter(shows).fold(0, |mask, (index, _)| mask | bit(index))
     }
 
     /// What `call` adds to the summary.

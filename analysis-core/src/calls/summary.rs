@@ -166,6 +166,13 @@ impl Summary {
         this
     }
 
+    /// The same, without the accesses through arguments that are not in `mask`.
+    pub(super) fn only_through(mut self, mask: u64) -> Self {
+        self.read.arguments &= mask;
+        self.written.arguments &= mask;
+        self
+    }
+
     /// What is left if `other` is a true summary too.
     pub(super) fn meet(&self, other: &Self) -> Self {
         let both = |a: Reach, b: Reach| Reach {
