@@ -7,6 +7,7 @@
 //! - [`definitions`] gives the right answers, slowly.
 //! - [`check`] compares yours with them, and explains the first difference.
 //! - [`ssa`], [`poison`] and [`memory`] do the same for instructions and values.
+//! - [`calls`] defines the call graph of a module, and the effects of its functions.
 //! - [`dataflow`] solves your own analysis naively, and checks its lattice and transfer function.
 //! - [`vocabulary`] runs the operations in which instructions are described.
 //! - [`uniformity`] runs several threads, to see what differs between them.
@@ -25,6 +26,7 @@
 //! ```
 
 mod block_set;
+pub mod calls;
 pub mod check;
 pub mod dataflow;
 pub mod definitions;
