@@ -88,7 +88,7 @@ fn pass_names() -> impl TypedValueParser<Value = Pass> {
     PossibleValuesParser::new(names).try_map(|name| Pass::named(&name).ok_or("no such pass"))
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Files {
     /// Files to read; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
@@ -138,7 +138,7 @@ pub struct Analyze {
     /// In a picture, show each block's instructions
     #[arg(long)]
     pub instructions: bool,
-    /// In a picture, draw only the blocks near this one
+    /// In a picture, draw only the blocks near this one; in one of calls, the functions
     #[arg(long, value_name = "BLOCK")]
     pub around: Option<String>,
     /// How many edges away from the block of --around to go
@@ -203,8 +203,25 @@ pub enum Question {
         #[arg(long, value_name = "VALUE")]
         divergent: Vec<String>,
     },
+    /// Whether the function may have EFFECT; if so, the chain of calls behind it
+    Effect {
+        #[arg(value_enum)]
+        effect: Effect,
+    },
     #[command(flatten)]
     Move(Move),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Effect {
+    /// It reads memory other than constants and its own stack slots
+    Reads,
+    /// It writes memory other than its own stack slots, or has another side effect
+    Writes,
+    /// It unwinds into its caller
+    Unwinds,
+    /// It unwinds, traps, exits or runs for ever
+    MayNotReturn,
 }
 
 #[derive(Subcommand)]
@@ -269,6 +286,8 @@ pub enum Show {
     Memory,
     /// The values and branches that may differ between the threads of a GPU
     Uniformity,
+    /// Callees, recursion and effects; in a picture, the call graph
+    Calls,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

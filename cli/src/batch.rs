@@ -15,6 +15,16 @@ use crate::names;
 pub fn run<T: Send>(
     files: &Files,
     job: impl Fn(&Source, FunctionText<'_>) -> Result<T, Failure> + Sync,
+    finish: impl FnMut(Vec<(Source, Vec<T>)>) -> Result<(), Stop>,
+) -> Result<Status, Stop> {
+    run_prepared(files, |_| Ok(()), |(), source, function| job(source, function), finish)
+}
+
+/// Like [`run`], for a job that needs what `prepare` finds in the whole module.
+pub fn run_prepared<P: Sync, T: Send>(
+    files: &Files,
+    prepare: impl Fn(&Module<'_>) -> Result<P, Failure>,
+    job: impl Fn(&P, &Source, FunctionText<'_>) -> Result<T, Failure> + Sync,
     mut finish: impl FnMut(Vec<(Source, Vec<T>)>) -> Result<(), Stop>,
 ) -> Result<Status, Stop> {
     let mut status = Status::Success;
@@ -39,7 +49,8 @@ pub fn run<T: Send>(
                 if !is_found {
                     other_names.extend(module.typeable_names());
                 }
-                in_parallel(chosen, |definition| job(&source, definition))
+                let prepared = prepare(&module)?;
+                in_parallel(chosen, |definition| job(&prepared, &source, definition))
             });
             match results {
                 Ok(results) => Ok((source, results)),

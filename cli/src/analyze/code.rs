@@ -33,8 +33,11 @@ pub fn gather(
         Body::Llvm(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
         &Body::Clif(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
         Body::Mir(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
-        Body::Sparse(_) if has(Show::Poison) || has(Show::Memory) || has(Show::Constants) => {
+        Body::Sparse(_) if has(Show::Poison) || has(Show::Memory) => {
             Err(Failure::new(NO_SEMANTICS))
+        }
+        Body::Sparse(_) if has(Show::Constants) => {
+            Err(Failure::new("constants are found for LLVM IR, MIR and Cranelift, not for Sparse"))
         }
         Body::Sparse(listing) => job.plain(listing, &Analyses::new(&listing.code())),
     }

@@ -43,6 +43,24 @@ pub struct Facts<'a> {
     pub structure: Option<Vec<Step>>,
     #[serde(flatten)]
     pub code: CodeFacts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<CallFacts<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct CallFacts<'a> {
+    pub callees: Vec<&'a str>,
+    pub calls_unknown: bool,
+    pub recursive: bool,
+    pub effects: Effects,
+}
+
+#[derive(Serialize)]
+pub struct Effects {
+    pub reads: bool,
+    pub writes: bool,
+    pub unwinds: bool,
+    pub may_not_return: bool,
 }
 
 /// The facts that need more than the graph.

@@ -28,7 +28,7 @@ fn is_accepted(ir: Ir, text: &str, shown: &str) -> bool {
         module
             .select(None)
             .into_iter()
-            .try_for_each(|f| super::render(&options, &source, f).map(drop))
+            .try_for_each(|f| super::render(&options, None, &source, f).map(drop))
     });
     outcome.map_err(|failure| assert!(failure.render_in(&source).starts_with("error"))).is_ok()
 }

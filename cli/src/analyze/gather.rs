@@ -11,7 +11,7 @@ use meetpoint::{
 use super::facts::*;
 use crate::arguments::{Analyze, Show};
 use crate::failure::Failure;
-use crate::input::{FunctionText, Outline, Source};
+use crate::input::{Calls, FunctionText, Outline, Source};
 use crate::limits::{ANSWER_ITEMS, Budget};
 
 type Numbers = Dense<Block>;
@@ -19,6 +19,7 @@ type Numbers = Dense<Block>;
 pub fn gather<'a>(
     options: &Analyze,
     shown: &[Show],
+    calls: Option<&'a Calls>,
     source: &'a Source,
     function: FunctionText<'_>,
     outline: &'a Outline<'a>,
@@ -51,6 +52,7 @@ pub fn gather<'a>(
         regions: has(Show::Regions).then(|| regions(&RegionInfo::new(&tree, &post))),
         endless: has(Show::Endless).then(|| endless(&EndlessCode::new(&post))),
         structure: has(Show::Structure).then(|| structure(outline)),
+        calls: calls.map(|calls| super::calls::gather(calls, function)).transpose()?,
         code: super::code::gather(options, shown, source, function, outline)?,
     })
 }

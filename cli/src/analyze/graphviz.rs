@@ -19,13 +19,10 @@ const EASY_EDGES: usize = 100;
 /// These cut short the straightening of edges and the search for fewer crossings.
 const CHEAP_LAYOUT: [&str; 2] = ["-Gnslimit=1", "-Gmclimit=0.3"];
 
-pub fn to_svg(drawing: &Drawing, function_count: usize) -> Result<Vec<u8>, Failure> {
+/// `narrowing` says how to ask for a smaller picture.
+pub fn to_svg(drawing: &Drawing, narrowing: &str) -> Result<Vec<u8>, Failure> {
     let (nodes, edges) = (drawing.node_count(), drawing.edge_count());
     let too_large = |why: String| {
-        let narrowing = match function_count {
-            1 => "draw a part with `--around BLOCK` and a small `--radius`",
-            _ => "pick one function with `--function NAME`, and of several dumps one with `--pass`",
-        };
         Failure::new(format!("too large to draw: {nodes} nodes and {edges} edges, and {why}"))
             .help(format!("{narrowing}, or use `--format dot`, which has no limit"))
     };

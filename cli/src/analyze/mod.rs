@@ -1,5 +1,6 @@
 //! `meetpoint analyze`.
 
+mod calls;
 mod code;
 mod constants;
 mod facts;
@@ -16,7 +17,7 @@ use std::io::{self, Write};
 
 use crate::arguments::{Analyze, Format, Show};
 use crate::failure::{Failure, Stop};
-use crate::input::{FunctionText, JSON_VERSION, Source};
+use crate::input::{Calls, FunctionText, JSON_VERSION, Source};
 use crate::limits::FUNCTION_OUTPUT_BYTES;
 use crate::output::Output;
 use crate::{Status, batch};
@@ -81,9 +82,10 @@ fn print_functions(
     separator: &str,
 ) -> Result<Status, Stop> {
     let mut is_first = true;
-    batch::run(
+    batch::run_prepared(
         &options.files,
-        |source, function| render(options, source, function),
+        |module| options.show.contains(&Show::Calls).then(|| Calls::new(module)).transpose(),
+        |calls, source, function| render(options, calls.as_ref(), source, function),
         |parts| {
             if let [(source, functions)] = &parts[..]
                 && functions.is_empty()
@@ -105,13 +107,15 @@ fn print_functions(
 
 fn render(
     options: &Analyze,
+    calls: Option<&Calls>,
     source: &Source,
     function: FunctionText<'_>,
 ) -> Result<Vec<u8>, Failure> {
     let shown = if options.show.is_empty() { &SHOWN_BY_DEFAULT } else { options.show.as_slice() };
     let outline = function.outline()?;
     let in_function = |failure: Failure| failure.about(format!("function `{}`", outline.name));
-    let facts = gather::gather(options, shown, source, function, &outline).map_err(in_function)?;
+    let facts =
+        gather::gather(options, shown, calls, source, function, &outline).map_err(in_function)?;
     let mut buffer = Bounded(Vec::new());
     match options.format {
         Format::Json => serde_json::to_writer(&mut buffer, &facts).map_err(io::Error::from),

@@ -15,9 +15,29 @@ use crate::output::Output;
 use crate::{Status, batch};
 
 pub fn run(options: &Analyze, output: &mut Output) -> Result<Status, Stop> {
+    let mut drawing = Drawing::new();
+    let (status, narrowing) = if options.show.contains(&Show::Calls) {
+        let narrowing = "draw a part with `--around FUNCTION` and a small `--radius`";
+        (super::calls::draw(options, &mut drawing)?, narrowing)
+    } else {
+        draw_functions(options, &mut drawing)?
+    };
+    match options.format {
+        _ if drawing.node_count() == 0 && status != Status::Success => {}
+        Format::Svg => output.write_all(&to_svg(&drawing, narrowing)?)?,
+        _ => write!(output, "{drawing}")?,
+    }
+    Ok(status)
+}
+
+/// Also says how to ask for a smaller picture.
+fn draw_functions(
+    options: &Analyze,
+    drawing: &mut Drawing,
+) -> Result<(Status, &'static str), Stop> {
     let shown = if options.show.is_empty() { &[Show::Cycles] } else { options.show.as_slice() };
     let pictures = shown.iter().map(|&show| picture(show)).collect::<Result<Vec<_>, _>>()?;
-    let (mut drawing, mut function_count) = (Drawing::new(), 0);
+    let mut function_count = 0;
     let status = batch::run(
         &options.files,
         |source, function| {
@@ -57,12 +77,11 @@ pub fn run(options: &Analyze, output: &mut Output) -> Result<Status, Stop> {
             Ok(())
         },
     )?;
-    match options.format {
-        _ if function_count == 0 && status != Status::Success => {}
-        Format::Svg => output.write_all(&to_svg(&drawing, function_count)?)?,
-        _ => write!(output, "{drawing}")?,
-    }
-    Ok(status)
+    let narrowing = match function_count {
+        1 => "draw a part with `--around BLOCK` and a small `--radius`",
+        _ => "pick one function with `--function NAME`, and of several dumps one with `--pass`",
+    };
+    Ok((status, narrowing))
 }
 
 /// By block of the outline: its parameters if it has any, and its instructions as the file has them.
@@ -94,7 +113,7 @@ fn picture(show: Show) -> Result<(Picture, &'static str), Failure> {
         Show::Dom => Ok((Picture::DominatorTree, "dominator tree")),
         Show::Postdom => Ok((Picture::PostDominatorTree, "post-dominator tree")),
         _ => Err(Failure::new(
-            "a picture can show only `cycles`, `loops`, `regions`, `dom`, `postdom` and `uniformity`",
+            "a picture can show only `cycles`, `loops`, `regions`, `dom`, `postdom`, `uniformity` and `calls`",
         )),
     }
 }

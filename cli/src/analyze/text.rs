@@ -6,7 +6,7 @@ use std::io::{Result, Write};
 use super::facts::*;
 use super::memory::{Memory, State};
 use crate::input::{Outline, Source};
-use crate::names::{self, counted};
+use crate::names::{self, Shown, counted};
 
 /// Deeper rows give their depth as a number, so that a deep tree's output stays linear.
 const DEEPEST_INDENT: usize = 24;
@@ -56,6 +56,7 @@ pub fn print(out: &mut impl Write, name: &str, source: &Source, facts: &Facts<'_
     facts.regions.iter().try_for_each(|regions| p.regions(regions))?;
     facts.endless.iter().try_for_each(|endless| p.endless(endless))?;
     facts.structure.iter().try_for_each(|steps| p.structure(steps))?;
+    facts.calls.iter().try_for_each(|calls| p.calls(calls))?;
     facts.code.uniformity.iter().try_for_each(|uniformity| p.uniformity(uniformity))?;
     facts.code.liveness.iter().try_for_each(|liveness| p.liveness(liveness))?;
     facts.code.constants.iter().try_for_each(|constants| p.constants(constants))?;
@@ -267,6 +268,22 @@ impl<'a, W: Write> Printer<'a, W> {
             depth += usize::from(matches!(step, Step::Block | Step::Loop));
         }
         Ok(())
+    }
+
+    fn calls(&mut self, calls: &CallFacts<'_>) -> Result<()> {
+        self.section(if calls.recursive { "calls (recursive)" } else { "calls" }, false)?;
+        let named = calls.callees.iter().map(|name| Shown(name).to_string());
+        let unknown = calls.calls_unknown.then(|| "an unknown function".to_owned());
+        self.row(0, format_args!("callees: {}", list(named.chain(unknown))))?;
+        let Effects { reads, writes, unwinds, may_not_return } = calls.effects;
+        let effects = [
+            (reads, "reads"),
+            (writes, "writes"),
+            (unwinds, "unwinds"),
+            (may_not_return, "may not return"),
+        ];
+        let effects = effects.iter().filter(|(has, _)| *has).map(|(_, name)| name);
+        self.row(0, format_args!("effects: {}", list(effects)))
     }
 
     fn liveness(&mut self, liveness: &Liveness) -> Result<()> {

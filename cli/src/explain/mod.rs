@@ -1,5 +1,6 @@
 //! `meetpoint explain`: one answer, with the library's evidence for it put into words.
 
+mod calls;
 mod code;
 mod graph;
 mod lookup;
@@ -11,7 +12,7 @@ use std::io::Write;
 use crate::Status;
 use crate::arguments::{Explain, Question};
 use crate::failure::{Failure, Stop};
-use crate::input::{FunctionText, Module, Source, with_code, with_semantics};
+use crate::input::{Calls, FunctionText, Module, Source, with_code, with_semantics};
 use crate::names;
 pub use lookup::Lookup;
 pub use uniformity::uniformity_of;
@@ -89,6 +90,7 @@ fn answer(options: &Explain, source: &Source) -> Result<String, Failure> {
                 divergent
             ))
         }
+        &Question::Effect { effect } => calls::effect(&Calls::new(&module)?, function, effect),
         Question::Move(asked) => {
             with_semantics!(&function.body()?, |listing| code::motion(
                 &Lookup::new(listing, &outline, source),

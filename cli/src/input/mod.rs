@@ -1,5 +1,6 @@
 //! Reading files, and one face for the five IRs.
 
+mod calls;
 pub mod clif;
 mod dumps;
 mod json;
@@ -8,6 +9,7 @@ mod module;
 mod outline;
 mod source;
 
+pub use calls::Calls;
 pub use dumps::Dump;
 pub use json::VERSION as JSON_VERSION;
 pub use listing::Listing;
