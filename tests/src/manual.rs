@@ -39,5 +39,8 @@ mod passes {}
 #[doc = include_str!("../../docs/simplifying.md")]
 mod simplifying {}
 
+#[doc = include_str!("../../docs/calls.md")]
+mod calls {}
+
 #[doc = include_str!("../../docs/updating.md")]
 mod updating {}

@@ -22,6 +22,15 @@ fn the_adapter_is_short() {
 }
 
 #[test]
+fn inlining_takes_few_more_lines() {
+    let [start, end] =
+        ["fn describe_call", "\nfn inline_a_call"].map(|it| PROGRAM.find(it).unwrap());
+    let elsewhere = ["Kind::Call(callee)", "Source::Inlined", "Op::Call));"];
+    assert!(elsewhere.iter().all(|mark| PROGRAM[..start].contains(mark)));
+    assert!(PROGRAM[start..end].lines().count() + elsewhere.len() <= 25);
+}
+
+#[test]
 #[ignore = "needs rustfmt"]
 fn the_program_is_as_rustfmt_leaves_it() {
     let settings = tools::in_repository("rustfmt.toml");

@@ -124,6 +124,9 @@ fn check_csmith(programs: usize) {
     let after_promotion = each_pass().into_iter().map(|name| format!("to-ssa,{name}"));
     let lists: Vec<_> = after_promotion.chain(all_passes()).collect();
     for csmith::Program { seed, ir, output } in csmith::programs(programs) {
+        let ir = ir.replace(" noinline ", " ");
+        let calls = |text: &str| text.matches("call void @crc32_").count();
+        assert!(calls(&rewritten("inline", &ir).unwrap()) < calls(&ir), "seed {seed}");
         check_output(&format!("seed {seed}"), &ir, &lists, &output);
     }
 }

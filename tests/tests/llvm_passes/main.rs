@@ -2,6 +2,7 @@
 
 mod against_llvm;
 mod editing;
+mod inlining;
 mod limits;
 mod model;
 mod real_programs;
@@ -69,6 +70,9 @@ fn edited(text: &str, work: impl Fn(&mut Editor, Names<'_, '_>)) -> String {
 /// What `meetpoint rewrite --verify-each --passes LIST` makes of `text`.
 fn rewritten(list: &str, text: &str) -> Result<String, Error> {
     let (module, pipeline, mut editor) = (Module::parse(text)?, pipeline(list), Editor::default());
+    if pipeline.needs_module() {
+        return module.rewrite(|members| pipeline.run_on_module(members, |_, _, _| {}));
+    }
     let rewrites =
         module.functions().map(|it| it.parse()?.rewrite(&mut editor, |it| pipeline.run(it)));
     Ok(module.write(rewrites.collect::<Result<Vec<_>, _>>()?))

@@ -94,9 +94,12 @@ fn output(ir: &str, main: &str, script: &str) -> String {
 fn check(file: &str, main: &str, script: &str, last_line: &str) {
     let corpus = std::env::var_os("MEETPOINT_CORPUS").expect("MEETPOINT_CORPUS names a folder");
     let ir = std::fs::read_to_string(Path::new(&corpus).join(file)).unwrap();
+    let ir = ir.replace(" noinline ", " ");
+    let functions = |text: &str| text.matches("\ndefine ").count();
+    assert!(functions(&rewritten("inline", &ir).unwrap()) < functions(&ir));
     let expected = output(&ir, main, script);
     assert!(expected.lines().last().is_some_and(|line| line.starts_with(last_line)), "{expected}");
-    for list in ["to-ssa,gvn", "to-ssa,licm", &all_passes()[0]] {
+    for list in ["to-ssa,gvn", "to-ssa,licm", "optimize", &all_passes()[0]] {
         assert_eq!(output(&rewritten(list, &ir).unwrap(), main, script), expected, "after {list}");
     }
 }

@@ -188,6 +188,7 @@ fn a_note_stays_on_its_loop() {
     let note = (body, "!llvm.loop", 1);
     check("simplify", &[note, (body, "label %inner, label %next, !llvm.loop", 1)]);
     check("jump-threading", &[note, (body, "br label %inner, !llvm.loop", 1), (body, "phi", 0)]);
+    check("simplify,jump-threading", &[note, (body, "phi", 0)]);
 }
 
 #[test]

@@ -1,0 +1,222 @@
+//! What `inline` does to LLVM IR, and what it must leave.
+
+use meetpoint_tests::tools;
+
+use crate::rewritten;
+
+/// `lines`, which have semicolons between them, after `inline`.
+fn inlined(lines: &str) -> String {
+    rewritten("inline", &(lines.replace("; ", "\n") + "\n")).unwrap()
+}
+
+/// A module in which `@f` makes `call`, of a `@g` with this `head` and `body`.
+fn pair(head: &str, body: &str, caller: &str, call: &str) -> String {
+    inlined(&format!(
+        "declare void @mark(ptr); define {head} {{; {body}; }}
+         define void @f(ptr %p) {caller} {{; {call}; ret void; }}"
+    ))
+}
+
+const MARKS: &str = "call void @mark(ptr %p); ret void";
+const CALL: &str = "call void @g(ptr %p)";
+
+#[test]
+fn linkage_decides_what_is_inlined_and_what_goes() {
+    for (linkage, is_inlined, stays) in [
+        ("internal", true, false),
+        ("private", true, false),
+        ("", true, true),
+        ("linkonce_odr", true, true),
+        ("weak_odr", true, true),
+        ("available_externally", true, true),
+        ("weak", false, true),
+        ("linkonce", false, true),
+    ] {
+        let text = pair(&format!("{linkage} void @g(ptr %p)"), MARKS, "", CALL);
+        assert_eq!([!text.contains(CALL), text.contains("@g(")], [is_inlined, stays], "{linkage}");
+    }
+}
+
+#[test]
+fn only_an_exact_body_gives_a_summary() {
+    for (linkage, goes) in [("internal", true), ("", true), ("weak_odr", false), ("weak", false)] {
+        let head = format!("{linkage} void @g(ptr %p) noinline");
+        let text = rewritten("dce", &pair(&head, "ret void", "", CALL)).unwrap();
+        assert!(text.contains(CALL), "a summary is not written into the text");
+        let text = rewritten("inline,dce", &text).unwrap();
+        assert_eq!(!text.contains(CALL), goes, "{linkage}");
+    }
+}
+
+#[test]
+fn a_load_is_forwarded_past_a_callee_that_cannot_write_it() {
+    for (written, loads) in [("%p", 0), ("@global", 0), ("%q", 1)] {
+        let text = format!(
+            "@global = global i32 0
+             define void @g(ptr %p, ptr %q) noinline {{\n store i32 1, ptr {written}\n ret void\n }}
+             define i32 @f(ptr %p) {{\n %s = alloca i32\n store i32 7, ptr %s
+             call void @g(ptr %p, ptr %s)\n %v = load i32, ptr %s\n ret i32 %v\n }}\n"
+        );
+        assert_eq!(rewritten("inline,gvn", &text).unwrap().matches("load").count(), loads);
+    }
+}
+
+#[test]
+fn attributes_are_heeded() {
+    for (callee, caller, call, is_inlined) in [
+        ("", "", "", true),
+        ("noinline", "", "", false),
+        ("", "", " noinline", false),
+        ("\"target-features\"=\"+avx2\"", "", "", false),
+        ("\"target-features\"=\"+avx2\"", "\"target-features\"=\"+avx2\"", "", true),
+        ("sanitize_address", "", "", false),
+        ("", "mustprogress", "", false),
+        ("mustprogress", "", "", true),
+        ("returns_twice", "", "", false),
+        ("", "noinline optnone", "", false),
+        ("", "", " [ \"deopt\"() ]", false),
+    ] {
+        let text =
+            pair(&format!("void @g(ptr %p) {callee}"), MARKS, caller, &format!("{CALL}{call}"));
+        assert_eq!(!text.contains(CALL), is_inlined, "{callee} into {caller} by {call}");
+    }
+}
+
+#[test]
+fn a_large_callee_is_inlined_if_it_insists_or_has_one_call() {
+    let body = "call void @mark(ptr %p); ".repeat(200) + "ret void";
+    for (head, calls, is_inlined) in [
+        ("void @g(ptr %p)", 1, false),
+        ("void @g(ptr %p) alwaysinline", 2, true),
+        ("internal void @g(ptr %p)", 1, true),
+        ("internal void @g(ptr %p)", 2, false),
+    ] {
+        let text = pair(head, &body, "", &vec![CALL; calls].join("; "));
+        assert_eq!(!text.contains(CALL), is_inlined, "{head}, {calls} times");
+    }
+}
+
+#[test]
+fn a_function_that_anything_names_stays() {
+    for (global, call) in [
+        ("@table = global ptr @g", ""),
+        ("@other = alias void (ptr), ptr @g", ""),
+        ("!0 = !{ptr @g}", ""),
+        ("", "call void @mark(ptr @g); "),
+        ("", "store { ptr } { ptr @g }, ptr %p; "),
+        ("", "store i64 ptrtoint (ptr @g to i64), ptr %p; "),
+    ] {
+        let text = inlined(&format!(
+            "{global}; declare void @mark(ptr); define internal void @g(ptr %p) {{; {MARKS}; }}
+             define void @f(ptr %p) {{; {call}{CALL}; ret void; }}"
+        ));
+        assert!(text.contains("internal void @g(") && !text.contains(CALL), "{text}");
+    }
+}
+
+#[test]
+fn slots_go_to_the_entry_and_a_growing_stack_is_restored() {
+    let call = "br label %loop; loop: call void @g(ptr %p); br label %loop; dead:";
+    let body = |count| {
+        format!(
+            "%n = load i32, ptr %p; %s = alloca i8, i32 {count}; tail call void @mark(ptr %s); ret void"
+        )
+    };
+    let fixed = pair("internal void @g(ptr %p)", &body("4"), "", call);
+    assert!(fixed.find("alloca").unwrap() < fixed.find("loop:").unwrap(), "{fixed}");
+    assert!(!fixed.contains("tail") && !fixed.contains("stacksave"), "{fixed}");
+    let growing = pair("internal void @g(ptr %p)", &body("%n"), "", call);
+    let order = ["loop:", "@llvm.stacksave", "alloca", "@llvm.stackrestore"];
+    assert!(order.map(|mark| growing.find(mark).unwrap()).is_sorted(), "{growing}");
+}
+
+/// Functions that each call the next `calls` times.
+fn chain(length: usize, calls: usize, attributes: &str) -> String {
+    let link = |n: usize| {
+        let calls = format!("call void @f{}()\n", n + 1).repeat(calls);
+        let linkage = if n > 0 { "internal" } else { "" };
+        format!(
+            "define {linkage} void @f{n}() {attributes} {{\ncall void @mark()\n{calls}ret void\n}}\n"
+        )
+    };
+    String::from_iter((0..length).map(link))
+        + &format!("declare void @f{length}()\ndeclare void @mark()\n")
+}
+
+#[test]
+fn chains_end_at_a_bounded_size() {
+    for (length, calls, attributes, most_calls) in
+        [(60, 2, "", 1000), (60, 2, "alwaysinline", 110_000), (5000, 1, "", 5500)]
+    {
+        let text = rewritten("inline", &chain(length, calls, attributes)).unwrap();
+        assert!(text.matches("call void").count() <= most_calls, "{length} {attributes}");
+        assert!(text.matches("define").count() < length);
+    }
+}
+
+#[test]
+fn recursion_ends() {
+    let text = inlined(
+        "define void @a() alwaysinline {; call void @b(); ret void; }
+         define void @b() alwaysinline {; call void @a(); call void @b(); ret void; }
+         define void @f() {; call void @a(); ret void; }",
+    );
+    assert!(text.matches("call void").count() < 20, "{text}");
+}
+
+/// What the program `ir` prints, once `linker` has made it with these `options`.
+fn output(ir: &str, linker: &str, options: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("program");
+    let program = program.to_str().unwrap();
+    tools::run(linker, &[&["-w", "-x", "ir", "-", "-o", program], options].concat(), ir);
+    tools::run(program, &[], "")
+}
+
+fn check_valid(ir: &str) {
+    let output = tools::try_run("opt-22", &["-passes=verify", "-disable-output"], ir);
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn cpp_that_throws_behaves_as_before_and_keeps_its_inlined_frames() {
+    let source = tools::in_repository("tests/cases/inlining/throws.cpp");
+    let options = "-g -O2 -Xclang -disable-llvm-passes -S -emit-llvm -o -".split(' ');
+    let ir = tools::run("clang++-22", &Vec::from_iter(options.chain(source.to_str())), "");
+    let optimised = rewritten("optimize", &ir).unwrap();
+    check_valid(&optimised);
+    assert!(ir.contains("@_ZL6middlei(") && !optimised.contains("@_ZL6middlei("));
+    let expected = output(&ir, "clang++-22", &[]);
+    assert!(expected.contains("caught 3") && expected.contains("left inner"), "{expected}");
+    assert_eq!(output(&optimised, "clang++-22", &[]), expected);
+
+    let folder = tempfile::tempdir().unwrap();
+    let object = folder.path().join("object");
+    tools::run("llc-22", &["-filetype=obj", "-o", object.to_str().unwrap()], &optimised);
+    let addresses = String::from_iter((0..1000).map(|address| format!("{address}\n")));
+    let frames = tools::run("llvm-symbolizer-22", &["--obj", object.to_str().unwrap()], &addresses);
+    let names = |trace: &str| {
+        Vec::from_iter(trace.lines().step_by(2).filter_map(|it| it.split('(').next())).join(" ")
+    };
+    assert!(frames.split("\n\n").any(|trace| names(trace).starts_with("inner middle outer")));
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn rust_that_panics_runs_its_destructors_as_before() {
+    let source = tools::in_repository("tests/cases/inlining/panics.rs");
+    let options = "--edition=2021 -g -Copt-level=2 -Cno-prepopulate-passes -Ccodegen-units=1 --emit=llvm-ir -o -";
+    let ir = tools::run("rustc", &Vec::from_iter(options.split(' ').chain(source.to_str())), "");
+    let optimised = rewritten("optimize", &ir).unwrap();
+    check_valid(&optimised);
+    assert!(2 * optimised.matches("\ndefine").count() < ir.matches("\ndefine").count());
+    let folder = tools::run("rustc", &["--print", "target-libdir"], "");
+    let library = tools::files_below(folder.trim().as_ref(), "so");
+    let library =
+        library.iter().filter_map(|it| it.to_str()).find(|it| it.contains("libstd-")).unwrap();
+    let options = ["-x", "none", library, &format!("-Wl,-rpath,{}", folder.trim())];
+    let expected = output(&ir, "clang-22", &options);
+    assert!(expected.contains("dropped inner 3") && expected.contains("3 panicked"), "{expected}");
+    assert_eq!(output(&optimised, "clang-22", &options), expected);
+}
