@@ -21,6 +21,7 @@ use meetpoint::edit::{Block, Editable, Editor, Value};
 use meetpoint::meaning::{Behavior, Constant, Op, Term, fold, taken_slot};
 
 use crate::facts::{self, Fact};
+use crate::simplify::tuple_joins::inserted;
 use crate::simplify_cfg;
 
 /// An edge that has passed one branch may decide the next.
@@ -213,22 +214,12 @@ impl<'a> Arrival<'a> {
         let constant = |value| self.evaluate(value, depth).constant().copied();
         let folded = || fold(op, editor.flags(inst), ty, 0, |index| constant(passed(index)));
         match op {
-            Op::Extract(index) => constant(self.field(passed(0), index)?),
+            Op::Extract(index) => constant(inserted(editor, passed(0), index).ok()?),
             Op::Compare(predicate) => folded().or_else(|| {
                 let holds = self.decides(&Fact::new(editor, predicate, passed(0), passed(1)))?;
                 Some(Constant::int(ty.width()?, holds.into()))
             }),
             _ => folded(),
         }
-    }
-
-    /// What was inserted into `tuple` at `index`.
-    fn field(&self, tuple: Value, index: u16) -> Option<Value> {
-        let editor = self.editor;
-        let insert =
-            |it| editor.definition(it).filter(|&it| matches!(editor.op(it), Op::Insert(_)));
-        let inserts = core::iter::successors(insert(tuple), |&it| insert(editor.operand(it, 0)));
-        let found = inserts.take(MOST_DEPTH).find(|&it| editor.op(it) == Op::Insert(index))?;
-        Some(editor.operand(found, 1))
     }
 }

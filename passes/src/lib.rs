@@ -36,6 +36,7 @@ mod pipeline;
 mod sccp;
 mod simplify;
 mod simplify_cfg;
+mod sroa;
 mod ssa_form;
 mod standard;
 
@@ -56,6 +57,7 @@ pub use pipeline::{Event, Pass, Pipeline};
 pub use sccp::sccp;
 pub use simplify::{simplify, simplify_with};
 pub use simplify_cfg::simplify_cfg;
+pub use sroa::sroa;
 pub use ssa_form::{from_ssa, to_ssa};
 pub use standard::optimize;
 

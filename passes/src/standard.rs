@@ -24,6 +24,7 @@ impl Pass {
 fn singles() -> Vec<Pass> {
     vec![
         Pass::refusing("to-ssa", to_ssa).summarized("Promote stack slots to SSA values"),
+        Pass::new("sroa", sroa).summarized("Split stack slots into their parts, and promote those"),
         inlining().summarized("Inline calls bottom-up, and remove unused private functions"),
         Pass::new("sccp", sccp)
             .summarized("Propagate constants, and remove the code that they cut off"),
@@ -55,7 +56,7 @@ fn inlining() -> Pass {
 
 fn standard() -> Vec<Pass> {
     vec![
-        // It also runs `to_ssa`, `simplify` and `jump_threading`, on a function alone too.
+        // It also runs `sroa`, `simplify` and `jump_threading`, on a function alone too.
         inlining(),
         Pass::new("sccp", sccp),
         Pass::new("gvn", gvn),

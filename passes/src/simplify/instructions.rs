@@ -7,6 +7,7 @@ use super::expressions::{Expression, Occurrence};
 use super::memory::Place;
 use super::rules::{self, Rewritten};
 use super::sweep::remove_unread;
+use super::tuple_joins::field_join;
 use super::walk::Walk;
 use crate::facts::Fact;
 
@@ -125,6 +126,12 @@ impl Walk<'_> {
         match editor.op(inst) {
             Op::Load if PLAIN_LOAD.contains(behavior) => return self.load(block, inst, behavior),
             Op::Store if PLAIN_STORE.contains(behavior) => return self.store(block, inst),
+            Op::Extract(index) if editor.definition(operand(0)).is_none() => {
+                return match field_join(self.editor, inst, index) {
+                    Some(join) => self.replace(inst, join),
+                    None => self.number(block, inst),
+                };
+            }
             Op::Assume => return self.check(inst, true),
             // Where a value can be undef, one read of it shows nothing about the next.
             Op::TrapIfZero(traps_if_zero) if !editor.target_ir().has_poison => {

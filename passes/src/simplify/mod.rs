@@ -20,6 +20,7 @@ mod memory;
 mod order;
 mod rules;
 mod sweep;
+pub(crate) mod tuple_joins;
 mod walk;
 
 use meetpoint::edit::{Editable, Editor, Inst, Value};

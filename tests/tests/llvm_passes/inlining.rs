@@ -155,6 +155,15 @@ fn chains_end_at_a_bounded_size() {
 }
 
 #[test]
+fn a_callee_whose_type_has_a_name_gives_its_result() {
+    let text = inlined(
+        "%Get = type i32 (); declare i32 @get()
+         define i32 @f() {; %v = call %Get @get(); %w = add i32 %v, 0; ret i32 %w; }",
+    );
+    assert!(text.contains("ret i32 %v"), "{text}");
+}
+
+#[test]
 fn recursion_ends() {
     let text = inlined(
         "define void @a() alwaysinline {; call void @b(); ret void; }

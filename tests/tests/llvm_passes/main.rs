@@ -8,6 +8,7 @@ mod model;
 mod real_programs;
 mod rules;
 mod simplifying;
+mod splitting;
 
 use meetpoint::edit::{self, Editor, OriginsOf};
 use meetpoint_llvm::{Block, Error, Function, Inst, Module, Value};

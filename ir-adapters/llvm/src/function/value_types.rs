@@ -38,6 +38,12 @@ impl Function<'_> {
                         of_operand(0)
                     }
                     opcode if opcode.is_binary() => of_operand(0),
+                    // A name may stand for the whole type of the callee.
+                    Opcode::Call | Opcode::Invoke | Opcode::CallBr => inst.ty().filter(|ty| {
+                        let is_function =
+                            |it: &str| it.ends_with(')') && !it.starts_with(['p', 't']);
+                        !(ty.text().starts_with('%') && is_function(ty.definition().text()))
+                    }),
                     _ => inst.ty(),
                 }
             }

@@ -11,6 +11,8 @@ pub(super) const RULES: &[Rule] = rules! { m;
     (SExt (Trunc x)) if m.inner_flags.contains(Flags::NO_SIGNED_WRAP) => (SExt x);
     (ZExt (Trunc x)) => (And x {Int::new(m.width(m.editor.operand(m.root, 0))?, -1)});
 
+    (Trunc (Select x a b)) => (Select x a b);
+
     // C computes in `int`, whatever it stores.
     (Trunc ([Add Sub Mul And Or Xor] ([ZExt SExt] x) y)) if m.editor.ty(x) == m.ty =>
         ({m.inner} x (Trunc y));

@@ -1,0 +1,66 @@
+//! Taking a field out of a join of tuples that were just made.
+
+use alloc::vec::Vec;
+
+use meetpoint::edit::{Editor, Inst, Value};
+use meetpoint::meaning::{Constant, Flags, Op, Type};
+
+/// The most edges into the join, and the most inserts that are looked through.
+const MOST_EDGES: usize = 16;
+const MOST_INSERTS: usize = 8;
+
+/// What was inserted into `tuple` at `index`, or else the tuple that all the inserts started from.
+pub(crate) fn inserted(editor: &Editor, mut tuple: Value, index: u16) -> Result<Value, Value> {
+    for _ in 0..MOST_INSERTS {
+        let Some(inst) = editor.definition(tuple) else { break };
+        match editor.op(inst) {
+            Op::Insert(at) if at == index => return Ok(editor.operand(inst, 1)),
+            Op::Insert(_) => tuple = editor.operand(inst, 0),
+            _ => break,
+        }
+    }
+    Err(tuple)
+}
+
+/// A join of just the field that `extract` takes, at `index`, from a join.
+pub(super) fn field_join(editor: &mut Editor, extract: Inst, index: u16) -> Option<Value> {
+    let (tuple, result) = (editor.operand(extract, 0), editor.result(extract)?);
+    let block = editor
+        .home(tuple)
+        .filter(|&it| editor.definition(tuple).is_none() && !editor.is_entry(it))?;
+    let column = editor.joins(block).iter().take(4 * MOST_EDGES).position(|&join| join == tuple)?;
+    let edges = editor.incoming_edges(block).filter(|_| editor.in_degree(block) <= MOST_EDGES);
+    let fields = Vec::from_iter(
+        edges.map(|edge| (edge, inserted(editor, editor.input(edge, column), index))),
+    );
+    let ty = editor.ty(result);
+    // Any other tuple is taken apart before its edge.
+    let can_extract = |&(edge, field): &(meetpoint::Edge<_>, Result<_, Value>)| {
+        field.is_ok() || editor.op(editor.terminator(edge.from)) == Op::Jump
+    };
+    let is_worth_it = fields.iter().any(|it| it.1.is_ok()) && fields.iter().all(can_extract);
+    if !is_worth_it
+        || !editor.can_join(result)
+        || !editor.can_make(Op::Extract(index), Flags::NONE, ty)
+    {
+        return None;
+    }
+    let inputs: Option<Vec<_>> = fields
+        .into_iter()
+        .map(|(edge, field)| {
+            field.map_or_else(
+                |tuple| taken_out(editor, editor.terminator(edge.from), tuple, index, ty),
+                Some,
+            )
+        })
+        .collect();
+    let mut inputs = inputs?.into_iter();
+    editor.add_join(block, result, |_| inputs.next().expect("each edge has an input"))
+}
+
+fn taken_out(editor: &mut Editor, next: Inst, tuple: Value, index: u16, ty: Type) -> Option<Value> {
+    match editor.constant(tuple) {
+        Some(Constant::Undef(_) | Constant::Poison(_)) => Some(editor.undefined(ty)),
+        _ => editor.build(next, Op::Extract(index), Flags::NONE, ty, &[tuple]),
+    }
+}

@@ -1,0 +1,39 @@
+//! Scalar replacement of aggregates.
+//!
+//! # Algorithm
+//!
+//! A round surveys how each slot is accessed, cuts those that do not escape into pieces that no access
+//! covers in part, gives each piece a slot of its own, and promotes those. Promotion can free the address
+//! of a further slot, which the next round splits.
+//!
+//! # Complexity
+//!
+//! Near-linear: a slot has a bounded number of pieces.
+
+mod pieces;
+mod rewrite;
+mod survey;
+
+use meetpoint::edit::{Editable, Editor};
+
+use crate::to_ssa;
+
+/// How many slots deep an address may lie.
+const MOST_ROUNDS: usize = 6;
+
+/// Splits stack slots by the bytes that are accessed, through constant offsets, copies and fills, and
+/// promotes the pieces. It does all that [`to_ssa`] does, and stops where that would refuse.
+pub fn sroa<C: Editable + ?Sized>(code: &mut C) -> bool {
+    crate::improve(code, |editor| {
+        _ = to_ssa(editor);
+        _ = (0..MOST_ROUNDS).all(|_| editor.changes(split) && to_ssa(editor).is_ok());
+    })
+}
+
+fn split(editor: &mut Editor) {
+    let mut survey = survey::Survey::new(editor);
+    let pieces = pieces::cut(editor, &mut survey);
+    if pieces.iter().any(Option::is_some) {
+        rewrite::rewrite(editor, &survey, pieces);
+    }
+}
