@@ -133,8 +133,8 @@ fn rewrite(source: &Source, transform: Transform<'_>, runner: &Runner) -> Result
             })?;
             Ok(module.write(rewrites))
         }
-        Module::Clif(_) if let Transform::Passes(_) = transform => {
-            clif::rewrite(&source.text, chosen, runner)
+        Module::Clif(all) if let Transform::Passes(_) = transform => {
+            clif::rewrite(&source.text, all, chosen, runner)
         }
         _ => {
             let name = other_than_from_ssa.unwrap_or("from-ssa");

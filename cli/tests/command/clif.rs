@@ -65,6 +65,53 @@ fn run_lines(file: &TestFile<'_>) -> Vec<bool> {
     outcomes
 }
 
+/// A comment in a caller says how many calls inlining leaves it with.
+const CALLS: &str = include_str!("calls.clif");
+
+fn call_count(function: &cranelift_codegen::ir::Function) -> usize {
+    let insts = function.layout.blocks().flat_map(|block| function.layout.block_insts(block));
+    insts.filter(|&inst| function.dfg.insts[inst].opcode().is_call()).count()
+}
+
+#[test]
+fn calls_are_inlined_and_results_stay() {
+    let before = parse(CALLS);
+    let expected = run_lines(&before);
+    assert!(expected.len() > 10 && !expected.contains(&false), "{expected:?}");
+    for passes in ["inline,dce", "optimize", "from-ssa,inline,dce", "optimize,from-ssa,inline"] {
+        let text = changed(CALLS, &format!("{passes} --verify-each"));
+        let after = parse(&text);
+        assert!(is_valid(&after), "{text}");
+        assert_eq!(run_lines(&after), expected, "{passes}\n{text}");
+        for ((function, _), (_, details)) in after.functions.iter().zip(&before.functions) {
+            let left =
+                details.comments.iter().find_map(|it| it.text.strip_prefix("; calls left: "));
+            if let Some(left) = left {
+                assert_eq!(call_count(function).to_string(), left, "{passes}\n{function}");
+            }
+        }
+    }
+}
+
+#[test]
+fn inlined_code_brings_its_declarations_and_cold_marks() {
+    let text = changed(CALLS, "inline --function top_imports");
+    let (start, end) =
+        (CALLS.find("function %top_imports").unwrap(), CALLS.find("function %twice").unwrap());
+    let own =
+        text.strip_prefix(&CALLS[..start]).and_then(|it| it.strip_suffix(&CALLS[end..])).unwrap();
+    for part in [
+        "region1 = 7 \"heap\"",
+        "gv1 = symbol u1:9+8",
+        "fn1 = u0:5 sig1",
+        "sig1 = (i64)\n",
+        " cold:",
+    ] {
+        assert!(own.contains(part), "{part}\n{own}");
+    }
+    assert_eq!(own.matches("symbol_value").count(), 2, "{own}");
+}
+
 #[test]
 fn functions_may_share_lines_and_hide_braces() {
     let text = r#"test cat {
@@ -251,7 +298,7 @@ fn upstream_files_are_rewritten_or_refused_by_name() {
             continue;
         };
         let (expected, is_valid_before) = (run_lines(&before), is_valid(&before));
-        for passes in EVERY_PASS.split(',').chain([EVERY_PASS]) {
+        for passes in EVERY_PASS.split(',').chain([EVERY_PASS, "inline", "optimize"]) {
             let (run, what) = (rewrite(&text, passes), format!("{passes} on {}", path.display()));
             if passes.ends_with("from-ssa") && run.err.contains("the targets differ in the width") {
                 assert!(text.contains("target i686"), "{what}");

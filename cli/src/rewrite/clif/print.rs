@@ -5,13 +5,21 @@
 
 use std::collections::HashMap;
 
-use cranelift_codegen::ir::Function;
+use cranelift_codegen::ir::{Function, GlobalValueData};
+use cranelift_codegen::isa::CallConv;
 use meetpoint_text::{Edits, Span};
 
 use super::parts::Parts;
 
-/// The text of `after`, unless it is the same function as `before`, which lies at `parts`.
-pub fn changed(text: &str, parts: &Parts, before: &Function, after: &Function) -> Option<String> {
+/// The text of `after`, unless it is the same function as `before`, which lies at `parts`. A new
+/// signature does not name the `implied` calling convention.
+pub fn changed(
+    text: &str,
+    parts: &Parts,
+    before: &Function,
+    after: &Function,
+    implied: Option<CallConv>,
+) -> Option<String> {
     let printed = after.to_string();
     if printed == before.to_string() {
         return None;
@@ -30,6 +38,7 @@ pub fn changed(text: &str, parts: &Parts, before: &Function, after: &Function) -
             }
         }
     }
+    tail.extend(imports(before, after, implied).map(|line| format!("    {line}\n")));
     // A constant that was written in its instruction is printed by name.
     for (constant, data) in after.dfg.constants.iter() {
         if !declared.contains_key(&Some(&*constant.to_string())) {
@@ -48,6 +57,32 @@ pub fn changed(text: &str, parts: &Parts, before: &Function, after: &Function) -
     let mut out = String::new();
     edits.apply(text, parts.whole, &mut out);
     Some(out)
+}
+
+/// The declarations that inlined code has brought, other than of slots and constants.
+fn imports(
+    before: &Function,
+    after: &Function,
+    implied: Option<CallConv>,
+) -> impl Iterator<Item = String> {
+    let (old, new, names) = (&before.dfg, &after.dfg, Some(&after.params));
+    let regions = new.alias_regions.iter().skip(old.alias_regions.len());
+    let regions = regions.map(|(id, it)| format!("{id} = {} \"{}\"", it.user_id, it.description));
+    let globals =
+        after.global_values.iter().skip(before.global_values.len()).map(move |(id, it)| {
+            let line = format!("{id} = {it}");
+            let GlobalValueData::Symbol { name, .. } = it else { return line };
+            // Cranelift prints the place of a name like `u0:1` in a table, which the text lacks.
+            line.replace(&name.display(None).to_string(), &name.display(names).to_string())
+        });
+    let suffix = implied.map(|it| format!(" {it}")).unwrap_or_default();
+    let signatures = new.signatures.iter().skip(old.signatures.len()).map(move |(id, it)| {
+        let line = format!("{id} = {it}");
+        line.strip_suffix(&suffix).unwrap_or(&line).to_owned()
+    });
+    let functions = new.ext_funcs.iter().skip(old.ext_funcs.len());
+    let functions = functions.map(move |(id, it)| format!("{id} = {}", it.display(names)));
+    regions.chain(globals).chain(signatures).chain(functions)
 }
 
 /// The lines of the blocks in `printed`, with dynamic types spelled as the reader takes them.
