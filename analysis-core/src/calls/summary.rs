@@ -140,8 +140,9 @@ impl Summary {
         let is_ordinary = !it.head.behavior.intersects(Behavior::EFFECTS | Behavior::WRITES_MEMORY);
         let (reads, writes) = (Behavior::READS_MEMORY, Behavior::WRITES_MEMORY);
         match op {
-            _ if !has(reads) && !acts(writes | Behavior::EFFECTS) => {}
+            // What is immutable while it runs may change between two calls.
             Op::Load if is_ordinary => this.read.add(Some(0)),
+            _ if !has(reads) && !acts(writes | Behavior::EFFECTS) => {}
             Op::Store if is_ordinary => this.written.add(Some(1)),
             Op::FillMemory | Op::CopyMemory if is_ordinary => {
                 this.written.add(Some(0));
