@@ -11,7 +11,7 @@ use meetpoint_llvm::{Function, Module};
 use meetpoint_passes::make_reducible;
 use meetpoint_reference::{Graph, strategies};
 
-use crate::harness::{Contest, Report, Suite, make, output_of, timed};
+use crate::harness::{Contest, Report, Suite, make, output_of, time_on_copies};
 use crate::peers::llvm::LlvmPeer;
 
 pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
@@ -91,13 +91,13 @@ fn row(
     let count = count + others.len();
     let blocks = irreducible.iter().chain(&others).map(|function| function.layout().count()).sum();
 
+    for mut function in irreducible.clone() {
+        _ = make_reducible(&mut function);
+        assert!(!is_irreducible(&function), "an irreducible cycle is left");
+    }
     let mut contest = Contest::default();
     contest.add_self_timed("ours", || {
-        let mut copies = irreducible.clone();
-        let time =
-            timed(|| copies.iter_mut().chain(&mut others).for_each(|it| _ = make_reducible(it)));
-        assert!(!copies.iter().any(is_irreducible), "an irreducible cycle is left");
-        time
+        time_on_copies(&irreducible, make_reducible) + time_on_copies(&others, make_reducible)
     });
     contest.add_self_timed("peer", || peer.time(which, 1));
     let results = contest.run(suite.rounds(11));

@@ -13,7 +13,7 @@ use meetpoint::dataflow::{self, Analysis, Direction, Union};
 use meetpoint_llvm::{Function, Module};
 use meetpoint_reference::{Graph, Shape};
 
-use crate::harness::{Contest, Report, Suite, timed};
+use crate::harness::{Contest, Report, Suite, time_on_copies};
 use crate::peers::llvm::LlvmPeer;
 use problems::{Intervals, Lists, Reaching, VARIABLES};
 use with_sparta::Domain;
@@ -45,7 +45,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         report.left_out("LLVM is not installed.");
     } else {
         report.text(
-            "Each pass runs on functions that are already in memory. LLVM's does more than ours: it \
+            "Each pass runs on functions that are already in memory, ours on working copies. LLVM's does more than ours: it \
              also tracks ranges, floats and pointers, and adds flags.",
         );
         let header =
@@ -67,14 +67,11 @@ fn sccp(
     let size = |all: &[Function<'_>]| all.iter().map(|it| it.all_instructions().count()).sum();
     let count: usize = size(functions);
     ensure!(peer.ask(&format!("load {}", file.display()))? == [count], "LLVM reads other code");
-    let (mut ours_left, mut theirs_left) = (0, 0);
+    let mut copies = functions.to_vec();
+    copies.iter_mut().for_each(|function| _ = meetpoint_passes::sccp(function));
+    let (ours_left, mut theirs_left): (usize, _) = (size(&copies), 0);
     let mut contest = Contest::default();
-    contest.add_self_timed("ours", || {
-        let mut copies = functions.to_vec();
-        let time = timed(|| copies.iter_mut().map(meetpoint_passes::sccp).filter(|&it| it).count());
-        ours_left = size(&copies);
-        time
-    });
+    contest.add_self_timed("ours", || time_on_copies(functions, meetpoint_passes::sccp));
     contest.add_self_timed("LLVM", || {
         let answer = peer.ask("run").expect("the peer has read the module");
         theirs_left = answer[1];

@@ -3,6 +3,7 @@
 mod chart;
 mod contest;
 mod corpus;
+mod editors;
 mod generated;
 pub mod memory;
 mod report;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 pub use chart::{Bar, bar_chart};
 pub use contest::{Contest, Results, timed};
 pub use corpus::{Corpus, fetch_sources, make, versioned};
+pub use editors::{time_on_copies, working_copies};
 pub use report::Report;
 
 use crate::peers::llvm::LlvmPeer;

@@ -11,24 +11,25 @@ use std::time::Duration;
 use anyhow::Result;
 use meetpoint::CycleInfo;
 use meetpoint::code::Analyses;
+use meetpoint::edit::{Editable, Editor};
 use meetpoint_llvm::{Function, Module, Opcode};
 use meetpoint_passes::{gvn, licm};
 
-use crate::harness::{Contest, Report, Suite, make, output_of, timed};
+use crate::harness::{Contest, Report, Suite, make, output_of, time_on_copies, timed};
 use crate::peers::llvm::LlvmPeer;
 use crate::poison::functions;
 
 const PREPARATION: &str = "mem2reg,instsimplify,adce,loop-simplify";
 
-/// Our name, LLVM's pipeline, and our work on one function.
-type Job = (&'static str, &'static str, fn(&mut Function<'_>));
+type Pass = fn(&mut Editor) -> bool;
+
+/// Our name, LLVM's pipeline, and our pass.
+type Job = (&'static str, &'static str, Option<Pass>);
 
 const JOBS: [Job; 3] = [
-    ("Memory SSA", "require<memoryssa>", |f| {
-        _ = std::hint::black_box(Analyses::new(f).memory_ssa())
-    }),
-    ("`gvn`", "early-cse<memssa>", |function| _ = gvn(function)),
-    ("`licm`", "loop-mssa(licm)", |function| _ = licm(function)),
+    ("Memory SSA", "require<memoryssa>", None),
+    ("`gvn`", "early-cse<memssa>", Some(gvn)),
+    ("`licm`", "loop-mssa(licm)", Some(licm)),
 ];
 
 pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
@@ -52,9 +53,13 @@ fn opt(passes: &str, file: &Path) -> Command {
     opt
 }
 
-fn time_on_copies(functions: &[Function<'_>], work: fn(&mut Function<'_>)) -> Duration {
-    let mut copies = functions.to_vec();
-    timed(|| copies.iter_mut().for_each(work))
+/// Memory SSA only reads, so it needs no working copy.
+fn time(functions: &[Function<'_>], pass: Option<Pass>) -> Duration {
+    let build = |function| _ = std::hint::black_box(Analyses::new(function).memory_ssa());
+    pass.map_or_else(
+        || timed(|| functions.iter().for_each(build)),
+        |it| time_on_copies(functions, it),
+    )
 }
 
 fn speed(suite: &Suite, file: &Path, report: &mut Report) -> Result<()> {
@@ -66,13 +71,13 @@ fn speed(suite: &Suite, file: &Path, report: &mut Report) -> Result<()> {
     let peer = &RefCell::new(LlvmPeer::with_modules(&program, &[file.to_owned()])?.0);
     let mut contest = Contest::default();
     for (name, pipeline, work) in JOBS {
-        contest.add_self_timed(name, move || time_on_copies(all, work));
+        contest.add_self_timed(name, move || time(all, work));
         contest.add_self_timed(pipeline, move || peer.borrow_mut().time(pipeline, 1));
     }
     let (results, count) = (contest.run(suite.rounds(11)), counts(all)[0]);
     report.heading("Speed");
     report.text(
-        "Nanoseconds per instruction. Both sides start from parsed functions with nothing analysed, and \
+        "Nanoseconds per instruction. Both sides start with nothing analysed, our passes from working copies, and \
          end with the edits made in memory. Neither memory SSA searches for clobbers. LLVM's passes do \
          more than ours: its EarlyCSE also simplifies, and its LICM also sinks, promotes and forms LCSSA.",
     );
@@ -106,14 +111,16 @@ fn counts(functions: &[Function<'_>]) -> [usize; 3] {
 }
 
 fn effect(file: &Path, report: &mut Report) -> Result<()> {
-    let counts_after = |text: &str, work: fn(&mut Function<'_>)| -> Result<[usize; 3]> {
+    let counts_after = |text: &str, work: Option<Pass>| -> Result<[usize; 3]> {
         let module = Module::parse(text)?;
         let mut all = functions(&module)?;
-        all.iter_mut().for_each(work);
+        for function in &mut all {
+            work.map(|pass| function.edit(pass)).transpose().map_err(|it| function.refused(&it))?;
+        }
         Ok(counts(&all))
     };
     let text = fs::read_to_string(file)?;
-    let (before, mut rows) = (counts_after(&text, |_| {})?, Vec::new());
+    let (before, mut rows) = (counts_after(&text, None)?, Vec::new());
     let measures = [
         ("Instructions that `gvn` removes", JOBS[1]),
         ("Loads that `gvn` removes", JOBS[1]),
@@ -122,7 +129,7 @@ fn effect(file: &Path, report: &mut Report) -> Result<()> {
     for (index, (label, (_, pipeline, work))) in measures.into_iter().enumerate() {
         let ours = before[index] - counts_after(&text, work)?[index];
         let theirs =
-            before[index] - counts_after(&output_of(&mut opt(pipeline, file))?, |_| {})?[index];
+            before[index] - counts_after(&output_of(&mut opt(pipeline, file))?, None)?[index];
         let share = format!("{:.0}%", 100.0 * ours as f64 / theirs as f64);
         rows.push(vec![label.to_owned(), ours.to_string(), theirs.to_string(), share]);
     }
@@ -140,7 +147,7 @@ fn growth(suite: &Suite, report: &mut Report) -> Result<()> {
             let module = Module::parse(&text)?;
             let (all, mut contest) = (&functions(&module)?, Contest::default());
             for (name, _, work) in JOBS {
-                contest.add_self_timed(name, move || time_on_copies(all, work));
+                contest.add_self_timed(name, move || time(all, work));
             }
             let results = contest.run(suite.rounds(2));
             for (row, (name, ..)) in cells.iter_mut().zip(JOBS) {

@@ -10,14 +10,15 @@ mod shapes;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::Result;
 use meetpoint::edit::Editor;
 use meetpoint_llvm::{Function, Module};
 use meetpoint_passes::{jump_threading, simplify};
 
-use crate::harness::{Contest, Report, Suite, make, output_of, timed, versioned};
+use crate::harness::{
+    Contest, Report, Suite, make, output_of, time_on_copies, versioned, working_copies,
+};
 use crate::peers::llvm::LlvmPeer;
 use crate::poison::functions;
 
@@ -71,20 +72,6 @@ fn opt(suite: &Suite, passes: &str, file: &Path) -> Result<PathBuf> {
 
 fn size(functions: &[Function<'_>]) -> usize {
     functions.iter().map(|function| function.all_instructions().count()).sum()
-}
-
-fn working_copies(functions: &[Function<'_>]) -> Vec<Editor> {
-    let read = |function| {
-        let mut editor = Editor::default();
-        editor.read(function).expect("the input is in SSA form");
-        editor
-    };
-    functions.iter().map(read).collect()
-}
-
-fn time_on_copies(functions: &[Function<'_>], pass: Pass) -> Duration {
-    let mut editors = working_copies(functions);
-    timed(|| editors.iter_mut().for_each(|editor| _ = pass(editor)))
 }
 
 fn effect(before: usize, ours: &Path, theirs: &Path, report: &mut Report) -> Result<()> {
