@@ -43,7 +43,7 @@ fn every_rule_refines_what_it_matches() {
 
 #[test]
 #[ignore = "needs some minutes"]
-fn every_rule_refines_what_it_matches_in_many_more_instances() {
+fn slow_every_rule_refines_what_it_matches_in_many_more_instances() {
     prove_all(30);
 }
 
