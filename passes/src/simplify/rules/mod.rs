@@ -31,8 +31,7 @@ macro_rules! rules {
                 $(if !$guard {
                     return None;
                 })?
-                let new = &rules!(@new $new);
-                $m.replace(new)
+                $m.replace(&rules!(@new $new))
             },
         }),*]
     };
