@@ -78,3 +78,11 @@ pub fn files_below(folder: &Path, ending: &str) -> Vec<PathBuf> {
 pub fn upstream_files(suite: &str, ending: &str) -> Vec<PathBuf> {
     files_below(&in_repository("../shared").join(suite), ending)
 }
+
+/// Whether `path` is one of LLVM's test files that name a value in metadata other than for debugging. A
+/// change to such a function is refused.
+pub fn has_value_in_metadata(path: &Path) -> bool {
+    ["Assembler/metadata-function-local.ll", "Feature/metadata.ll"]
+        .iter()
+        .any(|it| path.ends_with(it))
+}

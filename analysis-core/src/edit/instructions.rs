@@ -213,6 +213,17 @@ impl Editor {
         (self.target.can_make)(op, flags, ty)
     }
 
+    /// Whether a new `op` may have these `operands`. Few IRs can add more than one thing to a pointer.
+    #[inline]
+    fn can_take(&self, op: Op, operands: &[Value]) -> bool {
+        match *operands {
+            [_, offset, _, _] if op == Op::Offset => {
+                self.int(offset).is_some_and(|it| it.is_zero())
+            }
+            _ => op != Op::Offset || operands.len() <= 2,
+        }
+    }
+
     /// Puts a new operation before `next`, and returns its result, unless the IR cannot make it.
     ///
     /// # Panics
@@ -227,8 +238,8 @@ impl Editor {
         operands: &[Value],
     ) -> Option<Value> {
         let head = Head::new(op, flags);
-        let inst =
-            self.can_make(op, flags, ty).then(|| self.insert(next, head, Some(ty), operands))?;
+        let is_allowed = self.can_make(op, flags, ty) && self.can_take(op, operands);
+        let inst = is_allowed.then(|| self.insert(next, head, Some(ty), operands))?;
         self.result(inst)
     }
 
@@ -278,8 +289,9 @@ impl Editor {
     /// unless the IR cannot make that.
     pub fn rebuild(&mut self, inst: Inst, op: Op, flags: Flags, operands: &[Value]) -> bool {
         let is_plain = self.terminator(self.block_of(inst)) != inst && !self.leads_block(inst);
-        let is_allowed =
-            is_plain && self.result(inst).is_some_and(|it| self.can_make(op, flags, self.ty(it)));
+        let is_allowed = is_plain
+            && self.can_take(op, operands)
+            && self.result(inst).is_some_and(|it| self.can_make(op, flags, self.ty(it)));
         if is_allowed {
             self.become_new(inst, op, flags, operands);
         }

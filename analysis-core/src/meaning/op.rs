@@ -106,7 +106,7 @@ pub enum Op {
     Slot,
     /// A pointer into the same object: the base, a constant offset in bytes, and then pairs of an index
     /// and a constant scale. The constants have the width in which addresses are computed, and each
-    /// index is sign-extended or cut to that.
+    /// index is sign-extended or cut to that. A new one adds either a constant or one index.
     Offset,
     /// Reads at an address. It fails if that is not valid.
     Load,

@@ -235,7 +235,8 @@ impl<C: Semantics<Block: Debug, Inst: Debug, Value: Debug> + ?Sized> ListedInst<
         code.describe(id, &mut it);
         let (op, count) = (it.op(), it.operands().len());
         require!(op.takes(count), "{id:?} is described as {op:?} of {count} operand(s)");
-        for value in it.operands().iter().filter_map(Term::value) {
+        // The operands of a debug record are no uses.
+        for value in it.operands().iter().filter_map(Term::value).filter(|_| !op.is_record()) {
             let is_read = self.reads().any(|read| read == value);
             require!(
                 is_read,

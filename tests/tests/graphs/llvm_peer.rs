@@ -34,7 +34,9 @@ pub fn our_facts_of_ir(text: &str) -> Vec<Facts> {
 }
 
 fn our_facts_of_mir(text: &str) -> Vec<Facts> {
-    let module = meetpoint_mir::Module::parse(text).unwrap();
+    // Jumps and returns alone do not show the target.
+    let text = format!("# RUN: llc -mtriple=x86_64 %s\n{text}");
+    let module = meetpoint_mir::Module::parse(&text).unwrap();
     let functions = module.functions().map(|definition| definition.parse().unwrap());
     functions.map(|mir| Facts::of(&mir, |block| mir.block_name(block).to_owned())).collect()
 }

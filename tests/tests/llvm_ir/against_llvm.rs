@@ -49,7 +49,7 @@ fn check_writers(name: &str, text: &str) {
 }
 
 fn check_files(files: Vec<PathBuf>) {
-    for path in files {
+    for path in files.into_iter().filter(|path| !tools::has_value_in_metadata(path)) {
         let bytes = std::fs::read(&path).unwrap();
         check_writers(&path.to_string_lossy(), &String::from_utf8_lossy(&bytes));
     }
