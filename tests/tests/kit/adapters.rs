@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use cranelift_codegen::ir::types;
+use cranelift_codegen::ir::{Function, Opcode, types};
 use cranelift_codegen::{settings, verify_function};
 use meetpoint::code::verify;
 use meetpoint::edit::Editable;
@@ -130,6 +130,20 @@ fn llvm_accepts_every_edit() {
     check_llvm(with_text(files.into()), is_valid).expect(6);
 }
 
+/// An opaque instruction that commutes lists its operands by their ids, so it may read back swapped.
+fn has_sorted_operands(function: &Function) -> bool {
+    use Opcode::*;
+    let (dfg, layout) = (&function.dfg, &function.layout);
+    let mut insts = layout.blocks().flat_map(|block| layout.block_insts(block));
+    insts.any(|inst| match dfg.insts[inst].opcode() {
+        Umulhi | Smulhi => true,
+        Iadd | Imul | Band | Bor | Bxor | Smin | Smax | Umin | Umax => {
+            !dfg.ctrl_typevar(inst).is_int()
+        }
+        _ => false,
+    })
+}
+
 fn check_clif(files: Vec<(PathBuf, String)>) -> Tally {
     let (mut tally, flags) = (Tally::default(), settings::Flags::new(settings::builder()));
     let is_valid = |function: &_| verify_function(function, &flags).is_ok();
@@ -139,16 +153,7 @@ fn check_clif(files: Vec<(PathBuf, String)>) -> Tally {
             functions.iter().filter(|it| (1..200).contains(&it.dfg.num_insts()) && is_valid(it))
         {
             tally.add(path, check::semantics(&Clif(function)));
-            // The operands of a vector operation that commutes are described in the order of their ids.
-            let dfg = &function.dfg;
-            let has_two_vectors =
-                |inst| matches!(dfg.inst_args(inst), [a, _] if dfg.value_type(*a).is_vector());
-            if function
-                .layout
-                .blocks()
-                .flat_map(|it| function.layout.block_insts(it))
-                .any(has_two_vectors)
-            {
+            if has_sorted_operands(function) {
                 continue;
             }
             // A constant that nothing reads is not written back.
