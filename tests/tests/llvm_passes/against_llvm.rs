@@ -86,7 +86,7 @@ fn llvm_accepts_rewritten_exceptions_and_debug_info() {
 
 #[test]
 #[ignore = "needs LLVM 22 and its test files"]
-fn upstream_files_are_valid_after_each_pass() {
+fn slow_upstream_files_are_valid_after_each_pass() {
     check_verifier(upstream(), &each_pass());
 }
 
