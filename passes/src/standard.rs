@@ -56,7 +56,7 @@ fn inlining() -> Pass {
 
 fn standard() -> Vec<Pass> {
     vec![
-        // It also runs `sroa`, `simplify` and `jump_threading`, on a function alone too.
+        // It also runs `to_ssa`, `simplify` and `jump_threading`, on a function alone too.
         inlining(),
         Pass::new("sccp", sccp),
         Pass::new("gvn", gvn),

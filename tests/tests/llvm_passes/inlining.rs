@@ -164,6 +164,30 @@ fn a_callee_whose_type_has_a_name_gives_its_result() {
 }
 
 #[test]
+fn a_poison_byte_that_is_copied_does_not_spoil_its_neighbour() {
+    let text = "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+        define void @via(ptr %to, ptr %from) {
+          %s = alloca [8 x i8]
+          call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %from, i64 8, i1 false)
+          call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %s, i64 8, i1 false)
+          ret void
+        }
+        define i8 @f() {
+          %a = alloca [8 x i8]
+          %b = alloca [8 x i8]
+          store i64 0, ptr %a
+          store i8 7, ptr %a
+          %a1 = getelementptr i8, ptr %a, i64 1
+          store i8 poison, ptr %a1
+          call void @via(ptr %b, ptr %a)
+          %v = load i8, ptr %b
+          ret i8 %v
+        }\n";
+    let text = rewritten("optimize", text).unwrap();
+    assert!(!text.contains("ret i8 poison") && !text.contains("load i64"), "{text}");
+}
+
+#[test]
 fn recursion_ends() {
     let text = inlined(
         "define void @a() alwaysinline {; call void @b(); ret void; }
