@@ -90,8 +90,7 @@ impl Editor {
         }
         let frees = Behavior::FREES_MEMORY.when(!summary.frees && !summary.has_effects);
         head.behavior = head.behavior.without(frees | Behavior::STOPS.when(!summary.stops));
-        self.insts[call].extra = self.extras.len() as u32;
-        self.extras.push(extra);
+        self.set_extra(call, extra);
     }
 
     /// Frees the cached analyses of the code.

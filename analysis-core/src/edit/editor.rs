@@ -1,10 +1,12 @@
 //! The working copy, and its tables.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::AtomicU32;
 
-use hashbrown::HashTable;
+use hashbrown::{HashMap, HashTable};
+use rustc_hash::FxBuildHasher;
 
 use super::inlining::FrameData;
 use super::loop_notes::{LoopNotes, Mark};
@@ -13,7 +15,8 @@ use super::observer::Notice;
 use super::reading::Cache;
 use super::{Block, BlockRule, EdgeRule, Frame, Inst, Target, Value};
 use crate::index::{Packed, Table};
-use crate::meaning::{Argument, Constant, Detail, Head, Location, OperandRole, Type};
+use crate::meaning::{AliasTags, Argument, Constant, Contents, Detail, Field, Head};
+use crate::meaning::{Location, OperandRole, Type};
 
 /// A working copy of one function in SSA form, on which passes run. [`edit`](super::Editable::edit)
 /// reads an IR into one, and writes it back if anything changed.
@@ -65,6 +68,10 @@ pub struct Editor {
     pub(super) extras: Vec<Extra>,
     pub(super) locations: Vec<Location>,
     pub(super) roles: Vec<(u32, OperandRole)>,
+    pub(super) tags: Vec<AliasTags>,
+    pub(super) fields: Vec<Field>,
+    /// Those of the constant globals that it names.
+    pub(super) contents: HashMap<u32, Arc<Contents>, FxBuildHasher>,
     /// Each with whether it is well defined.
     pub(super) arguments: Vec<(Argument, bool)>,
     pub(super) constants: Vec<Constant>,
@@ -186,6 +193,9 @@ pub(super) struct Extra {
     pub(super) detail: Detail,
     pub(super) locations: Range<u32>,
     pub(super) roles: Range<u32>,
+    pub(super) fields: Range<u32>,
+    /// One at most.
+    pub(super) tags: Range<u32>,
 }
 
 pub(super) struct ValueData {
@@ -254,6 +264,9 @@ impl Editor {
         self.extras.push(Extra::default());
         self.locations.clear();
         self.roles.clear();
+        self.tags.clear();
+        self.fields.clear();
+        self.contents.clear();
         self.arguments.clear();
         self.constants.clear();
         self.frames.items.clear();
@@ -264,4 +277,18 @@ impl Editor {
         self.cache.forget_graph();
         self.changed();
     }
+}
+
+/// The items of `table` in `range`.
+#[inline]
+pub(super) fn run_of<'t, T>(table: &'t [T], range: &Range<u32>) -> &'t [T] {
+    &table[range.start as usize..range.end as usize]
+}
+
+/// Appends `items` to `table`, and returns their place there.
+#[inline]
+pub(super) fn add_run<T: Copy>(table: &mut Vec<T>, items: &[T]) -> Range<u32> {
+    let start = table.len() as u32;
+    table.extend_from_slice(items);
+    start..table.len() as u32
 }

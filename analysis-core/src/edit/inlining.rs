@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::editor::{Definition, Extra, InstData};
+use super::editor::{Definition, Extra, InstData, add_run, run_of};
 use super::{Block, BlockRule, EdgeRule, Editor, Frame, Inst, Value};
 use crate::Edge;
 use crate::index::{Packed, Table};
@@ -74,6 +74,7 @@ impl Editor {
         copy.leave(call, entry);
         callee.layout().for_each(|block| copy.block(block));
         self.has_records |= callee.has_records;
+        self.contents.extend(callee.contents.iter().map(|(&global, it)| (global, it.clone())));
         true
     }
 
@@ -90,13 +91,13 @@ impl Editor {
                 _ => true,
             }
         };
-        let can_copy = |ty| {
-            self.target.address == Some(ty)
-                && self.can_make(Op::CopyMemory, self.target.access_flags & Flags::UNCHECKED, ty)
+        let can_copy = |argument| {
+            self.target.address == Some(self.ty(argument))
+                && self.can_make_bulk(Op::CopyMemory, &[argument])
         };
         let is_passed = |(argument, &parameter): (Value, &Value)| {
             self.ty(argument) == callee.ty(parameter)
-                && (callee.promises_of(parameter).0.copied.is_none() || can_copy(self.ty(argument)))
+                && (callee.promises_of(parameter).0.copied.is_none() || can_copy(argument))
         };
         let own_depth = self.insts[call].frame.get().map_or(0, |frame| self.frames[frame].depth);
         let lines = callee.layout().flat_map(|block| callee.lines(block));
@@ -238,9 +239,8 @@ impl Copying<'_> {
                 let access = Access::new(extent.size, extent.align() as u32);
                 editor.set_detail(slot, Detail { access, ..Detail::default() });
                 let size = editor.intern(Constant::int(64, extent.size.into()));
-                let head = Head::new(Op::CopyMemory, editor.target.access_flags & Flags::UNCHECKED);
                 let source = core::mem::replace(&mut argument, editor.results(slot)[0]);
-                editor.insert(call, head, None, &[argument, source, size]);
+                editor.build_bulk(call, Op::CopyMemory, [argument, source, size]);
             }
             self.values[parameter] = Packed::some(argument);
         }
@@ -347,11 +347,18 @@ impl Copying<'_> {
         let (frame, editor) = (Packed::some(self.frame(data.frame)), &mut *self.editor);
         let mut extra = 0;
         if data.extra != 0 {
-            let Extra { detail, locations, roles } = callee.extra(inst).clone();
-            let locations = adopt(&mut editor.locations, &callee.locations, locations);
-            let roles = adopt(&mut editor.roles, &callee.roles, roles);
+            let old = callee.extra(inst);
             extra = editor.extras.len() as u32;
-            editor.extras.push(Extra { detail, locations, roles });
+            editor.extras.push(Extra {
+                detail: old.detail,
+                locations: add_run(
+                    &mut editor.locations,
+                    run_of(&callee.locations, &old.locations),
+                ),
+                roles: add_run(&mut editor.roles, run_of(&callee.roles, &old.roles)),
+                fields: add_run(&mut editor.fields, run_of(&callee.fields, &old.fields)),
+                tags: add_run(&mut editor.tags, run_of(&callee.tags, &old.tags)),
+            });
         }
         editor.insts.push(InstData { start, extra, frame, copy: 0, ..data })
     }
@@ -439,15 +446,4 @@ impl Editor {
         };
         (self.target(jump), self.inputs(jump).map(forward).collect())
     }
-}
-
-/// Copies a `range` of one table to the end of another, and returns its place there.
-fn adopt<T: Copy>(
-    to: &mut Vec<T>,
-    from: &[T],
-    range: core::ops::Range<u32>,
-) -> core::ops::Range<u32> {
-    let start = to.len() as u32;
-    to.extend_from_slice(&from[range.start as usize..range.end as usize]);
-    start..to.len() as u32
 }

@@ -243,28 +243,6 @@ impl Editor {
         self.result(inst)
     }
 
-    /// Puts a new load, store or slot before `next`, unless the IR cannot make it. `ty` is the type of
-    /// what is loaded, stored or held.
-    pub fn build_access(
-        &mut self,
-        next: Inst,
-        op: Op,
-        ty: Type,
-        access: Access,
-        operands: &[Value],
-    ) -> Option<Inst> {
-        let flags = self.target.access_flags;
-        let result = match op {
-            _ if !self.can_make(op, flags, ty) => return None,
-            Op::Slot => Some(self.target.address?),
-            _ => Some(ty).filter(|_| op == Op::Load),
-        };
-        let inst = self.insert(next, Head::new(op, flags.when(op != Op::Slot)), result, operands);
-        let access = Access { holds: Some(ty).filter(|_| op == Op::Slot), ..access };
-        self.set_detail(inst, Detail { access, ..Detail::default() });
-        Some(inst)
-    }
-
     /// Puts one of the IR's own operations before `next`. The IR knows it by its `key` when it is written
     /// back.
     pub fn build_opaque(
@@ -347,6 +325,7 @@ impl Editor {
     /// Drops the [local promises](crate::meaning::Semantics::local_promises) of `inst`.
     pub fn drop_local_promises(&mut self, inst: Inst) {
         let head = self.insts[inst].head;
+        self.drop_tags(inst);
         self.weaken(
             inst,
             Head { behavior: head.behavior.without(Behavior::LOCAL_PROMISES), ..head },
@@ -408,8 +387,12 @@ impl Editor {
 /// Primitives.
 impl Editor {
     pub(super) fn set_detail(&mut self, inst: Inst, detail: Detail) {
+        self.set_extra(inst, Extra { detail, ..Extra::default() });
+    }
+
+    pub(super) fn set_extra(&mut self, inst: Inst, extra: Extra) {
         self.insts[inst].extra = self.extras.len() as u32;
-        self.extras.push(Extra { detail, ..Extra::default() });
+        self.extras.push(extra);
     }
 
     /// A new instruction before `next`, whose place in the source it takes.

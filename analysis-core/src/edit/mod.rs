@@ -8,6 +8,7 @@
 //! A *join* is a phi or a block parameter, named by the value that it defines. It has one *input* for
 //! each edge into its block.
 
+mod accesses;
 mod blocks;
 mod calls;
 mod cloning;

@@ -25,7 +25,20 @@ impl Editor {
     ///
     /// If that would add more than [`MOST_ADDED`] inputs of joins, or records. Nothing is then changed.
     pub fn promote_slots(&mut self, method: Method) -> Result<bool, Refusal> {
-        let Some(slots) = Slots::new(self) else { return Ok(false) };
+        self.promote_among(method, |_| true)
+    }
+
+    /// Like [`promote_slots`](Self::promote_slots), for the slots whose addresses are `wanted`.
+    ///
+    /// # Errors
+    ///
+    /// As for `promote_slots`.
+    pub fn promote_among(
+        &mut self,
+        method: Method,
+        wanted: impl Fn(Value) -> bool,
+    ) -> Result<bool, Refusal> {
+        let Some(slots) = Slots::new(self, &wanted) else { return Ok(false) };
         let plan = construct_within(&slots, method, MOST_ADDED)
             .map_err(|_| Refusal::too_many("phi inputs"))?;
         let casts = slots.casts;
@@ -171,13 +184,14 @@ struct Slots<'e> {
 
 impl<'e> Slots<'e> {
     /// `None` if there are none.
-    fn new(editor: &'e Editor) -> Option<Self> {
+    fn new(editor: &'e Editor, wanted: &dyn Fn(Value) -> bool) -> Option<Self> {
         let insts = editor.entries.iter().flat_map(|&entry| editor.instructions_of(entry));
         let made = insts
             .filter(|&inst| editor.op(inst) == Op::Slot)
             .filter_map(|inst| editor.result(inst));
         let mut candidates: Vec<_> = made.collect();
         candidates.extend(editor.named_slots());
+        candidates.retain(|&slot| wanted(slot));
         let first = *candidates.first()?;
         let mut addresses = Table::filled(editor.values.len(), Packed::NONE);
         let mut contents = Table::filled(editor.values.len(), None);

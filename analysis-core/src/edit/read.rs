@@ -5,12 +5,12 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{fmt, iter};
 
-use super::editor::{BlockData, Definition, EdgeData, Extra, List, State};
+use super::editor::{BlockData, Definition, EdgeData, Extra, List, State, add_run};
 use super::mirror::EditedEdge;
 use super::{Block, Editor, Inst, Refusal, Value, WriteBack};
 use crate::code::{Code, InstKind, Operand, PhiInputs, verify};
 use crate::index::{Index, Packed, Table};
-use crate::meaning::{Behavior, Description, Op, Term};
+use crate::meaning::{Behavior, Constant, Description, Object, Op, Pointer, Term};
 use crate::names::Names;
 use crate::numbering::ABSENT;
 use crate::numbering::sealed::Lookup;
@@ -113,6 +113,11 @@ impl Editor {
             }));
         }
         self.mark_loops(|block| code.loop_note(origins.blocks.id(block)));
+        for constant in &self.constants {
+            if let Constant::Pointer(Pointer { object: Object::Constant(global), .. }) = *constant {
+                self.contents.extend(code.contents(global).map(|contents| (global, contents)));
+            }
+        }
         static READS: AtomicUsize = AtomicUsize::new(1);
         origins.read = READS.fetch_add(1, Ordering::Relaxed);
         (self.last_read, self.first_revision) = (origins.read, self.revision);
@@ -367,8 +372,7 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
 
     fn add_extra(&mut self, inst: Inst) {
         let Self { editor, it, .. } = self;
-        let (locations, roles) = (editor.locations.len() as u32, editor.roles.len() as u32);
-        editor.locations.extend_from_slice(&it.locations);
+        let first_role = editor.roles.len() as u32;
         // Roles mostly come in the order of their operands. Any operand that holds the value will do.
         let mut index = 0;
         for &((value, role), _) in &it.roles.items {
@@ -382,9 +386,13 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
             }
         }
         editor.insts[inst].extra = editor.extras.len() as u32;
-        let (locations, roles) =
-            (locations..editor.locations.len() as u32, roles..editor.roles.len() as u32);
-        editor.extras.push(Extra { detail: it.detail, locations, roles });
+        editor.extras.push(Extra {
+            detail: it.detail,
+            locations: add_run(&mut editor.locations, &it.locations),
+            roles: first_role..editor.roles.len() as u32,
+            fields: add_run(&mut editor.fields, &it.fields),
+            tags: add_run(&mut editor.tags, it.tags.as_slice()),
+        });
     }
 
     /// An input of a join. `passed` counts the constants that the instruction at hand has passed.

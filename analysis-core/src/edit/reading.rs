@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 
 use once_cell::race::OnceBox;
 
-use super::editor::Definition;
+use super::editor::{Definition, run_of};
 use super::{Block, Editor, Inst, Value};
 use crate::code::{Analyses, Code, Operand, SnapshotOf};
 use crate::function::Meaning;
@@ -170,11 +170,11 @@ impl Semantics for Editor {
             out.head.behavior |= self.flaws_of_opaque(inst);
         }
         if data.extra != 0 {
-            let (extra, range) =
-                (self.extra(inst), |it: &core::ops::Range<u32>| it.start as usize..it.end as usize);
-            (out.detail, out.has_detail) = (extra.detail, true);
-            out.locations.extend_from_slice(&self.locations[range(&extra.locations)]);
-            for &(index, role) in &self.roles[range(&extra.roles)] {
+            let extra = self.extra(inst);
+            (out.detail, out.tags, out.has_detail) = (extra.detail, self.tags(inst), true);
+            out.locations.extend_from_slice(run_of(&self.locations, &extra.locations));
+            out.fields.extend_from_slice(self.fields(inst));
+            for &(index, role) in run_of(&self.roles, &extra.roles) {
                 out.roles.extend(out.operands[index as usize].value().map(|value| (value, role)));
             }
         }

@@ -1,12 +1,13 @@
 //! The trait by which an IR takes back what passes have made of it, and what it is given.
 
+use alloc::sync::Arc;
 use core::ops::Deref;
 
 use super::editor::State;
 use super::{Block, Editor, Frame, Inst, Origins, OriginsOf, Refusal, RefusalOf, Value};
 use crate::code::Code;
 use crate::index::Table;
-use crate::meaning::{Flags, Op, Semantics, Type};
+use crate::meaning::{Contents, Flags, Op, Semantics, Type};
 use crate::{Cfg, Edge, Numbering, Sink};
 
 /// Code in SSA form that can be replaced by a working copy of it.
@@ -53,6 +54,12 @@ pub trait WriteBack: Semantics {
     fn can_join(&self, value: Self::Value) -> bool {
         let _ = value;
         true
+    }
+
+    /// What the [constant](crate::meaning::Object::Constant) `global` holds in every run.
+    fn contents(&self, global: u32) -> Option<Arc<Contents>> {
+        let _ = global;
+        None
     }
 
     /// The note about a loop, such as `!llvm.loop`, that the terminator of `block` has, by the IR's own

@@ -1,14 +1,15 @@
 //! What running an instruction may do.
 
-/// Declares a set of flags in 32 bits.
+/// Declares a set of flags. It is aligned to four bytes, which keeps the tables that hold it small.
 macro_rules! bit_set {
     (
-        $(#[$doc:meta])* $set:ident, $none:ident = $none_doc:literal;
+        $(#[$doc:meta])* $set:ident($bits:ty), $none:ident = $none_doc:literal;
         $($(#[$flag_doc:meta])* $name:ident = $bit:literal;)*
     ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-        pub struct $set(u32);
+        #[repr(C, packed(4))]
+        pub struct $set($bits);
 
         impl $set {
             #[doc = $none_doc]
@@ -92,7 +93,7 @@ bit_set! {
     /// assert!(load.contains(Behavior::CREATES_UNDEF));
     /// assert!(!load.intersects(Behavior::WRITES_MEMORY | Behavior::TRAPS));
     /// ```
-    Behavior, PURE = "It only computes its results, which are poison or undef only if an operand is.";
+    Behavior(u32), PURE = "It only computes its results, which are poison or undef only if an operand is.";
 
     /// It can yield poison though no value that it reads is poison: through a flag such as `nsw`,
     /// a shift that is too wide, or a constant operand that is poison.

@@ -108,6 +108,16 @@ impl Constant {
         Self::Int(Int::new(width, number))
     }
 
+    /// The `ty` that has just these `bits`, if there is one that we can name.
+    pub fn from_bits(ty: Type, bits: Int) -> Option<Self> {
+        match (ty, bits.width()) {
+            (Type::Int(width), _) if width == bits.width() => Some(Self::Int(bits)),
+            (Type::F32, 32) | (Type::F64, 64) => Some(Self::Float(ty, bits.to_u64()?)),
+            (Type::Pointer(_), _) if bits.is_zero() => Some(Self::Null(ty)),
+            _ => None,
+        }
+    }
+
     /// The integer that it is, if any.
     #[inline]
     pub fn as_int(&self) -> Option<Int> {

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Behavior, Constant, Flags, Object, Op, OperandRole, Pointer, Term, Type};
+use super::{AliasTags, Behavior, Constant, Flags, Object, Op, OperandRole, Pointer, Term, Type};
 use crate::Sink;
 use crate::calls::Inlining;
 
@@ -23,6 +23,8 @@ pub struct Description<V> {
     pub(crate) operands: Vec<Term<V>>,
     pub(crate) passed: Vec<Constant>,
     pub(crate) locations: Vec<Location>,
+    pub(crate) tags: Option<AliasTags>,
+    pub(crate) fields: Vec<Field>,
     pub(crate) roles: Sink<(V, OperandRole)>,
     pub(crate) has_detail: bool,
 }
@@ -101,6 +103,18 @@ impl Access {
     }
 }
 
+/// Where a field of a tuple lies in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Field {
+    /// How many bytes from the tuple's start.
+    pub offset: u32,
+    /// How many bytes it has.
+    pub size: u32,
+    /// Its type.
+    pub ty: Type,
+}
+
 /// Memory that an opaque instruction may read or write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -147,8 +161,9 @@ impl Head {
 
 impl<V> Default for Description<V> {
     fn default() -> Self {
-        let (detail, operands, passed, locations, roles) = Default::default();
-        Self { head: Head::UNKNOWN, detail, operands, passed, locations, roles, has_detail: false }
+        let (detail, operands, passed, locations, tags, fields, roles) = Default::default();
+        let head = Head::UNKNOWN;
+        Self { head, detail, operands, passed, locations, tags, fields, roles, has_detail: false }
     }
 }
 
@@ -158,7 +173,8 @@ impl<V> Description<V> {
     pub fn clear(&mut self) {
         self.head = Head::UNKNOWN;
         if core::mem::take(&mut self.has_detail) {
-            self.detail = Detail::default();
+            (self.detail, self.tags) = Default::default();
+            self.fields.clear();
             self.locations.clear();
         }
         self.operands.clear();
@@ -223,6 +239,21 @@ impl<V> Description<V> {
     #[inline]
     pub fn accesses(&mut self, access: Access) -> &mut Self {
         self.detail().access = access;
+        self
+    }
+
+    /// What a load, a store, a copy or a fill promises about the accesses that it may overlap.
+    #[inline]
+    pub fn tagged(&mut self, tags: AliasTags) -> &mut Self {
+        (self.tags, self.has_detail) = (Some(tags), true);
+        self
+    }
+
+    /// The next field of the tuple that it loads or stores has `size` bytes at `offset`. List all or none.
+    /// A store leaves the bytes between them undefined.
+    pub fn field(&mut self, offset: u32, size: u32, ty: Type) -> &mut Self {
+        self.has_detail = true;
+        self.fields.push(Field { offset, size, ty });
         self
     }
 
@@ -330,6 +361,16 @@ impl<V> Description<V> {
     /// The bytes that it accesses.
     pub fn access(&self) -> Access {
         self.detail.access
+    }
+
+    /// Its [tags](Self::tagged).
+    pub fn tags(&self) -> Option<&AliasTags> {
+        self.tags.as_ref()
+    }
+
+    /// The [fields](Self::field) that were listed.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
     }
 
     /// Its [key](Self::keyed), and how it is folded.

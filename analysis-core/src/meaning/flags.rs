@@ -8,7 +8,7 @@ bit_set! {
     /// With none, arithmetic wraps, a shift's amount is taken modulo the width, and a division or an
     /// access that fails traps. The [`PROMISES`](Self::PROMISES) may be dropped; the rest are part of
     /// what the instruction is.
-    Flags, NONE = "No flag.";
+    Flags(u64), NONE = "No flag.";
 
     /// The result is poison if it overflows as a signed number. On an offset this is LLVM's `nusw`.
     NO_SIGNED_WRAP = 0;
@@ -78,6 +78,11 @@ bit_set! {
     STAYS_AT_END = 30;
     /// An access has the byte order of the target, and which that is is not known.
     NATIVE_ENDIAN = 31;
+    /// A load is poison only if all its bytes are. Otherwise a byte that is poison reads as any byte, and
+    /// spares its neighbours, as it does in a copy.
+    BYTEWISE = 32;
+    /// Each run of this opaque instruction starts [alias scopes](super::AliasTags::in_scopes) anew.
+    OPENS_SCOPE = 33;
 }
 
 impl Flags {

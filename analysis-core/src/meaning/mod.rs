@@ -10,6 +10,7 @@
 
 mod behavior;
 mod constant;
+mod contents;
 mod derived;
 mod description;
 mod descriptions;
@@ -19,12 +20,14 @@ mod footprint;
 mod int;
 mod op;
 mod semantics;
+mod tags;
 mod types;
 
 pub use behavior::Behavior;
 pub use constant::{Constant, Extent, Object, Pointer, Term};
+pub use contents::Contents;
 pub(crate) use derived::{Operands, constant_offset, derive};
-pub use description::{Access, Description, Folding, Location, Unwinding};
+pub use description::{Access, Description, Field, Folding, Location, Unwinding};
 pub(crate) use description::{Detail, Head, callee_named_by};
 pub(crate) use descriptions::Descriptions;
 pub use flags::Flags;
@@ -33,4 +36,5 @@ pub(crate) use footprint::{Footprint, UNSPECULATABLE, conflict};
 pub use int::Int;
 pub use op::{Arithmetic, Op, Predicate, Record};
 pub use semantics::{Argument, OperandRole, RegisterAccess, Semantics, described_behavior};
+pub use tags::AliasTags;
 pub use types::Type;
