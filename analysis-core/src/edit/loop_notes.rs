@@ -9,7 +9,7 @@
 use alloc::vec::Vec;
 
 use super::mirror::EditedEdge;
-use super::{Block, Editor, Inst};
+use super::{Block, Editor, Inst, LoopHints};
 use crate::index::{Packed, Table, index_type};
 
 index_type! {
@@ -25,6 +25,7 @@ const MOST_SLOTS: usize = 16;
 pub(super) struct LoopNotes {
     /// The note that all the loop's latches had.
     notes: Table<Mark, Option<u32>>,
+    hints: Table<Mark, LoopHints>,
     /// Whether one of the loop's latches closed an inner loop too, which the note was then meant for.
     is_borrowed: Table<Mark, bool>,
     /// The branches that had a note but closed no natural loop, in order. It stays until they do.
@@ -41,6 +42,7 @@ impl LoopNotes {
     /// Adds the loops of a callee, and returns how many marks come before theirs.
     pub(super) fn adopt(&mut self, callee: &Self) -> usize {
         self.notes.items.extend(&callee.notes.items);
+        self.hints.items.extend(&callee.hints.items);
         self.is_borrowed.items.extend(&callee.is_borrowed.items);
         self.notes.len() - callee.notes.len()
     }
@@ -48,7 +50,11 @@ impl LoopNotes {
 
 impl Editor {
     /// Marks the back edges, given the note that is written at the end of each block.
-    pub(super) fn mark_loops(&mut self, written: impl Fn(Block) -> Option<u32>) {
+    pub(super) fn mark_loops(
+        &mut self,
+        written: impl Fn(Block) -> Option<u32>,
+        hints: impl Fn(u32) -> LoopHints,
+    ) {
         if self.layout().all(|block| written(block).is_none()) {
             return;
         }
@@ -72,7 +78,9 @@ impl Editor {
         }
         let strays =
             strays.iter().filter_map(|(block, &note)| Some((self.terminator(block), note?)));
+        let own = agreed.iter().map(|(header, note)| note.filter(|_| !is_borrowed[Mark(header.0)]));
         self.loop_notes = LoopNotes {
+            hints: own.map(|note| note.map(&hints).unwrap_or_default()).collect(),
             notes: agreed.items.into_iter().collect(),
             is_borrowed,
             strays: strays.collect(),
@@ -81,7 +89,7 @@ impl Editor {
 
     /// The note to write at the end of each block. Empty if there are none.
     pub(super) fn hand_out_notes(&self) -> Table<Block, Option<u32>> {
-        let LoopNotes { notes, is_borrowed, strays } = &self.loop_notes;
+        let LoopNotes { notes, is_borrowed, strays, .. } = &self.loop_notes;
         if notes.items.is_empty() {
             return Table::default();
         }
@@ -109,6 +117,16 @@ impl Editor {
     /// The note of the loop that `edge` closes.
     pub fn loop_note(&self, edge: crate::Edge<Block>) -> Option<u32> {
         self.loop_notes.notes[self.edges[self.edge_id(edge)].mark.get()?]
+    }
+
+    /// What the note of the natural loop with this `header` says, if all its back edges have the same.
+    pub fn loop_hints(&self, header: Block) -> LoopHints {
+        let tree = self.dominators();
+        let back_edges =
+            self.incoming_edges(header).filter(|edge| tree.dominates(header, edge.from));
+        let marks = back_edges.map(|edge| self.edges[self.edge_id(edge)].mark.get());
+        let mark = marks.reduce(|a, b| a.filter(|_| a == b)).flatten();
+        mark.map_or_else(LoopHints::default, |mark| self.loop_notes.hints[mark])
     }
 
     /// The edges that close natural loops, by source.

@@ -44,5 +44,6 @@ pub use read::{Origins, OriginsOf};
 pub use refusal::{MOST_ADDED, Refusal, RefusalOf};
 pub use value_builder::ValueBuilder;
 pub use write_back::{
-    BlockRule, EdgeRule, Editable, InlinedCall, Source, Target, WriteBack, Written, WrittenOf,
+    BlockRule, EdgeRule, Editable, InlinedCall, LoopHints, Source, Target, WriteBack, Written,
+    WrittenOf,
 };

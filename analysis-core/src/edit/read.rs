@@ -112,7 +112,10 @@ impl Editor {
                 )
             }));
         }
-        self.mark_loops(|block| code.loop_note(origins.blocks.id(block)));
+        self.mark_loops(
+            |block| code.loop_note(origins.blocks.id(block)),
+            |note| code.loop_hints(note),
+        );
         for constant in &self.constants {
             if let Constant::Pointer(Pointer { object: Object::Constant(global), .. }) = *constant {
                 self.contents.extend(code.contents(global).map(|contents| (global, contents)));

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 
 use once_cell::race::OnceBox;
 
-use super::editor::{Definition, run_of};
+use super::editor::{Definition, State, run_of};
 use super::{Block, Editor, Inst, Value};
 use crate::code::{Analyses, Code, Operand, SnapshotOf};
 use crate::function::Meaning;
@@ -172,6 +172,7 @@ impl Semantics for Editor {
         if data.extra != 0 {
             let extra = self.extra(inst);
             (out.detail, out.tags, out.has_detail) = (extra.detail, self.tags(inst), true);
+            out.detail.bounds.take_if(|_| data.state == State::Weakened);
             out.locations.extend_from_slice(run_of(&self.locations, &extra.locations));
             out.fields.extend_from_slice(self.fields(inst));
             for &(index, role) in run_of(&self.roles, &extra.roles) {

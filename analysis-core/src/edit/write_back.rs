@@ -68,6 +68,22 @@ pub trait WriteBack: Semantics {
         let _ = block;
         None
     }
+
+    /// What a loop with this [`note`](Self::loop_note) asks for.
+    fn loop_hints(&self, note: u32) -> LoopHints {
+        let _ = note;
+        LoopHints::default()
+    }
+}
+
+/// What the note of a loop says to the passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct LoopHints {
+    /// Whether to unroll it in full, if the note says.
+    pub unroll: Option<bool>,
+    /// Whether it is undefined behaviour for it to run for ever without a side effect.
+    pub must_progress: bool,
 }
 
 /// What an IR can hold. Every IR must be able to make a jump, a join, and any constant of a type that

@@ -51,6 +51,7 @@ pub(crate) struct Detail {
     pub(crate) inlining: Inlining,
     pub(crate) is_irregular: bool,
     pub(crate) grows_stack: bool,
+    pub(crate) bounds: Option<(u64, u64)>,
 }
 
 /// What an instruction that may not return has to do with exceptions.
@@ -228,6 +229,13 @@ impl<V> Description<V> {
         self.flag(Flags::ANNOTATED)
     }
 
+    /// Its one result, an integer of up to 64 bits, is poison unless it lies from `low` up to `high`, both
+    /// included. The run wraps round if `low` is the greater. Say [`annotations`](Self::annotations) too.
+    pub fn bounded(&mut self, low: u64, high: u64) -> &mut Self {
+        self.detail().bounds = Some((low, high));
+        self
+    }
+
     /// The next input of a phi, or argument of a branch, that holds no value. Give one for each.
     #[inline]
     pub fn passes(&mut self, constant: Constant) -> &mut Self {
@@ -361,6 +369,11 @@ impl<V> Description<V> {
     /// The bytes that it accesses.
     pub fn access(&self) -> Access {
         self.detail.access
+    }
+
+    /// The [bounds](Self::bounded) of its result.
+    pub fn bounds(&self) -> Option<(u64, u64)> {
+        self.detail.bounds
     }
 
     /// Its [tags](Self::tagged).

@@ -37,7 +37,7 @@ pub trait Semantics: Code {
         Type::UNKNOWN
     }
 
-    /// What is promised about the memory behind `argument`, a parameter of an entry block.
+    /// What is promised about `argument`, a parameter of an entry block.
     fn argument(&self, argument: Self::Value) -> Argument {
         let _ = argument;
         Argument::default()
@@ -67,7 +67,7 @@ pub trait Semantics: Code {
     }
 }
 
-/// What is promised about the memory behind an argument of a function.
+/// What is promised about an argument of a function, and the memory behind it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Argument {
@@ -77,6 +77,8 @@ pub struct Argument {
     pub extent: Option<Extent>,
     /// The bytes there, if they are a copy that each call makes of what it passes.
     pub copied: Option<Extent>,
+    /// For an integer: its [bounds](Description::bounded).
+    pub bounds: Option<(u64, u64)>,
 }
 
 /// The behaviour and the roles that follow from the description of `inst` alone. The analyses may know
