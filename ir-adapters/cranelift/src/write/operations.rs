@@ -26,7 +26,9 @@ pub(super) fn target(pointer_type: ir::Type) -> Target {
 
 fn can_make(op: Op, flags: Flags, ty: Type) -> bool {
     use Op::*;
-    let Some(ty) = clif_type(ty) else { return op == Unreachable };
+    let Some(ty) = clif_type(ty) else {
+        return op == Unreachable || op == Slot && ty == Type::UNKNOWN;
+    };
     let is_float = matches!(ty, types::F32 | types::F64);
     match op {
         Slot | Load | Store => flags == ACCESS && !ty.is_dynamic_vector(),
@@ -63,8 +65,9 @@ impl Writer<'_> {
         let ty = result.map_or(types::INVALID, |result| cursor.func.dfg.value_type(result));
         let valid = MemFlagsData::new().with_notrap();
         if op == Op::Slot {
-            let size = clif_type(access.holds?)?.bytes().max(access.size);
-            let align = if access.align > 0 { access.align } else { size.min(16) };
+            let held = access.holds.map_or(Some(0), |ty| Some(clif_type(ty)?.bytes()))?;
+            let size = held.max(access.size);
+            let align = if access.align > 0 { access.align } else { size.clamp(1, 16) };
             let data = StackSlotData::new(StackSlotKind::ExplicitSlot, size, align.ilog2() as u8);
             let slot = cursor.func.create_sized_stack_slot(data);
             cursor.ins().with_results([result]).stack_addr(pointer_type, slot, 0);

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use meetpoint::calls::Linkage;
+
 use super::{Entity, Module};
 use crate::name::Name;
 use crate::syntax::{Kind, ParameterSyntax, Parser, SignatureSyntax};
-use crate::{Attributes, Type};
+use crate::{Attribute, Attributes, Operand, Type};
 
 /// A function, variable or alias of a module.
 #[derive(Clone, Copy)]
@@ -33,7 +35,7 @@ pub(crate) enum GlobalKind {
 }
 
 impl<'m> Global<'m> {
-    pub(super) fn new(module: &'m Module<'m>, index: usize) -> Self {
+    pub(crate) fn new(module: &'m Module<'m>, index: usize) -> Self {
         Self { module, index }
     }
 
@@ -80,6 +82,21 @@ impl<'m> Global<'m> {
         let (kind, parser) = self.find_kind();
         let ty = (kind != GlobalKind::Function).then(|| parser.ahead().ty().ok())??;
         Type::new(self.module, ty)
+    }
+
+    /// What a constant starts with, unless the linker or the loader may give it something else.
+    pub(crate) fn definitive_initializer(self) -> Option<Operand<'m>> {
+        let ((kind, parser), keywords) = (self.find_kind(), self.keywords());
+        let is_elsewhere = |it: Attribute<'_>| {
+            matches!(it.name, "external" | "extern_weak" | "appending" | "externally_initialized")
+        };
+        if kind != GlobalKind::Constant
+            || keywords.iter().any(is_elsewhere)
+            || self.module.linkage(keywords) == Linkage::Replaceable
+        {
+            return None;
+        }
+        Some(Operand::new(self.module, parser.ahead().typed_value().ok()?))
     }
 
     /// The alignment in bytes, where one is written.

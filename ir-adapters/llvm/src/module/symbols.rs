@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{FunctionText, Global, Module, Signature};
 use crate::name::Name;
 use crate::syntax::Kind;
-use crate::{Attribute, Function, Instruction, Opcode, OperandKind};
+use crate::{Attribute, Attributes, Function, Instruction, Opcode, OperandKind};
 
 /// The attributes that a callee and its caller must agree on, besides most of those in quotes.
 const FAMILY: [&str; 14] = [
@@ -86,15 +86,12 @@ impl Module<'_> {
             Vec::from_iter(globals.map(|_| Member { symbol: Symbol::default(), body: None }));
         let personalities = Vec::from_iter(self.functions().filter_map(FunctionText::personality));
         let is_mixed = personalities.windows(2).any(|pair| pair[0] != pair[1]);
-        let flags = self.outline.metadata.iter().map(|node| self.slice(node.content));
-        let is_interposable =
-            flags.into_iter().any(|it| it.contains("!\"SemanticInterposition\", i32 1"));
         let mut families = FxHashMap::default();
         for body in self.functions() {
             let written = self.slice(body.syntax.head.name);
             let signature = self.global(written).and_then(Global::signature);
             let Some(number) = self.function_number(written) else { continue };
-            let mut symbol = signature.map(|it| symbol(it, is_interposable)).unwrap_or_default();
+            let mut symbol = signature.map(|it| symbol(self, it)).unwrap_or_default();
             let personality = body.personality().filter(|_| is_mixed);
             let family = signature.and_then(|it| self.family(body, it)).map(|it| (it, personality));
             let next = families.len() as u32;
@@ -112,6 +109,28 @@ impl Module<'_> {
             start = skipped.end();
         }
         members
+    }
+
+    /// The linkage of a definition with these `keywords`.
+    pub(super) fn linkage(&self, keywords: Attributes<'_>) -> Linkage {
+        let has_any = |names: &[&str]| keywords.iter().any(|it| names.contains(&it.name));
+        let is_interposable = || {
+            *self.survey.is_interposable.get_or_init(|| {
+                let mut nodes = self.outline.metadata.iter().map(|node| self.slice(node.content));
+                nodes.any(|it| it.contains("!\"SemanticInterposition\", i32 1"))
+            })
+        };
+        if has_any(&["private", "internal"]) {
+            Linkage::Private
+        } else if has_any(&["linkonce_odr", "weak_odr", "available_externally"]) {
+            Linkage::Equivalent
+        } else if has_any(&["linkonce", "weak", "common"])
+            || !has_any(&["dso_local", "hidden", "protected"]) && is_interposable()
+        {
+            Linkage::Replaceable
+        } else {
+            Linkage::Public
+        }
     }
 
     fn functions_named_in(&self, span: Span) -> impl Iterator<Item = u32> {
@@ -147,18 +166,9 @@ impl Module<'_> {
     }
 }
 
-fn symbol(signature: Signature<'_>, is_interposable: bool) -> Symbol {
-    let (keywords, attributes) = (signature.return_attributes(), signature.attributes());
-    let has_any = |names: &[&str]| keywords.iter().any(|it| names.contains(&it.name));
-    let mut symbol = Symbol::new(match () {
-        () if has_any(&["private", "internal"]) => Linkage::Private,
-        () if has_any(&["linkonce_odr", "weak_odr", "available_externally"]) => Linkage::Equivalent,
-        () if has_any(&["linkonce", "weak"]) => Linkage::Replaceable,
-        () if is_interposable && !has_any(&["dso_local", "hidden", "protected"]) => {
-            Linkage::Replaceable
-        }
-        () => Linkage::Public,
-    });
+fn symbol(module: &Module<'_>, signature: Signature<'_>) -> Symbol {
+    let attributes = signature.attributes();
+    let mut symbol = Symbol::new(module.linkage(signature.return_attributes()));
     // Its body is not what it seems.
     if attributes.has("naked") || attributes.has("presplitcoroutine") {
         symbol.linkage = Linkage::Replaceable;

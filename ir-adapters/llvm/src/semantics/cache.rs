@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock, RwLock};
 
-use meetpoint::meaning::{Extent, Object};
+use meetpoint::meaning::{Contents, Extent, Object};
 use rustc_hash::FxHashMap;
 
 use super::calls::Callee;
@@ -45,6 +45,7 @@ pub(super) struct Entity {
     pub(super) layout: OnceLock<Layout>,
     pub(super) shape: OnceLock<Shape>,
     pub(super) object: OnceLock<(Object, Option<Extent>)>,
+    pub(super) contents: OnceLock<Option<Arc<Contents>>>,
     pub(super) effects: OnceLock<Effects>,
 }
 

@@ -3,6 +3,7 @@
 mod cache;
 mod calls;
 mod constants;
+mod contents;
 mod effects;
 mod interner;
 pub(crate) mod intrinsics;

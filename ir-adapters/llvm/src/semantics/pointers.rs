@@ -166,14 +166,14 @@ impl<'m> Module<'m> {
         ty: meaning::Type,
     ) -> Option<Pointer> {
         let width = self.index_width(constant.ty()?).filter(|&width| width >= 32)?;
+        let mut is_confined = false;
         let (global, offset, is_forward) = match split_byte_step(constant.text()) {
             Some((global, offset)) => (global, Int::new(width, offset.into()), true),
             None => {
                 let (opcode, flags) = constant.expression()?;
                 let mut parser = self.parser(constant.span());
-                parser.expression_keywords().ok().filter(|_| {
-                    opcode == Opcode::GetElementPtr && !flags.contains(Flag::Unknown)
-                })?;
+                parser.expression_keywords().ok().filter(|_| opcode == Opcode::GetElementPtr)?;
+                is_confined = flags.contains(Flag::Unknown);
                 let (over, mut parts) =
                     (Type::written(self, parser.ahead().ty().ok()?), constant.parts()?.into_iter());
                 let global = parts.next()?.text();
@@ -187,6 +187,8 @@ impl<'m> Module<'m> {
         let is_in_bounds =
             is_forward && pointer.extent.is_some_and(|it| it.advance(pointer.offset).is_some());
         pointer.may_be_poison = !is_in_bounds && flaws_of(constant) != Behavior::PURE;
+        // With `inrange`, as in the address of a vtable, not all of the global may be read.
+        pointer.extent.take_if(|_| is_confined);
         Some(pointer)
     }
 }

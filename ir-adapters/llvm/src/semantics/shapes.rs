@@ -2,21 +2,26 @@
 
 use std::sync::{Arc, OnceLock, PoisonError};
 
-use meetpoint::meaning::{self, Int};
+use meetpoint::meaning::{self, Description, Int};
 use meetpoint_text::Span;
 
 use super::layout::Layout;
 use crate::syntax::Kind;
-use crate::{Module, Type, TypeKind};
+use crate::{Module, Type, TypeKind, Value};
 
 /// `ptr`. Every other pointer has the number of its text.
 pub(crate) const PLAIN_POINTER: meaning::Type = meaning::Type::Pointer(0);
+
+/// A tuple with more is accessed only whole.
+const MOST_FIELDS: u64 = 32;
 
 /// What is known of a type.
 pub(super) struct Shape {
     pub(super) id: meaning::Type,
     pub(super) layout: Option<Layout>,
     pub(super) is_structure: bool,
+    /// How many fields or elements it has.
+    pub(super) length: u64,
     /// The fields of a structure, or the element of an array. Only a type with a layout has any, which
     /// bounds how deeply they nest.
     pub(super) members: Box<[Member]>,
@@ -72,6 +77,28 @@ impl Module<'_> {
         member.shape.get_or_init(|| self.shape_by_text(Type::written(self, member.span)))
     }
 
+    /// The offset and the shape of the field or element of `outer` at `index`.
+    pub(super) fn part_of<'s>(&self, outer: &'s Shape, index: usize) -> Option<(u64, &'s Shape)> {
+        if index as u64 >= outer.length {
+            return None;
+        } else if outer.is_structure {
+            return outer.members.get(index).map(|field| (field.offset, self.shape_of(field)));
+        }
+        let element = self.shape_of(outer.members.first()?);
+        Some((element.layout?.stride()? * index as u64, element))
+    }
+
+    /// Gives `out` the fields of a `tuple` that is loaded or stored, if they are few and all known.
+    pub(super) fn list_fields(&self, tuple: &Shape, out: &mut Description<Value>) {
+        let fields = (0..tuple.length as usize).map(|index| {
+            let (offset, field) = self.part_of(tuple, index)?;
+            Some((u32::try_from(offset).ok()?, u32::try_from(field.layout?.size).ok()?, field.id))
+        });
+        if tuple.length <= MOST_FIELDS && fields.clone().all(|field| field.is_some()) {
+            fields.flatten().for_each(|(offset, size, ty)| _ = out.field(offset, size, ty));
+        }
+    }
+
     fn shape_by_text(&self, ty: Type<'_>) -> Arc<Shape> {
         let shapes = &self.cache().shapes;
         let known = shapes.read().unwrap_or_else(PoisonError::into_inner).get(ty.text()).cloned();
@@ -108,6 +135,11 @@ impl Module<'_> {
             span: ty.span(),
             shape: OnceLock::new(),
         };
+        let length = match &kind {
+            TypeKind::Array { length, .. } => *length,
+            TypeKind::Struct { fields, .. } => fields.iter().count() as u64,
+            _ => 0,
+        };
         let members = match kind {
             _ if layout.is_none() => Box::default(),
             TypeKind::Array { element, .. } => [member((0, element))].into(),
@@ -116,7 +148,7 @@ impl Module<'_> {
             }
             _ => Box::default(),
         };
-        Shape { id, layout, is_structure, members }
+        Shape { id, layout, is_structure, length, members }
     }
 
     /// Appends the text of `ty`, and tells whether it has one.

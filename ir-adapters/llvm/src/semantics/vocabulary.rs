@@ -173,7 +173,13 @@ impl Function<'_> {
         out: &mut Description<Value>,
     ) -> Option<Behavior> {
         let (module, is_load) = (self.module(), inst.opcode() == Opcode::Load);
-        let layout = module.layout(if is_load { inst.ty() } else { inst.operand(0)?.ty() }?);
+        let ty = if is_load { inst.ty() } else { inst.operand(0)?.ty() }?;
+        let layout = module.with_shape(ty, |shape| {
+            if !shape.members.is_empty() {
+                module.list_fields(shape, out);
+            }
+            shape.layout
+        });
         let align = inst.attributes().alignment().or(layout.map(|layout| layout.align));
         let size = layout.and_then(|layout| layout.size.try_into().ok());
         let mut access =

@@ -1,7 +1,9 @@
 //! What LLVM IR allows of edits.
 
+use std::sync::Arc;
+
 use meetpoint::edit::{BlockRule, EdgeRule, Target, WriteBack, WrittenOf};
-use meetpoint::meaning::{Flags, Op, Type};
+use meetpoint::meaning::{Contents, Flags, Op, Type};
 use meetpoint::{Edge, Sink};
 
 use super::Refused;
@@ -118,6 +120,10 @@ impl WriteBack for Function<'_> {
             .is_some_and(|ty| &*ty != "token" && !ty.contains("(\"dx."))
     }
 
+    fn contents(&self, global: u32) -> Option<Arc<Contents>> {
+        self.module().contents(global as usize)
+    }
+
     fn loop_note(&self, block: Block) -> Option<u32> {
         let branch = self.terminator(block);
         let note = (!branch.data.syntax.attachments.range().is_empty())
@@ -150,8 +156,16 @@ fn can_make(op: Op, flags: Flags, ty: Type) -> bool {
         Compare(_) | FCompare(_) | Branch => ty == Type::Int(1),
         UMin | UMax | SMin | SMax | Switch => ty.width().is_some(),
         Unreachable => true,
-        CopyMemory => return ty == crate::semantics::PLAIN_POINTER && flags == Flags::UNCHECKED,
-        FNeg | Select | Freeze | Extract(_) | Insert(_) | Offset | Slot | Load | Store => {
+        CopyMemory | FillMemory => {
+            return ty == crate::semantics::PLAIN_POINTER && flags == Flags::UNCHECKED;
+        }
+        Load if flags.contains(Flags::BYTEWISE) => {
+            let is_bytes = matches!(ty, Type::F32 | Type::F64 | Type::Pointer(_))
+                || ty.width().is_some_and(|width| width % 8 == 0 || width < 8);
+            return is_bytes && can_make(op, flags.without(Flags::BYTEWISE), ty);
+        }
+        Slot => true,
+        FNeg | Select | Freeze | Extract(_) | Insert(_) | Offset | Load | Store => {
             ty != Type::UNKNOWN
         }
         _ => OPERATIONS.iter().any(|it| it.1 == op) && !matches!(ty, Type::Other(_)),

@@ -16,6 +16,7 @@ pub(crate) struct Survey {
     address_taken: OnceLock<FxHashSet<(Name<'static>, Name<'static>)>>,
     has_typed_pointers: OnceLock<bool>,
     stack_address_space: OnceLock<Option<u32>>,
+    pub(crate) is_interposable: OnceLock<bool>,
     pub(crate) function_entities: OnceLock<Vec<u32>>,
 }
 

@@ -6,6 +6,7 @@
 mod inlined;
 mod kept;
 mod lines;
+mod memory;
 mod names;
 mod new;
 

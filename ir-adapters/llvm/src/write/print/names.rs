@@ -116,7 +116,7 @@ impl<'f> Names<'f> {
 
     /// A name that nothing has, such as `%x.slot` or `%x.slot1` after `%x` with the ending `.slot`. With
     /// the ending `.`, they are `%x.0`, `%x.1` and so on.
-    fn fresh(&mut self, written: &'f str, ending: &'static str) -> Spelling<'f> {
+    pub(super) fn fresh(&mut self, written: &'f str, ending: &'static str) -> Spelling<'f> {
         let function = self.function;
         let taken = self.taken.get_or_insert_with(|| {
             let labels = function

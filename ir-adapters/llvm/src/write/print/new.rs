@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use meetpoint::edit::{Inst, Source, Value};
-use meetpoint::meaning::{Flags, Op, Type};
+use meetpoint::edit::{Inst, Value};
+use meetpoint::meaning::Op;
 
-use super::{Printer, push_number};
+use super::Printer;
 use crate::Flag;
 use crate::semantics::intrinsics;
 use crate::semantics::vocabulary::{FLOAT_PREDICATES, OPERATIONS, PREDICATES, promise_of};
@@ -23,33 +23,36 @@ const FLOAT_FLAGS: [Flag; 7] = [
     Flag::Approximate,
 ];
 
-/// Of the targets' own types, LLVM lets only a few on the stack.
-fn fits_in_memory(ty: &str) -> bool {
-    const ALLOWED: [&str; 2] = ["\"aarch64.svcount\"", "\"riscv.vector.tuple\""];
-    !matches!(ty, "token" | "void" | "label" | "metadata" | "x86_amx")
-        && (!ty.starts_with("target") || ALLOWED.iter().any(|it| ty.contains(it)))
-}
-
 impl Printer<'_> {
     /// Prints `line`, which takes its debug location from the old one at `place`.
     pub(super) fn made(&mut self, line: Inst, place: Option<crate::Inst>) {
-        let function = self.function;
-        self.open_line(false);
-        self.result(line);
-        if self.operation(line).is_none() {
+        let location = self.place_in_source(line, place);
+        let printed = if matches!(self.code.op(line), Op::Load | Op::Store) {
+            self.access(line, &location)
+        } else {
+            self.open_line(false);
+            self.result(line);
+            self.operation(line)
+        };
+        if printed.is_none() {
             self.failure.get_or_insert("LLVM IR cannot say this new operation");
         }
-        let place = place.filter(|&it| function.record(it).is_none());
-        if let Some(node) = place.and_then(|it| function.instruction(it).attachment("dbg")) {
-            self.out.extend([", !dbg ", node]);
-        } else if let Some(old) = self.inlined_place(line)
-            && let Some(node) = self.location(line, old.attachment("dbg"), false)
-        {
-            self.out.extend([", !dbg ", &node]);
-        }
+        self.out.push_str(&location);
         if self.code.next(line).is_none() {
             self.loop_note(line);
         }
+    }
+
+    /// The `!dbg` attachment of the new `line`, or nothing.
+    fn place_in_source(&mut self, line: Inst, place: Option<crate::Inst>) -> String {
+        let function = self.function;
+        let place = place.filter(|&it| function.record(it).is_none());
+        let own = place.and_then(|it| function.instruction(it).attachment("dbg"));
+        let node = own.map(String::from).or_else(|| {
+            let old = self.inlined_place(line)?;
+            self.location(line, old.attachment("dbg"), false)
+        });
+        node.map(|node| format!(", !dbg {node}")).unwrap_or_default()
     }
 
     fn operation(&mut self, line: Inst) -> Option<()> {
@@ -118,26 +121,9 @@ impl Printer<'_> {
                     format!("declare void {name}(ptr)")
                 });
             }
-            Op::CopyMemory => {
-                let width = code.ty(operand(2)).width()?;
-                let name = format!("@llvm.memcpy.p0.p0.i{width}");
-                self.out.extend(["call void ", &name]);
-                self.list(line, "(");
-                self.out.push_str(", i1 false)");
-                self.declare(name, |name| format!("declare void {name}(ptr, ptr, i{width}, i1)"));
-            }
+            Op::CopyMemory | Op::FillMemory => self.bulk(line)?,
             Op::Offset => self.offset(line)?,
             Op::Slot => self.slot(line)?,
-            Op::Load | Op::Store => {
-                if op == Op::Load {
-                    self.out.push_str("load ");
-                    self.ty(ty?);
-                } else {
-                    self.typed("store ", operand(0));
-                }
-                self.address(code.operands_of(line).next_back()?)?;
-                self.alignment(line);
-            }
             _ => {
                 let opcode = OPERATIONS.iter().find(|it| it.1 == op)?.0;
                 if opcode.is_cast() {
@@ -172,95 +158,16 @@ impl Printer<'_> {
         self.value(self.code.operand(line, 1));
     }
 
-    fn typed(&mut self, before: &str, value: Value) {
+    pub(super) fn typed(&mut self, before: &str, value: Value) {
         self.out.push_str(before);
         self.ty(self.code.ty(value));
         self.out.push(' ');
         self.value(value);
     }
 
-    fn list(&mut self, line: Inst, before: &str) {
+    pub(super) fn list(&mut self, line: Inst, before: &str) {
         for (index, operand) in self.code.operands_of(line).enumerate() {
             self.typed(if index == 0 { before } else { ", " }, operand);
-        }
-    }
-
-    /// An offset can be a constant, or else one scaled index.
-    fn offset(&mut self, line: Inst) -> Option<()> {
-        let (code, flags) = (self.code, self.code.flags(line));
-        let (scale, index) = match code.operand_array(line) {
-            Some([_, offset, index, scale]) if code.int(offset)?.is_zero() => {
-                (code.int(scale)?.to_u64()?, index)
-            }
-            _ => (1, code.operand_array::<2>(line)?[1]),
-        };
-        self.out.push_str(if flags.contains(Flags::IN_BOUNDS) {
-            "getelementptr inbounds "
-        } else {
-            "getelementptr "
-        });
-        if flags.contains(Flags::NO_UNSIGNED_WRAP) {
-            self.out.push_str("nuw ");
-        }
-        if scale == 1 {
-            self.out.push_str("i8")
-        } else {
-            write!(self.out, "[{scale} x i8]").ok()?
-        }
-        self.typed(", ", code.operand(line, 0));
-        self.typed(", ", index);
-        Some(())
-    }
-
-    fn slot(&mut self, line: Inst) -> Option<()> {
-        let function = self.function;
-        self.out.push_str("alloca ");
-        let start = self.out.len();
-        match self.code.access(line).holds {
-            Some(ty) => self.ty(ty),
-            None => write!(self.out, "[{} x i8]", self.code.access(line).size).ok()?,
-        }
-        if !fits_in_memory(&self.out[start..]) {
-            self.failure.get_or_insert("a phi's type is not known to fit on the stack");
-        }
-        self.alignment(line);
-        if let space @ 1.. = function.module().stack_address_space()? {
-            write!(self.out, ", addrspace({space})").ok()?;
-        }
-        // LLVM moves into a coroutine's frame each slot with accesses on both sides of a suspend, and
-        // none lies between a store for a phi and its load.
-        if function.traits().is_coroutine && !function.traits().has_funclets {
-            self.out.push_str(", !coro.outside.frame !{}");
-        }
-        Some(())
-    }
-
-    /// With typed pointers, the type of a new slot's address follows from what it holds.
-    fn address(&mut self, address: Value) -> Option<()> {
-        let (code, module) = (self.code, self.function.module());
-        let slot = code
-            .definition(address)
-            .filter(|&it| code.op(it) == Op::Slot && matches!(code.source(it), Source::New(_)));
-        let Some(holds) =
-            slot.and_then(|slot| code.access(slot).holds).filter(|_| module.has_typed_pointers())
-        else {
-            self.typed(", ", address);
-            return matches!(code.ty(address), Type::Pointer(_)).then_some(());
-        };
-        self.out.push_str(", ");
-        self.ty(holds);
-        if let space @ 1.. = module.stack_address_space()? {
-            write!(self.out, " addrspace({space})").ok()?;
-        }
-        self.out.push_str("* ");
-        self.value(address);
-        Some(())
-    }
-
-    fn alignment(&mut self, line: Inst) {
-        if let align @ 1.. = self.code.access(line).align {
-            self.out.push_str(", align ");
-            push_number(align.into(), &mut self.out);
         }
     }
 }
