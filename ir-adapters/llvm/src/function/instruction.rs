@@ -5,7 +5,7 @@ use std::fmt;
 use meetpoint_text::Span;
 
 use super::InstData;
-use crate::syntax::{OperandSyntax, Role};
+use crate::syntax::{OperandSyntax, Parser, Role, is_name_byte};
 use crate::{Attributes, Block, Flags, Function, Inst, Opcode, Operand, Type, Value};
 
 /// An instruction of a [`Function`].
@@ -143,17 +143,13 @@ impl<'f> Instruction<'f> {
     /// numbered node.
     ///
     /// [`Module::metadata`]: crate::Module::metadata
+    #[inline]
     pub(crate) fn attachments(self) -> impl Iterator<Item = (&'f str, &'f str)> {
-        self.attachment_spans().map(move |(kind, node)| (kind, self.function.module().slice(node)))
-    }
-
-    /// The same, with the place of each node.
-    pub(crate) fn attachment_spans(self) -> impl Iterator<Item = (&'f str, Span)> {
-        let mut parser = self.function.module().parser(self.data.syntax.attachments);
+        let mut rest = self.function.module().slice(self.data.syntax.attachments);
         std::iter::from_fn(move || {
-            let kind = parser.eat(b',').then(|| parser.bump())?;
-            let node = parser.metadata_node().ok()?;
-            Some((&parser.slice(kind)[1..], node))
+            let (kind, node, after) = split_attachment(rest)?;
+            rest = after;
+            Some((kind, node))
         })
     }
 
@@ -161,6 +157,25 @@ impl<'f> Instruction<'f> {
     pub(crate) fn attachment(self, kind: &str) -> Option<&'f str> {
         self.attachments().find_map(|(found, node)| (found == kind).then_some(node))
     }
+}
+
+/// The kind and the node of the first attachment in `text`, and what follows it.
+#[inline]
+fn split_attachment(text: &str) -> Option<(&str, &str, &str)> {
+    // Nearly all are written like `, !kind !7`, and starting a lexer is not free.
+    let usual = text.strip_prefix(", !").and_then(|rest| {
+        let (kind, rest) = rest.split_at(rest.bytes().position(|byte| !is_name_byte(byte))?);
+        let digits = rest.strip_prefix(" !")?.bytes().take_while(u8::is_ascii_digit).count();
+        let (node, rest) = rest[1..].split_at(1 + digits);
+        (rest.is_empty() || rest.starts_with(',')).then_some((kind, node, rest))
+    });
+    if usual.is_some() || text.is_empty() {
+        return usual;
+    }
+    let mut parser = Parser::new(text, Span::new(0, text.len()));
+    let kind = parser.eat(b',').then(|| parser.bump())?;
+    let node = parser.metadata_node().ok()?;
+    Some((&text[kind.range()][1..], &text[node.range()], &text[node.end()..]))
 }
 
 impl fmt::Debug for Instruction<'_> {

@@ -33,6 +33,7 @@ pub struct Function<'m> {
     /// Their ids follow those of `insts`.
     pub(crate) records: Vec<DebugRecord>,
     pub(crate) traits: std::sync::OnceLock<crate::semantics::FunctionTraits>,
+    pub(crate) scope_bits: std::sync::OnceLock<crate::semantics::ScopeBits>,
     pub(crate) types_at_uses: std::sync::OnceLock<Vec<Span>>,
     pub(crate) history: History,
 }

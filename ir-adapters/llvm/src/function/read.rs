@@ -41,6 +41,7 @@ impl<'m> Function<'m> {
             },
             signature: definition.signature()?,
             sequences: Vec::new(),
+            scope_bits: Default::default(),
             types_at_uses: Default::default(),
             history: Default::default(),
             insts: Vec::with_capacity(guess),

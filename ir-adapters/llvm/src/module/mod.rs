@@ -38,6 +38,7 @@ pub struct Module<'a> {
     /// One for each of the outline's entities.
     signatures: OnceLock<Vec<OnceLock<Option<Box<SignatureSyntax>>>>>,
     release: OnceLock<Release>,
+    closer_release: OnceLock<Release>,
     /// Whether the caller has said that the text is only part of a module.
     is_known_part: bool,
     pub(crate) semantics: OnceLock<crate::semantics::Cache>,
@@ -67,6 +68,7 @@ impl<'a> Module<'a> {
             metadata,
             signatures,
             release: OnceLock::new(),
+            closer_release: OnceLock::new(),
             is_known_part: false,
             semantics,
             survey,
@@ -96,8 +98,22 @@ impl<'a> Module<'a> {
 
     /// The text of the metadata node that is written like `"!7"`.
     pub(crate) fn metadata(&self, written: &str) -> Option<&str> {
-        let index = self.find(&self.metadata, &self.outline.metadata, written)?;
-        Some(self.slice(self.outline.metadata[index].content))
+        Some(self.slice(self.outline.metadata[self.node_index(written)?].content))
+    }
+
+    /// A dense number for the metadata node that is `written` so.
+    #[inline]
+    pub(crate) fn node_index(&self, written: &str) -> Option<usize> {
+        // LLVM prints the named nodes first and then the others in order, which spares us an index.
+        let Outline { metadata, named_nodes, .. } = &self.outline;
+        let guess = written.get(1..)?.parse::<u32>().map(|it| it as usize + named_nodes).ok();
+        let is_right =
+            |&it: &usize| metadata.get(it).is_some_and(|it| self.slice(it.name) == written);
+        guess.filter(is_right).or_else(|| self.find(&self.metadata, metadata, written))
+    }
+
+    pub(crate) fn node_count(&self) -> usize {
+        self.outline.metadata.len()
     }
 
     /// The `target datalayout`, without its quotes.

@@ -17,6 +17,8 @@ impl Release {
     const OLDEST: Self = Self(14);
     /// No rule below has changed since.
     const SETTLED: Self = Self(18);
+    /// No flag that we write has come since.
+    const HAS_ALL_FLAGS: Self = Self(20);
 
     /// LLVM 14 needs a flag to read `ptr`, whereas every release reads `i32*`.
     pub(crate) fn reads_opaque_pointers(self) -> bool {
@@ -43,14 +45,21 @@ impl Release {
         self.0 >= 18
     }
 
-    fn of(module: &Module<'_>) -> Self {
+    /// Whether it has `nneg` and `disjoint`, the first of the flags that LLVM 14 lacks.
+    pub(crate) fn has_newer_flags(self) -> bool {
+        self.0 >= 18
+    }
+
+    /// It looks no further once it has come to `enough`.
+    fn of(module: &Module<'_>, enough: Self) -> Self {
         let is_x86 = module.triple().is_some_and(|it| it.starts_with("x86_64"));
-        if is_x86 && module.data_layout().is_some_and(|it| it.contains("-i128:128")) {
-            return Self(18);
+        let is_aligned = is_x86 && module.data_layout().is_some_and(|it| it.contains("-i128:128"));
+        let mut oldest = if is_aligned { Self(18) } else { Self::OLDEST };
+        if oldest < enough {
+            oldest = oldest.max(module.producer().map_or(oldest, Self));
         }
-        let mut oldest = module.producer().map_or(Self::OLDEST, Self).max(Self::OLDEST);
         let mut parser = module.parser(Span::new(0, module.text.len()));
-        while parser.kind() != Kind::End && oldest < Self::SETTLED {
+        while parser.kind() != Kind::End && oldest < enough {
             oldest = oldest.max(first_to_read(&parser).map_or(Self::OLDEST, Self));
             parser.bump();
         }
@@ -67,6 +76,8 @@ fn first_to_read(parser: &Parser<'_>) -> Option<u32> {
         (Kind::Word, "nofpclass") => 17,
         (Kind::Word, "disjoint" | "nneg" | "splat" | "dead_on_unwind" | "writable") => 18,
         (Kind::Word, "range" | "nusw" | "initializes") => 19,
+        (Kind::Word, "trunc") if matches!(parser.ahead().text(), "nuw" | "nsw") => 19,
+        (Kind::Word, "getelementptr" | "inbounds") if parser.ahead().at_word("nuw") => 19,
         (Kind::Word, "samesign") => 20,
         (Kind::Word, "captures") => 21,
         (Kind::Word, "nocreateundeforpoison" | "ptrtoaddr") => 22,
@@ -84,7 +95,14 @@ fn first_to_read(parser: &Parser<'_>) -> Option<u32> {
 
 impl Module<'_> {
     pub(crate) fn release(&self) -> Release {
-        *self.release.get_or_init(|| Release::of(self))
+        *self.release.get_or_init(|| Release::of(self, Release::SETTLED))
+    }
+
+    /// Whether no release before this one, which is at most 20, can read it. It may read the whole text.
+    pub(crate) fn needs_release(&self, number: u32) -> bool {
+        let closer =
+            || self.closer_release.get_or_init(|| Release::of(self, Release::HAS_ALL_FLAGS));
+        self.release().0 >= number || closer().0 >= number
     }
 
     /// The newest clang that made part of it. No vendor's number is above that of its LLVM.

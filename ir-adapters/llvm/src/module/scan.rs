@@ -29,6 +29,8 @@ pub(super) struct Outline {
     pub(super) entities: Vec<Entity>,
     /// Apart from the rest, since there can be millions and few passes ask for one.
     pub(super) metadata: Vec<Entity>,
+    /// How many of those have a name and not a number.
+    pub(super) named_nodes: usize,
     pub(super) data_layout: Option<Span>,
     pub(super) triple: Option<Span>,
     pub(super) has_source_filename: bool,
@@ -119,6 +121,7 @@ impl Outline {
         let start = parser.token.start;
         let list = if kind == Kind::Metadata {
             parser.metadata_node()?;
+            self.named_nodes += usize::from(!word[1..].starts_with(|it: char| it.is_ascii_digit()));
             &mut self.metadata
         } else {
             parser.skip()?;

@@ -3,14 +3,16 @@
 
 use std::sync::{Arc, OnceLock, RwLock};
 
-use meetpoint::meaning::{Contents, Extent, Object};
+use meetpoint::meaning::{AliasTags, Contents, Extent, Object};
 use rustc_hash::FxHashMap;
 
+use super::bounds::Bounds;
 use super::calls::Callee;
 use super::effects::Effects;
 use super::interner::Interner;
 use super::layout::{DataLayout, Layout};
 use super::promises::CallPromises;
+use super::scopes::Scope;
 use super::shapes::Shape;
 use crate::Module;
 use crate::memo::Memo;
@@ -34,6 +36,8 @@ pub(crate) struct Cache {
     pub(super) may_disable_licm: bool,
     pub(super) layouts: Memo<Option<Layout>>,
     pub(super) entities: Vec<Entity>,
+    /// By metadata node. Few of those are ever asked about.
+    nodes: OnceLock<Box<[OnceLock<Box<Node>>]>>,
     /// The names of the functions that `!nvvm.annotations` calls kernels.
     pub(crate) annotated_kernels: OnceLock<rustc_hash::FxHashSet<String>>,
 }
@@ -49,7 +53,23 @@ pub(super) struct Entity {
     pub(super) effects: OnceLock<Effects>,
 }
 
+/// What a metadata node says, in each of the ways in which it can be attached.
+#[derive(Default)]
+pub(super) struct Node {
+    pub(super) type_tag: OnceLock<AliasTags>,
+    pub(super) scopes: OnceLock<Option<Box<[Scope]>>>,
+    pub(super) range: OnceLock<Option<Bounds>>,
+}
+
 impl Module<'_> {
+    /// The slots for the node that is `written` like `!7`, if the module has it.
+    #[inline]
+    pub(super) fn cached_node(&self, written: &str) -> Option<&Node> {
+        let index = self.node_index(written)?;
+        let make = || (0..self.node_count()).map(|_| OnceLock::new()).collect();
+        Some(self.cache().nodes.get_or_init(make)[index].get_or_init(Box::default))
+    }
+
     #[inline]
     pub(crate) fn cache(&self) -> &Cache {
         let mentions =
@@ -66,6 +86,7 @@ impl Module<'_> {
             has_stack_restores: mentions("llvm.stackrestore"),
             may_disable_licm: mentions(super::placement::DISABLES_LICM),
             annotated_kernels: OnceLock::new(),
+            nodes: OnceLock::new(),
             layouts: Memo::default(),
             entities: (0..self.entity_count()).map(|_| Entity::default()).collect(),
         })

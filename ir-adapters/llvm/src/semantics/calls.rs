@@ -6,6 +6,7 @@ use meetpoint::calls::Inlining;
 use meetpoint::meaning::{Access, Behavior, Description, Flags, Op, OperandRole, Unwinding};
 use meetpoint_text::Span;
 
+use super::bounds::Bounds;
 use super::constants::flaws_of;
 use super::effects::{Effects, POINTED_TO};
 use super::intrinsics::{Intrinsic, operation};
@@ -22,6 +23,7 @@ pub(super) struct Callee {
     effects: Effects,
     promises: CallPromises,
     result: ValuePromises,
+    bounds: Option<Bounds>,
     parameters: Box<[ValuePromises]>,
     /// The result's type, then those of the parameters.
     types: Box<[Span]>,
@@ -47,6 +49,7 @@ impl Callee {
             effects: Effects::of(module, signature.attributes()),
             promises: CallPromises::of(module, signature.attributes()),
             result: ValuePromises::of(signature.return_attributes()),
+            bounds: Bounds::of(signature.return_attributes()),
             parameters: signature.parameters().map(|p| ValuePromises::of(p.attributes)).collect(),
             types: iter::once(signature.return_type())
                 .chain(signature.parameters().map(|parameter| parameter.ty))
@@ -146,6 +149,7 @@ impl Function<'_> {
                 out.set(op, terms(0, 3))
                     .accesses(access)
                     .flag(Flags::UNCHECKED | Flags::MAY_OVERLAP.when(may_overlap));
+                self.describe_tags(inst, out);
                 let is_demanded =
                     |it: &Operand<'_>| ValuePromises::of(it.attributes()).is_well_defined;
                 inst.arguments()
@@ -165,6 +169,7 @@ impl Function<'_> {
                     out.set(op, terms(0, taken)).flag(Flags::NON_ZERO.when(is_promised))
                 })?;
                 let result = inst.return_attributes();
+                self.describe_bounds(inst, Bounds::of(result), out);
                 return Some(
                     ValuePromises::of(result).behavior()
                         | self.describe_annotations(inst, result.text().into(), out),
@@ -196,9 +201,11 @@ impl Function<'_> {
             Some(intrinsic) => {
                 // Those that return twice are known, whatever a missing group may say.
                 promises = promises.without(CallPromises::RETURNS_TWICE);
+                let opens_scope = inst.intrinsic() == Some("experimental.noalias.scope.decl");
                 let is_hint = matches!(inst.intrinsic(), Some("assume" | "fake.use"));
                 out.flag(
                     Flags::HINT.when(is_hint)
+                        | Flags::OPENS_SCOPE.when(opens_scope)
                         | Flags::STAYS_IN_BLOCK.when(inst.needs_entry() || inst.is_heart()),
                 );
                 intrinsic_call(intrinsic, inst, out.roles())
@@ -266,8 +273,15 @@ impl Function<'_> {
             Effects::of(module, inst.attributes()).and(callee.effects).describe(inst, out);
         }
         if inst.result().is_some() {
-            behavior |=
-                ValuePromises::of(inst.return_attributes()).with(callee.result).result_behavior();
+            let result = ValuePromises::of(inst.return_attributes()).with(callee.result);
+            behavior |= result.result_behavior();
+            let bounds = result.makes_poison.then(|| Bounds::of(inst.return_attributes()));
+            let attached = || module.range(inst.attachment("range")?);
+            if self.describe_bounds(inst, bounds.flatten().or(callee.bounds).or_else(attached), out)
+            {
+                // Calls that can stand for each other have equal keys, and so equal attributes.
+                out.annotations(module.cache().texts.number("range"));
+            }
             out.flag(
                 Flags::NEW_OBJECT
                     .when(inst.return_attributes().has("noalias") && !self.traits().is_coroutine),

@@ -2,6 +2,7 @@
 
 use meetpoint::meaning::{Behavior, Description};
 
+use super::bounds::Bounds;
 use super::promises::ValuePromises;
 use crate::{Function, Instruction, Value};
 
@@ -36,27 +37,48 @@ impl Function<'_> {
         mut annotations: String,
         out: &mut Description<Value>,
     ) -> Behavior {
-        let (span, mut behavior) = (inst.data.syntax.attachments, Behavior::PURE);
-        let mut note = |kind, node| {
+        let mut behavior = Behavior::PURE;
+        for (kind, node) in inst.attachments() {
             behavior |= self.behavior_of_kind(kind);
             if !is_harmless(kind) {
                 annotations.extend([kind, node, " "]);
+                if kind == "range" {
+                    self.describe_bounds(inst, self.module().range(node), out);
+                }
             }
-        };
-        // Most have one numbered node, and starting a lexer is not free.
-        let only = self
-            .module()
-            .slice(span)
-            .strip_prefix(", !")
-            .and_then(|it| it.split_at_checked(it.bytes().position(|it| it == b' ')?));
-        match only.filter(|(_, node)| node.bytes().skip(2).all(|it| it.is_ascii_digit())) {
-            Some((kind, node)) => note(kind, &node[1..]),
-            None => inst.attachments().for_each(|(kind, node)| note(kind, node)),
         }
         if !annotations.is_empty() {
             out.annotations(self.module().cache().texts.number(&annotations));
         }
         behavior
+    }
+
+    /// Gives `out` the `bounds` of the result of `inst`, and tells whether it has those.
+    pub(super) fn describe_bounds(
+        &self,
+        inst: Instruction<'_>,
+        bounds: Option<Bounds>,
+        out: &mut Description<Value>,
+    ) -> bool {
+        let ends = bounds.and_then(|bounds| bounds.for_type(self.type_of(inst.result()?)));
+        ends.map(|(low, high)| out.bounded(low, high)).is_some()
+    }
+
+    /// Gives `out` what the access `inst` promises about those that it may overlap.
+    #[inline]
+    pub(super) fn describe_tags(&self, inst: Instruction<'_>, out: &mut Description<Value>) {
+        let (mut tags, mut inside, mut outside) = (None, 0, 0);
+        for (kind, node) in inst.attachments() {
+            match kind {
+                "tbaa" => tags = Some(self.module().type_tag(node)),
+                "alias.scope" => inside = self.scope_bits(node).0,
+                "noalias" => outside = self.scope_bits(node).1,
+                _ => {}
+            }
+        }
+        if tags.is_some() || inside | outside != 0 {
+            out.tagged(tags.unwrap_or_default().in_scopes(inside, outside));
+        }
     }
 
     /// Whether metadata of this `kind` must be dropped if its instruction is speculated.

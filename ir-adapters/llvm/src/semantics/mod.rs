@@ -1,5 +1,6 @@
 //! What each LLVM instruction means.
 
+mod bounds;
 mod cache;
 mod calls;
 mod constants;
@@ -8,12 +9,15 @@ mod effects;
 mod interner;
 pub(crate) mod intrinsics;
 mod layout;
+mod loop_hints;
 mod metadata;
 mod placement;
 mod pointers;
 mod promises;
+mod scopes;
 mod shapes;
 mod traits;
+mod type_tags;
 pub(crate) mod vocabulary;
 
 use meetpoint::Sink;
@@ -26,6 +30,7 @@ use self::constants::{flaws_of, lanes_of};
 pub(crate) use self::metadata::is_harmless;
 pub(crate) use self::promises::CallPromises;
 use self::promises::ValuePromises;
+pub(crate) use self::scopes::ScopeBits;
 pub(crate) use self::shapes::PLAIN_POINTER;
 pub(crate) use self::traits::FunctionTraits;
 use self::vocabulary::{FLOAT_PREDICATES, PREDICATES, condition, promises_of};
@@ -89,7 +94,7 @@ impl Semantics for Function<'_> {
         let Origin::Argument(index) = self.origin(argument) else { return Argument::default() };
         let attributes = self.signature().parameter(index).map(|it| it.attributes);
         let telling = attributes.filter(|it| !matches!(it.text().trim_ascii(), "" | "noundef"));
-        telling.map(|it| self.promises_of_argument(it)).unwrap_or_default()
+        telling.map(|it| self.promises_of_argument(argument, it)).unwrap_or_default()
     }
 
     fn is_well_defined_argument(&self, argument: Value) -> bool {

@@ -4,6 +4,7 @@ use meetpoint::meaning::{
     self, Argument, Behavior, Constant, Description, Extent, Int, Object, Op, Pointer, Term,
 };
 
+use super::bounds::Bounds;
 use super::constants::flaws_of;
 use super::shapes::Shape;
 use crate::{
@@ -63,7 +64,11 @@ impl Function<'_> {
     }
 
     /// `dereferenceable` speaks of the function's entry alone, as LLVM 23 has settled.
-    pub(super) fn promises_of_argument(&self, attributes: Attributes<'_>) -> Argument {
+    pub(super) fn promises_of_argument(
+        &self,
+        argument: Value,
+        attributes: Attributes<'_>,
+    ) -> Argument {
         let (traits, mut promises) = (self.traits(), Argument::default());
         let has_any = |names: &[&str]| attributes.unexpanded().any(|it| names.contains(&it.name));
         // While a coroutine is suspended, its caller runs and can reach its frame.
@@ -77,6 +82,7 @@ impl Function<'_> {
                 extent.may_be_freed = !lasts || traits.is_coroutine;
                 extent
             });
+        promises.bounds = Bounds::of(attributes).and_then(|it| it.for_type(self.type_of(argument)));
         promises.copied = self.copied_extent(attributes);
         promises
     }

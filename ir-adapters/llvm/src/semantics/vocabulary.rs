@@ -191,6 +191,7 @@ impl Function<'_> {
         );
         out.accesses(access)
             .flag(Flags::UNCHECKED | Flags::BIG_ENDIAN.when(module.cache().is_big_endian));
+        self.describe_tags(inst, out);
         // A sanitizer would report a load that the source does not make.
         let is_watched = is_load && self.traits().is_sanitized;
         let attached = if is_load { self.describe_metadata(inst, out) } else { Behavior::PURE };

@@ -10,6 +10,9 @@ use crate::{Function, Inst, Module, Operand, OperandKind, Value};
 /// to intrinsics, and there is also `llvm.dbg.addr`.
 pub(super) struct Declaration<'m> {
     pub(super) is_call: bool,
+    /// `declare`, `addr` or `value`.
+    pub(super) kind: &'m str,
+    pub(super) variable: &'m str,
     /// What follows the address, with the expression that applies to the slot's contents.
     pub(super) rest: [std::borrow::Cow<'m, str>; 3],
     /// Whether that expression gives the variable.
@@ -27,7 +30,7 @@ impl<'m> Function<'m> {
         declaration.map(|it| out.keyed(module.cache().texts.number(&it.rest.concat()).into()));
     }
 
-    pub(super) fn declaration(&self, line: Inst) -> Option<Declaration<'m>> {
+    pub(super) fn declaration(&self, line: Inst) -> Option<Declaration<'_>> {
         let (module, span) = (self.module(), self.line_span(line));
         let (kind, arguments) = match self.record(line) {
             Some(record) => (
@@ -42,7 +45,8 @@ impl<'m> Function<'m> {
                 )
             }
         };
-        let ([address, _, written, ..], [wrapped]) = (arguments, self.wrapped_in(span)) else {
+        let ([address, variable, written, ..], [wrapped]) = (arguments, self.wrapped_in(span))
+        else {
             return None;
         };
         let OperandKind::Value(slot) = wrapped.kind else { return None };
@@ -61,6 +65,8 @@ impl<'m> Function<'m> {
         let between = |start, end| module.slice(Span::new(start, end)).into();
         Some(Declaration {
             is_call: self.record(line).is_none(),
+            kind,
+            variable: module.slice(variable.span),
             rest: [
                 between(address.span.end(), written.span.start()),
                 expression,
@@ -72,7 +78,7 @@ impl<'m> Function<'m> {
 }
 
 /// The operations of a `!DIExpression`, and their arguments.
-fn operations<'m>(
+pub(super) fn operations<'m>(
     module: &'m Module<'m>,
     expression: &'m str,
 ) -> Option<impl Iterator<Item = &'m str> + use<'m>> {

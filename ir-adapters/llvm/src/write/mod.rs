@@ -1,6 +1,7 @@
 //! Writing a function back from the core's working copy.
 
 mod debug;
+mod fragments;
 mod frames;
 mod join;
 mod locations;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use meetpoint::edit::{BlockRule, EdgeRule, Target, WriteBack, WrittenOf};
+use meetpoint::edit::{BlockRule, EdgeRule, LoopHints, Target, WriteBack, WrittenOf};
 use meetpoint::meaning::{Contents, Flags, Op, Type};
 use meetpoint::{Edge, Sink};
 
@@ -22,7 +22,8 @@ impl WriteBack for Function<'_> {
     fn target(&self) -> Target {
         let module = self.module();
         let mut target = Target::making(match module.has_typed_pointers() {
-            true => |op, flags, ty| op != Op::Offset && can_make(op, flags, ty),
+            true => |op, flags, ty| op != Op::Offset && can_make_before_18(op, flags, ty),
+            false if !module.release().has_newer_flags() => can_make_before_18,
             false => can_make,
         });
         target.has_poison = true;
@@ -130,6 +131,11 @@ impl WriteBack for Function<'_> {
             .then(|| branch.attachment("llvm.loop"))??;
         Some(self.module().cache().texts.number(note))
     }
+
+    fn loop_hints(&self, note: u32) -> LoopHints {
+        let written = self.module().cache().texts.text(note);
+        written.map(|it| self.module().loop_hints(&it)).unwrap_or_default()
+    }
 }
 
 impl Function<'_> {
@@ -148,6 +154,17 @@ impl Function<'_> {
         });
         marked.binary_search(&slot).is_ok()
     }
+}
+
+/// The flags of `op` that LLVM 18 brought, those that 19 did, and those that 20 did.
+pub(super) fn newer_flags(op: Op) -> [Flags; 3] {
+    let wraps = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
+    let from_19 = wraps.when(op == Op::Trunc) | Flags::NO_UNSIGNED_WRAP.when(op == Op::Offset);
+    [Flags::DISJOINT | Flags::NON_NEGATIVE, from_19, Flags::SAME_SIGN]
+}
+
+fn can_make_before_18(op: Op, flags: Flags, ty: Type) -> bool {
+    newer_flags(op).iter().all(|&newer| !flags.intersects(newer)) && can_make(op, flags, ty)
 }
 
 fn can_make(op: Op, flags: Flags, ty: Type) -> bool {

@@ -1,7 +1,10 @@
 //! What the adapter tells a working copy, and how it prints what is made there.
 
 mod contents;
+mod fragments;
 mod memory;
+mod promises;
+mod tags;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -46,14 +49,22 @@ fn assert_has(text: &str, parts: &[&str]) {
     }
 }
 
+/// What `opt` prints on its standard error for `text`.
+#[track_caller]
+fn run(mut opt: Command, text: &str) -> String {
+    opt.arg("-disable-output").stdin(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = opt.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(output.status.success(), "{printed}\n{text}");
+    printed
+}
+
 /// LLVM only warns of faulty debug information, so it must say nothing at all.
 #[track_caller]
 fn assert_verifies(opt: &str, text: &str) {
     let mut command = Command::new(opt);
-    command.args(["-passes=verify", "-disable-output"]);
-    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && errors.is_empty(), "{errors}\n{text}");
+    command.arg("-passes=verify");
+    assert_eq!(run(command, text), "", "{text}");
 }

@@ -43,6 +43,8 @@ impl<'f> Printer<'f> {
         self.kept(line, old, true);
         self.turn_to(own);
         match (location, written) {
+            // The record has been left out.
+            _ if self.out.len() == start => {}
             (Some(new), Some(old)) if is_record => {
                 let at = self.out[start..].rfind(old).map_or(self.out.len(), |at| start + at);
                 self.out.replace_range(at..self.out.len().min(at + old.len()), &new);

@@ -1,7 +1,7 @@
 //! Printing phis, and the lines that were read or are copies of those.
 
 use meetpoint::edit::{Block, Inst, Value};
-use meetpoint::meaning::{Behavior, Constant, Flags, Op, Record};
+use meetpoint::meaning::{Behavior, Constant, Flags, Op};
 use meetpoint_text::Span;
 
 use super::Printer;
@@ -16,12 +16,15 @@ use crate::{Flag, Instruction, Opcode, Operand, OperandKind};
 /// The kinds of metadata that list `noalias` scopes.
 const SCOPED: [&str; 2] = ["alias.scope", "noalias"];
 
+/// Those that say which accesses may overlap.
+const TAGS: [&str; 4] = ["tbaa", "tbaa.struct", "alias.scope", "noalias"];
+
 impl Printer<'_> {
     /// Prints `line`, which is the `old` one or a copy of that.
     #[inline]
     pub(super) fn kept(&mut self, line: Inst, old: crate::Inst, is_copy: bool) {
         let (function, code, span) = (self.function, self.code, self.function.line_span(old));
-        if is_copy && code.op(line) == Op::Record(Record::Value) && self.converted(line, old) {
+        if is_copy && code.op(line).is_record() && self.changed_record(line, old) {
             return;
         }
         let mut copied = span.start();
@@ -206,6 +209,7 @@ impl Printer<'_> {
                     has_note = note == Some(function.module().cache().texts.number(written));
                     has_note.then(|| written.into())
                 }
+                _ if is_weakened && TAGS.contains(&kind) => None,
                 _ if is_unannotated && !is_harmless(kind)
                     || is_speculated && function.is_local_promise(kind) =>
                 {
@@ -258,32 +262,6 @@ impl Printer<'_> {
             }
         }
         self.out.push_str(&text[copied..]);
-    }
-
-    /// Prints the record of a value that `line` is, if `old` was the record of its slot.
-    fn converted(&mut self, line: Inst, old: crate::Inst) -> bool {
-        let Some(declaration) = self.function.declaration(old) else { return false };
-        let value = self.code.operand(line, 0);
-        self.open_line(!declaration.is_call);
-        self.out.push_str(if declaration.is_call {
-            "call void @llvm.dbg.value(metadata "
-        } else {
-            "#dbg_value("
-        });
-        self.ty(self.code.ty(value));
-        self.out.push(' ');
-        if declaration.is_convertible {
-            self.value(value)
-        } else {
-            self.out.push_str("poison")
-        }
-        declaration.rest.iter().for_each(|part| self.out.push_str(part));
-        if declaration.is_call {
-            self.declare("@llvm.dbg.value".into(), |name| {
-                format!("declare void {name}(metadata, metadata, metadata)")
-            });
-        }
-        true
     }
 
     /// Prints the join of `block` at `index`.

@@ -17,7 +17,7 @@ fn fits_in_memory(ty: &str) -> bool {
 impl Printer<'_> {
     /// An offset can be a constant, or else one scaled index.
     pub(super) fn offset(&mut self, line: Inst) -> Option<()> {
-        let (code, flags) = (self.code, self.code.flags(line));
+        let (code, flags) = (self.code, self.readable_flags(line));
         let (scale, index) = match code.operand_array(line) {
             Some([_, offset, index, scale]) if code.int(offset)?.is_zero() => {
                 (code.int(scale)?.to_u64()?, index)

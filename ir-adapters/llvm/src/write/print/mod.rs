@@ -9,6 +9,7 @@ mod lines;
 mod memory;
 mod names;
 mod new;
+mod records;
 
 use meetpoint::edit::{Block, Inst, Refusal, Source, Value, WriteBack, WrittenOf};
 use meetpoint::meaning::Type;

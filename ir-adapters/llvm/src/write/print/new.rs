@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use meetpoint::edit::{Inst, Value};
-use meetpoint::meaning::Op;
+use meetpoint::meaning::{Flags, Op};
 
 use super::Printer;
 use crate::Flag;
 use crate::semantics::intrinsics;
 use crate::semantics::vocabulary::{FLOAT_PREDICATES, OPERATIONS, PREDICATES, promise_of};
-use crate::write::rules::{RESTORE_STACK, SAVE_STACK};
+use crate::write::rules::{RESTORE_STACK, SAVE_STACK, newer_flags};
 
 const INTEGER_FLAGS: [Flag; 6] =
     [Flag::Nuw, Flag::Nsw, Flag::Exact, Flag::Disjoint, Flag::NonNegative, Flag::SameSign];
@@ -139,9 +139,20 @@ impl Printer<'_> {
         Some(())
     }
 
+    /// The flags of `line`, less the promises that a release which may have to read it does not know.
+    pub(super) fn readable_flags(&self, line: Inst) -> Flags {
+        let mut flags = self.code.flags(line);
+        for (release, newer) in (18..).zip(newer_flags(self.code.op(line))) {
+            if flags.intersects(newer) && !self.function.module().needs_release(release) {
+                flags = flags.without(newer);
+            }
+        }
+        flags
+    }
+
     /// Appends `keyword`, and the flags of `line`.
     fn keyword(&mut self, line: Inst, keyword: &str) {
-        let flags = self.code.flags(line);
+        let flags = self.readable_flags(line);
         let written = INTEGER_FLAGS
             .into_iter()
             .chain(FLOAT_FLAGS)
