@@ -20,9 +20,11 @@
 
 extern crate alloc;
 
+mod builder;
 mod constants;
 mod critical_edges;
 mod dce;
+mod dse;
 mod executor;
 mod facts;
 mod gvn;
@@ -45,6 +47,7 @@ use meetpoint::edit::{Editable, Editor};
 pub use constants::{Constants, ConstantsOf};
 pub use critical_edges::split_critical_edges;
 pub use dce::{dce, dce_under};
+pub use dse::dse;
 pub use executor::{Executor, Job};
 pub use gvn::gvn;
 pub use inline::{Candidate, inline};

@@ -38,6 +38,7 @@ fn singles() -> Vec<Pass> {
             .summarized("Give loops a preheader, one latch and exits of their own"),
         Pass::new("gvn", gvn)
             .summarized("Replace each value that repeats an earlier one, loads included"),
+        Pass::new("dse", dse).summarized("Forward copies, and remove stores that nothing reads"),
         Pass::new("licm", licm).summarized("Move invariant instructions out of loops"),
         Pass::refusing("lcssa", lcssa)
             .summarized("Pass each value that leaves a loop through a phi at its exit"),
@@ -56,10 +57,12 @@ fn inlining() -> Pass {
 
 fn standard() -> Vec<Pass> {
     vec![
-        // It also runs `to_ssa`, `simplify` and `jump_threading`, on a function alone too.
+        // It also runs `sroa`, `simplify` and `jump_threading`, on a function alone too.
         inlining(),
         Pass::new("sccp", sccp),
         Pass::new("gvn", gvn),
+        Pass::new("dse", dse),
+        Pass::new("sroa", sroa),
         Pass::new("licm", licm),
         Pass::new("dce", dce),
         Pass::new("simplify", simplify),

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::editor::{Extra, run_of};
+use super::editor::{Extra, State, run_of};
 use super::{Editor, Inst, Value};
 use crate::meaning::{Access, AliasTags, Constant, Detail, Field, Flags, Head, Object, Op, Type};
 
@@ -19,6 +19,7 @@ impl Editor {
     pub(super) fn drop_tags(&mut self, inst: Inst) {
         if self.tags(inst).is_some() {
             self.set_extra(inst, Extra { tags: 0..0, ..self.extra(inst).clone() });
+            self.insts[inst].state = self.insts[inst].state.max(State::Weakened);
             self.changed();
         }
     }
@@ -99,6 +100,18 @@ impl Editor {
         let addresses = &operands[..if op == Op::CopyMemory { 2 } else { 1 }];
         let head = Head::new(op, self.target.access_flags & Flags::UNCHECKED);
         self.can_make_bulk(op, addresses).then(|| self.insert(next, head, None, &operands))
+    }
+
+    /// Promises that the addresses of an access that was built are multiples of `align`.
+    pub fn set_alignment(&mut self, access: Inst, align: u32) {
+        assert!(
+            self.insts[access].state == State::New,
+            "an access that was read keeps its alignment"
+        );
+        let mut extra = self.extra(access).clone();
+        extra.detail.access.align = align;
+        self.set_extra(access, extra);
+        self.changed();
     }
 
     /// Puts a copy of `record`, which places a variable in a slot, before it. The copy says that these

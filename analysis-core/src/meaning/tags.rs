@@ -37,7 +37,8 @@ impl AliasTags {
     /// The same, for an access that is `inside` these scopes, and overlaps no access that is inside one of
     /// the scopes that it is `outside`. Each bit is a scope of this function.
     ///
-    /// That holds only for two accesses between which no scope is [opened](super::Flags::OPENS_SCOPE).
+    /// A scope that is [opened](super::Flags::OPENS_SCOPE) must be so before any access that names it, and
+    /// the promise holds only until it is opened again.
     #[must_use]
     pub fn in_scopes(self, inside: u32, outside: u32) -> Self {
         Self { inside, outside, ..self }

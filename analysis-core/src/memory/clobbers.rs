@@ -9,10 +9,10 @@
 //! # Algorithm
 //!
 //! Climb the chain. To pass a phi, look at every definition between its inputs and the next state of
-//! the chain. Those may belong to an earlier trip round a cycle, so there two offsets from one value
+//! the chain. Those may belong to an earlier iteration of a cycle, so there two offsets from one value
 //! prove nothing unless that value is computed above the phi.
 //!
-//! Each finished climb and each phi is remembered by location, so later accesses jump over them.
+//! Each finished climb and each phi is remembered by place, so later accesses jump over them.
 //! The term and the idea of a cached search are those of LLVM's `MemorySSA.h`.
 //!
 //! # Complexity
@@ -27,9 +27,9 @@ use core::fmt;
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
 
-use super::aliases::Extent;
+use super::aliases::are_constant;
 use super::states::{Origin, StateData};
-use super::{Aliases, MemorySsa, MemoryState, State, States, Trip};
+use super::{Aliases, Iteration, MemorySsa, MemoryState, Place, State, States};
 use crate::code::{Analyses, Code};
 use crate::function::Body;
 use crate::index::{Inst, Table};
@@ -99,8 +99,26 @@ impl<B: Numbering, I: Numbering, V: Numbering> ClobberSearch<B, I, V> {
     /// A state that dominates `inst`, after which nothing changes what `inst` reads or writes: the
     /// highest such, unless the budget runs out. `None` if `inst` is no access.
     pub fn clobber(&mut self, inst: I::Id) -> Option<MemoryState<B::Id, I::Id>> {
+        let (code, aliases) = (&self.ssa.code, self.walker.aliases.clone());
+        let inst = code.inst(inst)?;
+        Some(self.ssa.name(self.walker.climb(code.body(), inst, aliases.of(inst), 0)?))
+    }
+
+    /// Like [`clobber`](Self::clobber), for a `place` of any instruction that dominates the access `inst`.
+    pub fn clobber_of(&mut self, place: &Place, inst: I::Id) -> Option<MemoryState<B::Id, I::Id>> {
         let code = &self.ssa.code;
-        Some(self.ssa.name(self.walker.climb(code.body(), code.inst(inst)?, 0)?))
+        Some(self.ssa.name(self.walker.climb(code.body(), code.inst(inst)?, &[*place], 0)?))
+    }
+
+    /// Whether nothing may write `place` after the access `first`, and before the access `second`, which it
+    /// dominates. The place is that of an instruction which dominates `first`, or is that.
+    pub fn is_unchanged(&mut self, place: &Place, first: I::Id, second: I::Id) -> bool {
+        let code = &self.ssa.code;
+        let earlier = code.inst(first).and_then(|first| self.ssa.states.after(first));
+        let pair = earlier.zip(code.inst(second));
+        pair.is_some_and(|(earlier, inst)| {
+            self.walker.spares(code.body(), inst, &[*place], earlier)
+        })
     }
 
     /// Why the phi of `block`, which dominates `inst`, clobbers it: a definition that may write its
@@ -108,8 +126,10 @@ impl<B: Numbering, I: Numbering, V: Numbering> ClobberSearch<B, I, V> {
     pub fn writer_behind(&mut self, block: B::Id, inst: I::Id) -> Option<I::Id> {
         let (code, mut budget) = (&self.ssa.code, self.walker.budget);
         let (block, inst) = (code.block(block)?, code.inst(inst)?);
-        let (phi, trip) = (self.ssa.states.phis[block].get()?, Trip::Across(code.body(), block));
-        Some(code.id(self.walker.writer_behind(inst, phi, trip, &mut budget).ok()??))
+        let (phi, when) =
+            (self.ssa.states.phis[block].get()?, Iteration::Across(code.body(), block));
+        let aliases = self.walker.aliases.clone();
+        Some(code.id(self.walker.writer_behind(aliases.of(inst), phi, when, &mut budget).ok()??))
     }
 }
 
@@ -127,8 +147,8 @@ pub(crate) struct Walker {
     states: Arc<States>,
     aliases: Arc<Aliases>,
     budget: usize,
-    /// How far a location is known to climb from a state. A phi that stops it leads to itself.
-    shortcuts: HashMap<(Extent, State), State, FxBuildHasher>,
+    /// How far a place is known to climb from a state. A phi that stops it leads to itself.
+    shortcuts: HashMap<(Place, State), State, FxBuildHasher>,
     marks: Table<State, bool>,
     /// The states that are marked.
     met: Vec<State>,
@@ -137,34 +157,40 @@ pub(crate) struct Walker {
 impl Walker {
     /// Whether the memory that `inst` reads is as it was in `earlier`, which dominates it.
     pub(crate) fn is_unchanged_since(&mut self, body: &Body, inst: Inst, earlier: State) -> bool {
-        let depth = self.states.all[earlier].depth;
-        self.climb(body, inst, depth).is_some_and(|state| self.states.all[state].depth <= depth)
+        let aliases = self.aliases.clone();
+        self.spares(body, inst, aliases.of(inst), earlier)
     }
 
-    /// Climbs from `inst` to its clobber, or until it is no deeper than `ceiling`.
-    fn climb(&mut self, body: &Body, inst: Inst, ceiling: u32) -> Option<State> {
+    fn spares(&mut self, body: &Body, inst: Inst, places: &[Place], earlier: State) -> bool {
+        let depth = self.states.all[earlier].depth;
+        self.climb(body, inst, places, depth).is_some_and(|it| self.states.all[it].depth <= depth)
+    }
+
+    /// Climbs from `inst` to the clobber of `places`, or until it is no deeper than `ceiling`.
+    fn climb(&mut self, body: &Body, inst: Inst, places: &[Place], ceiling: u32) -> Option<State> {
         let start = self.states.before(inst)?;
-        if self.aliases.reads_only_constants(inst) {
+        if are_constant(places) {
             return Some(State::ENTRY);
         }
-        let (extent, mut state, mut budget) = (self.aliases.only_extent(inst), start, self.budget);
+        let only = if let &[only] = places { Some(only) } else { None };
+        let (mut state, mut budget) = (start, self.budget);
         while self.states.all[state].depth > ceiling && budget > 0 {
             budget -= 1;
             let StateData { origin, above, .. } = self.states.all[state];
-            if matches!(origin, Origin::Def(def) if self.aliases.may_clobber(def, inst, Trip::Same))
+            if matches!(origin, Origin::Def(def) if self.aliases.may_write(def, places, Iteration::Same))
             {
                 break;
             }
-            let known = extent.and_then(|extent| self.shortcuts.get(&(extent, state)));
+            let known = only.and_then(|place| self.shortcuts.get(&(place, state)));
             let next = match (known, origin) {
                 (Some(&next), _) => next,
                 (None, Origin::Phi(block, _)) => {
-                    let trip = Trip::Across(body, block);
-                    let Ok(writer) = self.writer_behind(inst, state, trip, &mut budget) else {
+                    let when = Iteration::Across(body, block);
+                    let Ok(writer) = self.writer_behind(places, state, when, &mut budget) else {
                         break;
                     };
                     let next = if writer.is_none() { above } else { state };
-                    self.shortcuts.extend(extent.map(|extent| ((extent, state), next)));
+                    self.shortcuts.extend(only.map(|place| ((place, state), next)));
                     next
                 }
                 (None, _) => above,
@@ -174,16 +200,16 @@ impl Walker {
             }
             state = next;
         }
-        self.shortcuts.extend(extent.filter(|_| state != start).map(|it| ((it, start), state)));
+        self.shortcuts.extend(only.filter(|_| state != start).map(|it| ((it, start), state)));
         Some(state)
     }
 
-    /// A definition between `phi` and the state above it that may clobber `inst`.
+    /// A definition between `phi` and the state above it that may write `places`.
     fn writer_behind(
         &mut self,
-        inst: Inst,
+        places: &[Place],
         phi: State,
-        trip: Trip<'_>,
+        when: Iteration<'_>,
         budget: &mut usize,
     ) -> Result<Option<Inst>, OutOfBudget> {
         let Self { states, aliases, marks, met, .. } = self;
@@ -203,7 +229,7 @@ impl Walker {
                 if !core::mem::replace(&mut marks[state], true) {
                     met.push(state);
                     match states.all[state].origin {
-                        Origin::Def(def) if aliases.may_clobber(def, inst, trip) => {
+                        Origin::Def(def) if aliases.may_write(def, places, when) => {
                             return Ok(Some(def));
                         }
                         _ => {}

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::planner::Planner;
 use crate::index::{Block, Inst, Value};
 use crate::meaning::{Behavior, Footprint, RegisterAccess};
-use crate::memory::{Aliases, Trip};
+use crate::memory::{Aliases, Iteration};
 
 /// A load is held against no more of a cycle's writes than this.
 const MOST_WRITERS: usize = 512;
@@ -24,7 +24,7 @@ pub(crate) fn clobber_among(
         return None;
     }
     let mut checked = writers.iter().take(MOST_WRITERS);
-    let found = checked.find(|&&writer| aliases.may_clobber(writer, reader, Trip::Same));
+    let found = checked.find(|&&writer| aliases.may_clobber(writer, reader, Iteration::Same));
     found.or(writers.get(MOST_WRITERS)).copied()
 }
 

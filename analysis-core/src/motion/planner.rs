@@ -11,7 +11,7 @@ use crate::code::{InstKind, Point};
 use crate::function::{Body, Cycles, Def, Dominance, Role};
 use crate::index::{Block, Index, Inst, Site, Span, Value};
 use crate::meaning::{Behavior, Footprint, RegisterAccess, conflict};
-use crate::memory::{Aliases, Trip};
+use crate::memory::{Aliases, Iteration};
 use crate::poison::{Facts, Model, Verdict};
 
 #[derive(Clone, Copy)]
@@ -168,7 +168,7 @@ impl<'a> Planner<'a> {
     /// A mover's operands are computed above all that it passes, so they keep their values meanwhile.
     pub(crate) fn may_overlap(self, a: Inst, b: Inst) -> bool {
         self.aliases.is_none_or(|aliases| {
-            aliases.may_clobber(a, b, Trip::Same) || aliases.may_clobber(b, a, Trip::Same)
+            aliases.may_clobber(a, b, Iteration::Same) || aliases.may_clobber(b, a, Iteration::Same)
         })
     }
 

@@ -18,6 +18,8 @@ pub(super) enum Operation {
     Plain,
     /// The same, and the first two operands may change places.
     Commutative,
+    /// It is a [bytewise](Flags::BYTEWISE) load, for which a plain one cannot stand.
+    Bytewise,
     /// It stores the last operand. The rest is the key of a load that reads just that back.
     Store,
 }
@@ -115,6 +117,8 @@ fn operator<V>(it: &mut Description<V>, ty: Type) -> Option<(Operator, Operation
         Op::Opaque | Op::Call => detail = it.detail.key?,
         Op::Store if flags.contains(Flags::NARROW) => return None,
         Op::Load | Op::Store => {
+            operation =
+                if flags.contains(Flags::BYTEWISE) { Operation::Bytewise } else { operation };
             // An access that has not failed stands for any other, however that would have.
             flags = flags & (Flags::BYTE_ORDER | Flags::NARROW | Flags::SIGNED);
             if op == Op::Store {

@@ -166,7 +166,9 @@ impl<'a> Walk<'a> {
     fn repeat(&mut self, inst: Inst, source: Inst) -> bool {
         let (body, mut results) = (self.body, self.body.results_of(inst));
         if self.keys.operations[source] != Operation::Store {
-            let is_alike = results.clone().count() == body.results_of(source).count();
+            let [own, other] = [inst, source].map(|it| self.keys.operations[it]);
+            let is_alike = results.clone().count() == body.results_of(source).count()
+                && (own != Operation::Bytewise || other == own);
             for (value, twin) in results.zip(body.results_of(source)).filter(|_| is_alike) {
                 self.replace_by_twin(value, twin);
             }

@@ -23,7 +23,7 @@ use meetpoint::meaning::Op;
 
 pub use self::policy::Candidate;
 use crate::executor::{Executor, for_each, in_turn};
-use crate::{jump_threading, simplify, to_ssa};
+use crate::{jump_threading, simplify, sroa};
 
 /// Inlining can make calls direct, or show that they are worth it, which the next round sees.
 const MOST_ROUNDS: usize = 3;
@@ -52,8 +52,7 @@ pub fn inline(module: &mut [Member<Editor>]) {
 
 /// All that is done to a function that calls nothing.
 pub(crate) fn clean_up(editor: &mut Editor) {
-    // Slots that would need too many joins just stay.
-    _ = to_ssa(editor);
+    sroa(editor);
     simplify(editor);
     if jump_threading(editor) {
         simplify(editor);

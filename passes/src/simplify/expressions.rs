@@ -58,7 +58,7 @@ impl Expression {
     pub(super) fn load(place: &Place, flags: Flags, ty: Type) -> Self {
         let mut operands = [u32::MAX; MOST_OPERANDS];
         operands[0] = place.anchor.index() as u32;
-        let flags = flags & (Flags::BYTE_ORDER | Flags::NARROW | Flags::SIGNED | Flags::BYTEWISE);
+        let flags = flags & (Flags::BYTE_ORDER | Flags::NARROW | Flags::SIGNED);
         let detail = (u64::from(place.size) << 32) | u64::from(place.offset as u32);
         Self { op: Op::Load, flags, ty, detail, operands }
     }

@@ -195,9 +195,20 @@ impl Walk<'_> {
         let editor = &mut *self.editor;
         let (place, flags) = (Place::new(editor, inst, 0), editor.flags(inst));
         let Some(result) = editor.result(inst) else { return };
-        let expression = Expression::load(&place, flags, editor.ty(result));
+        let ty = editor.ty(result);
+        if let Some(constant) =
+            editor.constant_at(place.anchor, place.offset.into(), place.size, ty, flags)
+        {
+            let constant = editor.intern(constant);
+            return self.replace(inst, constant);
+        }
+        let expression = Expression::load(&place, flags, ty);
         let (slot, found) = self.expressions.find(editor, expression, self.scope.start);
-        let found = found.filter(|it| {
+        let may_be_spoilt = |earlier| {
+            editor.op(earlier) == Op::Load
+                && flags.without(editor.flags(earlier)).contains(Flags::BYTEWISE)
+        };
+        let found = found.filter(|it| !may_be_spoilt(it.source)).filter(|it| {
             !behavior.contains(Behavior::READS_MEMORY) && editor.flags(it.source) == flags
                 || self.writes.is_unchanged(editor, &place, it.seen, block)
         });
@@ -223,6 +234,7 @@ impl Walk<'_> {
         // A store can trap where a load did not.
         let is_needless = found.is_some_and(|it| {
             it.value(editor) == stored
+                && !editor.flags(it.source).contains(Flags::BYTEWISE)
                 && (flags.contains(Flags::UNCHECKED) || editor.op(it.source) == Op::Store)
                 && self.writes.is_unchanged(editor, &place, it.seen, block)
         });

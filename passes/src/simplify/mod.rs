@@ -19,7 +19,7 @@ mod known;
 mod memory;
 mod order;
 mod rules;
-mod sweep;
+pub(crate) mod sweep;
 pub(crate) mod tuple_joins;
 mod walk;
 

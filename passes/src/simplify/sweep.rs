@@ -9,7 +9,7 @@ use meetpoint::edit::{Editor, Value};
 
 /// Removes the instructions that define the `unread` values, if they may go, and so on for their operands.
 #[inline]
-pub(super) fn remove_unread(editor: &mut Editor, unread: &mut Vec<Value>) {
+pub(crate) fn remove_unread(editor: &mut Editor, unread: &mut Vec<Value>) {
     while let Some(value) = unread.pop() {
         let inst = editor.definition(value).filter(|&inst| {
             editor.results(inst).iter().all(|&result| editor.use_count(result) == 0)

@@ -3,13 +3,14 @@
 //! # Algorithm
 //!
 //! A round surveys how each slot is accessed, cuts those that do not escape into pieces that no access
-//! covers in part, gives each piece a slot of its own, and promotes those. Promotion can free the address
-//! of a further slot, which the next round splits.
+//! covers in part, gives each piece a slot of its own, and promotes those. A long run of bytes that is only
+//! copied stays in memory. Promotion can free the address of a further slot, which the next round splits.
 //!
 //! # Complexity
 //!
 //! Near-linear: a slot has a bounded number of pieces.
 
+mod normalize;
 mod pieces;
 mod rewrite;
 mod survey;
@@ -21,8 +22,8 @@ use crate::to_ssa;
 /// How many slots deep an address may lie.
 const MOST_ROUNDS: usize = 6;
 
-/// Splits stack slots by the bytes that are accessed, through constant offsets, copies and fills, and
-/// promotes the pieces. It does all that [`to_ssa`] does, and stops where that would refuse.
+/// Splits stack slots by the bytes that are accessed, through constant offsets, copies, fills, tuples,
+/// selects and joins, and promotes the pieces. It does all that [`to_ssa`] does, and stops where that would refuse.
 pub fn sroa<C: Editable + ?Sized>(code: &mut C) -> bool {
     crate::improve(code, |editor| {
         _ = to_ssa(editor);
@@ -32,6 +33,9 @@ pub fn sroa<C: Editable + ?Sized>(code: &mut C) -> bool {
 
 fn split(editor: &mut Editor) {
     let mut survey = survey::Survey::new(editor);
+    if editor.changes(|editor| normalize::normalize(editor, &survey)) {
+        survey = survey::Survey::new(editor);
+    }
     let pieces = pieces::cut(editor, &mut survey);
     if pieces.iter().any(Option::is_some) {
         rewrite::rewrite(editor, &survey, pieces);

@@ -9,26 +9,29 @@ use meetpoint::meaning::{Flags, Int, Op, Type};
 
 use super::survey::{Slot, Survey, Use};
 
-/// The most pieces of a slot, and the most bytes of it that are only ever copied or filled. Past those it
-/// is an array, which is better off in memory.
+/// The most pieces of a slot. With more it is an array, which is better off in memory.
 const MOST_PIECES: usize = 64;
-const MOST_UNTYPED_BYTES: u32 = 64;
+
+/// The longest run of bytes that becomes integers, though it is only ever copied or filled.
+const MOST_UNTYPED_BYTES: usize = 32;
 
 /// The most times that a slot hands its fields to those that it is copied to and from.
 const MOST_VISITS: u8 = 8;
 
-/// Some bytes of a slot, and the type as which they are kept.
+/// Some bytes of a slot, and the type as which they are kept. With [`IN_MEMORY`] they are mere bytes.
 pub(super) type Piece = (Range<u32>, Type);
+
+pub(super) const IN_MEMORY: Type = Type::UNKNOWN;
 
 /// The pieces of each slot that is to be split, in order.
 pub(super) fn cut(editor: &Editor, survey: &mut Survey) -> Vec<Option<Vec<Piece>>> {
-    for slot in survey.slots.iter_mut().filter(|slot| !slot.must_stay) {
+    for slot in survey.slots.iter_mut().filter(|slot| slot.can_split()) {
         slot.fields.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
         slot.fields.dedup();
     }
     let hints = hints(editor, survey);
     let cut =
-        |(slot, hints): (&Slot, _)| pieces(editor, Some(slot).filter(|it| !it.must_stay)?, hints);
+        |(slot, hints): (&Slot, _)| pieces(editor, Some(slot).filter(|it| it.can_split())?, hints);
     survey.slots.iter().zip(hints).map(cut).collect()
 }
 
@@ -56,7 +59,7 @@ fn hints(editor: &Editor, survey: &Survey) -> Vec<Vec<Piece>> {
     for &(_, found) in &survey.uses {
         if let Use::Copy([Some(a), Some(b)], length) = found {
             for (from, to) in
-                [(a, b), (b, a)].into_iter().filter(|it| !survey.slots[it.1.slot].must_stay)
+                [(a, b), (b, a)].into_iter().filter(|it| survey.slots[it.1.slot].can_split())
             {
                 links[from.slot].push((from.offset, to, length));
             }
@@ -93,8 +96,10 @@ fn pieces(editor: &Editor, slot: &Slot, hints: Vec<Piece>) -> Option<Vec<Piece>>
     );
     cuts.sort_unstable();
     cuts.dedup();
-    (cuts.len() <= 2 * MOST_PIECES).then_some(())?;
-    let (mut pieces, mut untyped) = (Vec::new(), 0);
+    if cuts.len() > 2 * MOST_PIECES {
+        return None;
+    }
+    let mut pieces = Vec::new();
     for bytes in cuts.windows(2).map(|pair| pair[0]..pair[1]) {
         let holds = |other: &Range<u32>| other.start <= bytes.start && bytes.end <= other.end;
         if !used.clone().any(holds) {
@@ -103,8 +108,10 @@ fn pieces(editor: &Editor, slot: &Slot, hints: Vec<Piece>) -> Option<Vec<Piece>>
         let over = slot.fields.iter().filter(|field| holds(&field.0));
         if let Some(odd) = over.clone().find(|field| !is_plain(editor, field)) {
             // It can be neither converted nor copied.
-            let is_alone =
-                odd.0 == bytes && over.clone().all(|it| it == odd) && !slot.spans.iter().any(holds);
+            let is_alone = odd.0 == bytes
+                && odd.1 != IN_MEMORY
+                && over.clone().all(|it| it == odd)
+                && !slot.spans.iter().any(holds);
             pieces.push(is_alone.then(|| odd.clone())?);
             continue;
         }
@@ -115,9 +122,10 @@ fn pieces(editor: &Editor, slot: &Slot, hints: Vec<Piece>) -> Option<Vec<Piece>>
             pieces.push((bytes, ty));
             continue;
         }
-        untyped +=
-            if over.clone().chain(&hints).any(|it| holds(&it.0)) { 0 } else { bytes.len() as u32 };
-        (untyped <= MOST_UNTYPED_BYTES).then_some(())?;
+        if bytes.len() > MOST_UNTYPED_BYTES && over.clone().next().is_none() {
+            pieces.push((bytes, IN_MEMORY));
+            continue;
+        }
         let mut start = bytes.start;
         while start < bytes.end {
             let size = 1 << start.trailing_zeros().min((bytes.end - start).ilog2()).min(3);
@@ -126,13 +134,19 @@ fn pieces(editor: &Editor, slot: &Slot, hints: Vec<Piece>) -> Option<Vec<Piece>>
         }
     }
     let is_whole = slot.spans.is_empty() && slot.fields.iter().all(|field| pieces.contains(field));
-    let can_hold = |&(_, ty): &Piece| {
-        let flags = editor.target_ir().access_flags;
-        [Op::Slot, Op::Load, Op::Store].iter().all(|&op| editor.can_make(op, flags, ty))
+    let (address, flags) = (editor.target_ir().address?, editor.target_ir().access_flags);
+    let can_hold = |&(_, ty): &Piece| match ty {
+        IN_MEMORY => {
+            let can_make = |op| editor.can_make(op, flags & Flags::UNCHECKED, address);
+            !slot.is_copied_to_itself
+                && editor.can_make(Op::Slot, flags, ty)
+                && editor.can_make(Op::Offset, Flags::NONE, address)
+                && [Op::CopyMemory, Op::FillMemory].into_iter().all(can_make)
+        }
+        _ => [Op::Slot, Op::Load, Op::Store].iter().all(|&op| editor.can_make(op, flags, ty)),
     };
-    let can_split = editor.target_ir().address.is_some()
-        && pieces.len() <= MOST_PIECES
-        && pieces.iter().all(can_hold);
+    let is_worth_it = pieces.is_empty() || pieces.iter().any(|piece| piece.1 != IN_MEMORY);
+    let can_split = is_worth_it && pieces.len() <= MOST_PIECES && pieces.iter().all(can_hold);
     (can_split && (is_whole || can_convert(editor, slot, &pieces))).then_some(pieces)
 }
 
@@ -140,9 +154,19 @@ fn pieces(editor: &Editor, slot: &Slot, hints: Vec<Piece>) -> Option<Vec<Piece>>
 fn can_convert(editor: &Editor, slot: &Slot, pieces: &[Piece]) -> bool {
     let can =
         |op, ty| editor.can_make(op, Flags::NONE, ty) || editor.can_make(op, Flags::UNCHECKED, ty);
+    let bytewise = editor.target_ir().access_flags | Flags::BYTEWISE;
+    let spares_poison = |ty, integer| {
+        can(Op::Freeze, integer)
+            && [ty, integer]
+                .iter()
+                .all(|&it| it == Type::Int(8) || editor.can_make(Op::Load, bytewise, it))
+    };
     let converts = |(bytes, ty): &Piece| {
         let integer = Type::Int(8 * bytes.len() as u16);
         [Op::Trunc, Op::ZExt, Op::Shl, Op::LShr, Op::Or].iter().all(|&op| can(op, integer))
+            && (!editor.target_ir().has_poison
+                || slot.spans.is_empty()
+                || spares_poison(*ty, integer))
             && match *ty {
                 Type::Int(_) => true,
                 Type::Pointer(_) => can(Op::PointerToInt, integer) && can(Op::IntToPointer, *ty),

@@ -1,26 +1,47 @@
 //! Making the accesses of a slot go to its pieces.
 
+use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use meetpoint::edit::{Editor, Inst, Value};
-use meetpoint::meaning::{Access, Constant, Flags, Int, Op, Predicate, Type};
+use meetpoint::edit::{Editor, Value};
+use meetpoint::meaning::{Constant, Flags, Int, Op, Predicate, Type};
 
-use super::pieces::Piece;
+use super::pieces::{IN_MEMORY, Piece};
 use super::survey::{Place, Survey, Use};
+use crate::builder::{Address, Builder, align_after, integer};
 
-/// A slot that is split: its pieces, each with the address of a slot of its own.
+/// A piece, with a slot of its own.
+struct Part {
+    bytes: Range<u32>,
+    ty: Type,
+    address: Address,
+    /// Among those of all slots.
+    number: usize,
+}
+
+impl Part {
+    fn size(&self) -> u32 {
+        self.bytes.len() as u32
+    }
+
+    fn shared_with(&self, bytes: &Range<u32>) -> Range<u32> {
+        self.bytes.start.max(bytes.start)..self.bytes.end.min(bytes.end)
+    }
+}
+
+/// A slot that is split, or the end of a copy that is not, as one part in memory.
 struct Split {
-    pieces: Vec<(Piece, Value)>,
+    parts: Vec<Part>,
     is_big_endian: bool,
 }
 
 impl Split {
-    /// The pieces that share a byte with `bytes`.
-    fn over(&self, bytes: &Range<u32>) -> &[(Piece, Value)] {
-        let first = self.pieces.partition_point(|it| it.0.0.end <= bytes.start);
-        let end = self.pieces.partition_point(|it| it.0.0.start < bytes.end);
-        &self.pieces[first..end.max(first)]
+    /// The parts that share a byte with `bytes`.
+    fn over(&self, bytes: &Range<u32>) -> &[Part] {
+        let first = self.parts.partition_point(|it| it.bytes.end <= bytes.start);
+        let end = self.parts.partition_point(|it| it.bytes.start < bytes.end);
+        if bytes.is_empty() { &[] } else { &self.parts[first..end.max(first)] }
     }
 
     /// The lowest bit of `part` in an integer that is kept in `whole`.
@@ -29,221 +50,264 @@ impl Split {
     }
 }
 
+/// `bytes`, which are counted so that a copy starts at `from`, counted so that it starts at `to`.
+fn moved(bytes: &Range<u32>, from: u32, to: u32) -> Range<u32> {
+    bytes.start - from + to..bytes.end - from + to
+}
+
 pub(super) fn rewrite(editor: &mut Editor, survey: &Survey, pieces: Vec<Option<Vec<Piece>>>) {
     let first = editor.start(editor.entry_blocks()[0]).filter(|_| editor.entry_blocks().len() == 1);
     let Some(first) = first else { return };
+    let mut count = 0;
     let splits = Vec::from_iter(survey.slots.iter().zip(pieces).map(|(slot, pieces)| {
-        let mut at = At { next: slot.inst.unwrap_or(first), editor };
-        let order = slot.byte_order.unwrap_or(at.editor.target_ir().access_flags);
-        let pieces =
-            pieces?.into_iter().map(|piece| (piece.clone(), at.slot(&piece, slot.inst))).collect();
-        Some(Split { pieces, is_big_endian: order.contains(Flags::BIG_ENDIAN) })
+        let order = slot.byte_order.unwrap_or(editor.target_ir().access_flags);
+        let mut at = Builder { next: slot.inst.unwrap_or(first), editor };
+        let parts = pieces?.into_iter().map(|(bytes, ty)| {
+            let align = align_after(slot.align, bytes.start);
+            let pointer = at.slot(ty, bytes.len() as u32, align);
+            if let Some(old) = slot.inst {
+                at.editor.name_after(pointer, at.editor.results(old)[0]);
+            }
+            count += 1;
+            Part { bytes, ty, address: Address { pointer, align }, number: count - 1 }
+        });
+        Some(Split { parts: parts.collect(), is_big_endian: order.contains(Flags::BIG_ENDIAN) })
     }));
-    let mut needless = Vec::new();
+    let is_bytewise = bytewise_parts(editor, survey, &splits, count);
+    let (rewriter, mut needless) = (Rewriter { survey, splits, is_bytewise }, Vec::new());
     for &(inst, found) in &survey.uses {
-        if (At { editor, next: inst }).replace(found, &splits).is_some() {
+        if rewriter.replace(&mut Builder { editor, next: inst }, found).is_some() {
             needless.push(inst);
         }
     }
-    needless.into_iter().rev().for_each(|inst| editor.remove_instruction(inst));
-    for (slot, split) in survey.slots.iter().zip(&splits) {
-        let (Some(inst), Some(split)) = (slot.inst, split) else { continue };
-        match split.pieces[..] {
-            // Its debug records still hold.
-            [((ref bytes, _), new)]
-                if *bytes == (0..slot.size)
-                    && editor.ty(new) == editor.ty(editor.results(inst)[0]) =>
-            {
-                editor.replace_instruction(inst, new);
-            }
-            _ => editor.remove_instruction(inst),
-        }
+    let split = survey.slots.iter().zip(&rewriter.splits).filter(|(_, split)| split.is_some());
+    for inst in needless.into_iter().rev().chain(split.filter_map(|(slot, _)| slot.inst)) {
+        editor.remove_instruction(inst);
     }
 }
 
-/// Builds instructions before `next`, which the IR is known to be able to make.
-struct At<'e> {
-    editor: &'e mut Editor,
-    next: Inst,
+/// By part: whether one of its bytes may come to be read without another.
+///
+/// A value is poison as a whole, but a copy keeps each byte as it is. So what is copied into such a part
+/// must not let a poison byte spoil its neighbours.
+fn bytewise_parts(
+    editor: &Editor,
+    survey: &Survey,
+    splits: &[Option<Split>],
+    count: usize,
+) -> Vec<bool> {
+    let (mut pending, mut sources) = (Vec::new(), Vec::new());
+    for &(inst, found) in survey.uses.iter().filter(|_| editor.target_ir().has_poison) {
+        if let (Use::Access(place), true) = (found, editor.flags(inst).contains(Flags::BYTEWISE)) {
+            let bytes = place.offset..place.offset + editor.access(inst).size;
+            let parts = splits[place.slot].iter().flat_map(|split| split.over(&bytes));
+            pending.extend(parts.map(|part| part.number));
+        }
+        let Use::Copy([to, Some(from)], length) = found else { continue };
+        let Some(source) = &splits[from.slot] else { continue };
+        let target = to.and_then(|to| Some((splits[to.slot].as_ref()?, to.offset)));
+        for part in source.over(&(from.offset..from.offset + length)) {
+            match target.map(|(it, start)| it.over(&moved(&part.bytes, from.offset, start))) {
+                Some([only]) if only.ty != IN_MEMORY => sources.push((only.number, part.number)),
+                _ => pending.push(part.number),
+            }
+        }
+    }
+    sources.sort_unstable();
+    let mut is_bytewise = vec![false; count];
+    while let Some(part) = pending.pop() {
+        if !core::mem::replace(&mut is_bytewise[part], true) {
+            let own = &sources[sources.partition_point(|it| it.0 < part)..];
+            pending.extend(own.iter().take_while(|it| it.0 == part).map(|it| it.1));
+        }
+    }
+    is_bytewise
 }
 
-impl At<'_> {
-    /// Builds what stands for the instruction, if it uses a slot that is split.
-    fn replace(&mut self, found: Use, splits: &[Option<Split>]) -> Option<()> {
-        let (inst, split) = (self.next, |slot: usize| splits[slot].as_ref());
+struct Rewriter<'s> {
+    survey: &'s Survey,
+    splits: Vec<Option<Split>>,
+    is_bytewise: Vec<bool>,
+}
+
+impl Rewriter<'_> {
+    /// Builds what stands for the instruction, if it uses a slot that is split and can go.
+    fn replace(&self, at: &mut Builder<'_>, found: Use) -> Option<()> {
+        let (inst, split) = (at.next, |slot: usize| self.splits[slot].as_ref());
         let bytes = |place: Place, length: u32| place.offset..place.offset + length;
         match found {
             Use::Step(slot) => _ = split(slot)?,
             Use::Access(place) => {
                 let (split, bytes) =
-                    (split(place.slot)?, bytes(place, self.editor.access(inst).size));
-                match self.editor.result(inst) {
+                    (split(place.slot)?, bytes(place, at.editor.access(inst).size));
+                match at.editor.result(inst) {
                     Some(result) => {
-                        let value = self.read(split, &bytes, self.editor.ty(result));
-                        self.editor.replace_value(result, value);
+                        let is_bytewise = at.editor.flags(inst).contains(Flags::BYTEWISE);
+                        let value = read(at, split, &bytes, at.editor.ty(result), is_bytewise);
+                        at.editor.replace_value(result, value);
                     }
-                    None => self.write(split, &bytes, self.editor.operand(inst, 0)),
+                    None => write(at, split, &bytes, at.editor.operand(inst, 0)),
                 }
             }
             Use::Fill(place, byte, length) => {
-                for ((bytes, ty), address) in split(place.slot)?.over(&bytes(place, length)) {
-                    let one = Int::new(8 * bytes.len() as u16, byte.into());
-                    let all = bytes.clone().fold(one, |all, _| all.shift_left(8) | one);
-                    let all = self.editor.integer(all);
-                    let value = self.typed(all, *ty);
-                    self.store(value, *address, bytes);
+                for part in split(place.slot)?.over(&bytes(place, length)) {
+                    fill(at, part, byte);
                 }
             }
-            Use::Copy(ends, length) => {
-                self.copy(ends.map(|end| Some((split(end?.slot)?, end?.offset))), length)?
-            }
+            Use::Copy(ends, length) => self.copy(at, ends, length)?,
             Use::Mark(slot) => {
-                let starts = self.editor.op(inst) == Op::LifetimeStart;
-                for ((bytes, ty), address) in split(slot)?.pieces.iter().filter(|_| starts) {
-                    let undefined = self.editor.undefined(*ty);
-                    self.store(undefined, *address, bytes);
+                for part in &split(slot)?.parts {
+                    if part.ty == IN_MEMORY {
+                        let mark = at.editor.copy_before(inst, inst);
+                        mark.inspect(|&it| at.editor.set_operand(it, 0, part.address.pointer));
+                    } else if at.editor.op(inst) == Op::LifetimeStart {
+                        let undefined = at.editor.undefined(part.ty);
+                        at.store(undefined, part.address, part.size());
+                    }
                 }
             }
             Use::NullTest(slot) => {
-                let (result, holds) =
-                    (self.editor.result(inst)?, self.editor.op(inst) == Op::Compare(Predicate::Ne));
-                let width = split(slot).and(self.editor.ty(result).width())?;
-                let answer = self.editor.intern(Constant::int(width, holds.into()));
-                self.editor.replace_value(result, answer);
+                let result = at.editor.result(inst)?;
+                let holds = at.editor.op(inst) == Op::Compare(Predicate::Ne);
+                let width = split(slot).and(at.editor.ty(result).width())?;
+                let answer = at.editor.intern(Constant::int(width, holds.into()));
+                at.editor.replace_value(result, answer);
+            }
+            Use::Record(Place { slot, offset }) => {
+                let own = at.editor.access(inst).size;
+                let end = if own == 0 { u32::MAX } else { offset.saturating_add(own) };
+                let parts = split(slot)?.over(&(offset..end));
+                for part in
+                    parts.iter().filter(|it| offset <= it.bytes.start && it.bytes.end <= end)
+                {
+                    at.editor.split_record(
+                        inst,
+                        moved(&part.bytes, offset, 0),
+                        part.address.pointer,
+                    );
+                }
+            }
+            Use::Hint => {
+                for index in 0..at.editor.operand_count(inst) {
+                    let operand = at.editor.operand(inst, index);
+                    if self
+                        .survey
+                        .place_of(at.editor, operand)
+                        .and_then(|it| split(it.slot))
+                        .is_some()
+                    {
+                        let poison = at.editor.intern(Constant::Poison(at.editor.ty(operand)));
+                        at.editor.set_operand(inst, index, poison);
+                    }
+                }
+                return None;
             }
         }
         Some(())
     }
 
-    /// All is read before any is written, since the two ends may overlap.
-    fn copy(&mut self, [to, from]: [Option<(&Split, u32)>; 2], length: u32) -> Option<()> {
-        let (guide, start) = to.or(from)?;
-        let shifted =
-            |bytes: &Range<u32>, other: u32| bytes.start - start + other..bytes.end - start + other;
-        let pieces = if length > 0 { guide.over(&(start..start + length)) } else { &[] };
-        let values = Vec::from_iter(pieces.iter().map(|((bytes, ty), _)| match from {
-            Some((from, offset)) => self.read(from, &shifted(bytes, offset), *ty),
-            None => {
-                let address = self.step(self.editor.operand(self.next, 1), bytes.start - start);
-                self.load(address, bytes, *ty)
+    /// All values are read before any is written, since the two ends may overlap.
+    fn copy(&self, at: &mut Builder<'_>, ends: [Option<Place>; 2], length: u32) -> Option<()> {
+        let [to, from] = ends.map(|end| Some((self.splits[end?.slot].as_ref()?, end?.offset)));
+        let (editor, is_big_endian) = (&*at.editor, to.or(from)?.0.is_big_endian);
+        let (pointer, align) =
+            (editor.operand(at.next, to.is_some().into()), editor.access(at.next).align);
+        let address = Address { pointer, align: align.max(1) };
+        let whole = (to.is_none() || from.is_none()).then_some(Part {
+            bytes: 0..length,
+            ty: IN_MEMORY,
+            address,
+            number: 0,
+        });
+        let whole = Split { parts: Vec::from_iter(whole), is_big_endian };
+        let [(to, to_start), (from, from_start)] = [to, from].map(|end| end.unwrap_or((&whole, 0)));
+        let mut stores = Vec::new();
+        for target in to.over(&(to_start..to_start + length)) {
+            let bytes = moved(&target.bytes, to_start, from_start);
+            if target.ty != IN_MEMORY {
+                let value = read(at, from, &bytes, target.ty, self.is_bytewise[target.number]);
+                stores.push((value, target.address, target.size()));
+                continue;
             }
-        }));
-        for (((bytes, _), own), value) in pieces.iter().zip(values) {
-            let address = match to {
-                Some(_) => *own,
-                None => self.step(self.editor.operand(self.next, 0), bytes.start - start),
-            };
-            self.store(value, address, bytes);
+            for source in from.over(&bytes) {
+                let shared = source.shared_with(&bytes);
+                let address = at.step(target.address, shared.start - bytes.start);
+                let size = shared.len() as u32;
+                if source.ty == IN_MEMORY {
+                    let source = at.step(source.address, shared.start - source.bytes.start);
+                    let address = Address { align: address.align.min(source.align), ..address };
+                    at.bulk(Op::CopyMemory, address, source.pointer, size);
+                } else {
+                    let ty = if shared == source.bytes { source.ty } else { integer(size) };
+                    stores.push((read(at, from, &shared, ty, false), address, size));
+                }
+            }
         }
+        stores.into_iter().for_each(|(value, address, size)| at.store(value, address, size));
         Some(())
-    }
-
-    /// The `ty` that `bytes` hold.
-    fn read(&mut self, split: &Split, bytes: &Range<u32>, ty: Type) -> Value {
-        let mut whole = None;
-        for ((own, own_ty), address) in split.over(bytes) {
-            let value = self.load(*address, own, *own_ty);
-            if own == bytes && *own_ty == ty {
-                return value;
-            }
-            let shared = own.start.max(bytes.start)..own.end.min(bytes.end);
-            let part = self.part(value, own, split.position(&shared, own), &shared);
-            let part = self.resized(part, bytes);
-            let part = self.shifted(Op::Shl, part, split.position(&shared, bytes));
-            whole = Some(
-                whole.map_or(part, |whole| self.build(Op::Or, integer(bytes), &[whole, part])),
-            );
-        }
-        self.typed(whole.expect("each byte that is accessed lies in a piece"), ty)
-    }
-
-    /// Puts `value` in `bytes`, which are whole pieces.
-    fn write(&mut self, split: &Split, bytes: &Range<u32>, value: Value) {
-        for ((own, ty), address) in split.over(bytes) {
-            let mut part = value;
-            if own != bytes || self.editor.ty(value) != *ty {
-                part = self.part(value, bytes, split.position(own, bytes), own);
-                part = self.typed(part, *ty);
-            }
-            self.store(part, *address, own);
-        }
-    }
-
-    /// As many bits as `part` has, from `position` on, of a `value` that fills `whole`.
-    fn part(
-        &mut self,
-        value: Value,
-        whole: &Range<u32>,
-        position: u32,
-        part: &Range<u32>,
-    ) -> Value {
-        let bits = match self.editor.ty(value) {
-            Type::Int(_) => value,
-            Type::Pointer(_) => self.build(Op::PointerToInt, integer(whole), &[value]),
-            _ => self.build(Op::Bitcast, integer(whole), &[value]),
-        };
-        let bits = self.shifted(Op::LShr, bits, position);
-        self.resized(bits, part)
-    }
-
-    /// The integer `bits` as a `ty` of the same size.
-    fn typed(&mut self, bits: Value, ty: Type) -> Value {
-        match ty {
-            Type::Int(_) => bits,
-            Type::Pointer(_) => self.build(Op::IntToPointer, ty, &[bits]),
-            _ => self.build(Op::Bitcast, ty, &[bits]),
-        }
-    }
-
-    fn resized(&mut self, bits: Value, bytes: &Range<u32>) -> Value {
-        match self.editor.ty(bits).width().cmp(&integer(bytes).width()) {
-            core::cmp::Ordering::Less => self.build(Op::ZExt, integer(bytes), &[bits]),
-            core::cmp::Ordering::Equal => bits,
-            core::cmp::Ordering::Greater => self.build(Op::Trunc, integer(bytes), &[bits]),
-        }
-    }
-
-    fn shifted(&mut self, op: Op, bits: Value, by: u32) -> Value {
-        let ty = self.editor.ty(bits);
-        let Some(width) = ty.width().filter(|_| by > 0) else { return bits };
-        let by = self.editor.intern(Constant::int(width, by.into()));
-        self.build(op, ty, &[bits, by])
-    }
-
-    fn step(&mut self, base: Value, by: u32) -> Value {
-        let offset = self.editor.intern(Constant::int(64, by.into()));
-        if by == 0 { base } else { self.build(Op::Offset, self.editor.ty(base), &[base, offset]) }
-    }
-
-    fn build(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let corner = Flags::UNCHECKED.when(!self.editor.can_make(op, Flags::NONE, ty));
-        self.editor.build(self.next, op, corner, ty, operands).expect("the IR can make it")
-    }
-
-    fn access(&mut self, op: Op, ty: Type, bytes: &Range<u32>, operands: &[Value]) -> Inst {
-        // Nothing is known of the alignment of a copy's other end.
-        let access = Access::new(bytes.len() as u32, (op != Op::Slot).into());
-        self.editor.build_access(self.next, op, ty, access, operands).expect("the IR can make it")
-    }
-
-    fn slot(&mut self, (bytes, ty): &Piece, like: Option<Inst>) -> Value {
-        let slot = self.access(Op::Slot, *ty, bytes, &[]);
-        let address = self.editor.results(slot)[0];
-        like.into_iter()
-            .for_each(|like| self.editor.name_after(address, self.editor.results(like)[0]));
-        address
-    }
-
-    fn load(&mut self, address: Value, bytes: &Range<u32>, ty: Type) -> Value {
-        let load = self.access(Op::Load, ty, bytes, &[address]);
-        self.editor.results(load)[0]
-    }
-
-    fn store(&mut self, value: Value, address: Value, bytes: &Range<u32>) {
-        self.access(Op::Store, self.editor.ty(value), bytes, &[value, address]);
     }
 }
 
-fn integer(bytes: &Range<u32>) -> Type {
-    Type::Int(8 * bytes.len() as u16)
+fn fill(at: &mut Builder<'_>, part: &Part, byte: u8) {
+    if part.ty == IN_MEMORY {
+        let byte = at.editor.operand(at.next, 1);
+        at.bulk(Op::FillMemory, part.address, byte, part.size());
+        return;
+    }
+    let one = Int::new(8 * part.size() as u16, byte.into());
+    let all = at.editor.integer(part.bytes.clone().fold(one, |all, _| all.shift_left(8) | one));
+    let value = at.typed(all, part.ty);
+    at.store(value, part.address, part.size());
+}
+
+/// The `ty` that `bytes` hold.
+fn read(
+    at: &mut Builder<'_>,
+    split: &Split,
+    bytes: &Range<u32>,
+    ty: Type,
+    is_bytewise: bool,
+) -> Value {
+    let (mut whole, size) = (None, bytes.len() as u32);
+    for part in split.over(bytes) {
+        let shared = part.shared_with(bytes);
+        let shared_size = shared.len() as u32;
+        let bits = if part.ty == IN_MEMORY {
+            let address = at.step(part.address, shared.start - part.bytes.start);
+            let flags = Flags::BYTEWISE.when(is_bytewise && shared_size > 1);
+            if shared == *bytes {
+                return at.load(address, size, ty, flags);
+            }
+            at.load(address, shared_size, integer(shared_size), flags)
+        } else {
+            let value = at.load(part.address, part.size(), part.ty, Flags::NONE);
+            if part.bytes == *bytes && part.ty == ty {
+                return value;
+            }
+            let bits = at.bits(value, part.size());
+            let bits = at.shifted(Op::LShr, bits, split.position(&shared, &part.bytes));
+            at.resized(bits, shared_size)
+        };
+        let must_freeze = is_bytewise && shared != *bytes;
+        let bits =
+            if must_freeze { at.build(Op::Freeze, integer(shared_size), &[bits]) } else { bits };
+        let bits = at.resized(bits, size);
+        let bits = at.shifted(Op::Shl, bits, split.position(&shared, bytes));
+        whole = Some(whole.map_or(bits, |whole| at.build(Op::Or, integer(size), &[whole, bits])));
+    }
+    at.typed(whole.expect("each byte that is accessed lies in a piece"), ty)
+}
+
+/// Puts `value` in `bytes`, which are whole parts.
+fn write(at: &mut Builder<'_>, split: &Split, bytes: &Range<u32>, value: Value) {
+    for part in split.over(bytes) {
+        let mut own = value;
+        if part.bytes != *bytes || at.editor.ty(value) != part.ty {
+            let bits = at.bits(value, bytes.len() as u32);
+            let bits = at.shifted(Op::LShr, bits, split.position(&part.bytes, bytes));
+            let bits = at.resized(bits, part.size());
+            own = at.typed(bits, part.ty);
+        }
+        at.store(own, part.address, part.size());
+    }
 }

@@ -6,8 +6,10 @@ use core::ops::Range;
 
 use hashbrown::HashMap;
 use meetpoint::edit::{Editor, Inst, Value};
-use meetpoint::meaning::{Behavior, Constant, Flags, Object, Op, Predicate, Type};
+use meetpoint::meaning::{Behavior, Constant, Flags, Object, Op, Predicate, Record, Type};
 use rustc_hash::FxBuildHasher;
+
+use crate::builder::can_step;
 
 /// A byte of a slot, which is named by its index in the survey.
 #[derive(Clone, Copy)]
@@ -16,18 +18,29 @@ pub(super) struct Place {
     pub(super) offset: u32,
 }
 
+#[derive(Default)]
 pub(super) struct Slot {
     /// Unless a constant names it.
     pub(super) inst: Option<Inst>,
     pub(super) size: u32,
+    pub(super) align: u32,
     /// Whether anything is done with it that the pass cannot follow.
     pub(super) must_stay: bool,
+    /// Whether it has an access that must be [normalised](super::normalize) first.
+    pub(super) must_wait: bool,
+    pub(super) is_copied_to_itself: bool,
     /// The bytes of its loads and stores, with their types.
     pub(super) fields: Vec<(Range<u32>, Type)>,
     /// The bytes of its copies and fills.
     pub(super) spans: Vec<Range<u32>>,
     /// That of all its loads and stores.
     pub(super) byte_order: Option<Flags>,
+}
+
+impl Slot {
+    pub(super) fn can_split(&self) -> bool {
+        !self.must_stay && !self.must_wait
+    }
 }
 
 /// An instruction that reads the address of a slot, and can do without.
@@ -45,6 +58,10 @@ pub(super) enum Use {
     Mark(usize),
     /// A compare with null, which the address of a slot that is split need never be.
     NullTest(usize),
+    /// A debug record of a variable that starts there.
+    Record(Place),
+    /// A [hint](Flags::HINT) about any of its operands.
+    Hint,
 }
 
 #[derive(Default)]
@@ -52,6 +69,10 @@ pub(super) struct Survey {
     pub(super) slots: Vec<Slot>,
     /// Definitions before uses.
     pub(super) uses: Vec<(Inst, Use)>,
+    /// The loads and stores of tuples, with their slots.
+    pub(super) tuples: Vec<(Inst, usize)>,
+    /// The selects and joins that may hold an address in a slot, with that.
+    pub(super) merges: Vec<(Value, usize)>,
     /// By value.
     places: Vec<Option<(u32, u32)>>,
     named: HashMap<u32, usize, FxBuildHasher>,
@@ -63,43 +84,63 @@ impl Survey {
         let tree = editor.dominators();
         let dead = editor.layout().filter(|&block| !tree.is_reachable(block));
         for block in tree.reverse_postorder().iter().copied().chain(dead) {
-            for inst in editor.instructions_of(block) {
+            for inst in editor.lines(block) {
                 // Code that never runs may read an address before its definition.
-                if !tree.is_reachable(block) || !this.follow(editor, inst) {
+                let is_followed = tree.is_reachable(block) && this.follow(editor, inst);
+                if !is_followed && !editor.op(inst).is_record() {
                     editor.operands_of(inst).for_each(|operand| this.keep(editor, operand));
                 }
             }
-            let inputs = editor.edges_from(block).flat_map(|edge| editor.inputs(edge));
-            inputs.for_each(|input| this.keep(editor, input));
+            for edge in editor.edges_from(block) {
+                for (input, &join) in editor.inputs(edge).zip(editor.joins(editor.target(edge))) {
+                    match tree.is_reachable(block) {
+                        true => this.merge(editor, input, join),
+                        false => this.keep(editor, input),
+                    }
+                }
+            }
         }
         this
     }
 
-    fn add_slot(&mut self, inst: Option<Inst>, size: u32, must_stay: bool) -> usize {
-        let (fields, spans, byte_order) = Default::default();
-        self.slots.push(Slot {
-            inst,
-            size,
-            must_stay: must_stay || size == 0,
-            fields,
-            spans,
-            byte_order,
-        });
+    fn add_slot(&mut self, inst: Option<Inst>, size: u32, align: u32, must_stay: bool) -> usize {
+        let must_stay = must_stay || size == 0;
+        self.slots.push(Slot { inst, size, align: align.max(1), must_stay, ..Slot::default() });
         self.slots.len() - 1
     }
 
+    /// Where `value` points, if that is in a slot.
     #[inline]
-    fn place(&mut self, editor: &Editor, value: Value) -> Option<Place> {
+    pub(super) fn place_of(&self, editor: &Editor, value: Value) -> Option<Place> {
         let Some(Constant::Pointer(pointer)) = editor.constant(value) else {
-            return self.places[value.index()]
-                .map(|(slot, offset)| Place { slot: slot as usize, offset });
+            let (slot, offset) = (*self.places.get(value.index())?)?;
+            return Some(Place { slot: slot as usize, offset });
         };
         let Object::Slot(number) = pointer.object else { return None };
-        let size = pointer.extent.map_or(0, |extent| extent.size);
-        let slot =
-            self.named.get(&number).copied().unwrap_or_else(|| self.add_slot(None, size, false));
-        self.named.insert(number, slot);
-        Some(Place { slot, offset: pointer.offset.try_into().unwrap_or(u32::MAX) })
+        let offset = pointer.offset.try_into().unwrap_or(u32::MAX);
+        Some(Place { slot: *self.named.get(&number)?, offset })
+    }
+
+    /// Likewise, for a slot that may not have been met yet.
+    #[inline]
+    fn place(&mut self, editor: &Editor, value: Value) -> Option<Place> {
+        if let Some(&Constant::Pointer(pointer)) = editor.constant(value) {
+            let Object::Slot(number) = pointer.object else { return None };
+            if !self.named.contains_key(&number) {
+                let (size, align) = pointer.extent.map_or((0, 1), |it| (it.size, it.align()));
+                let slot = self.add_slot(None, size, align as u32, false);
+                self.named.insert(number, slot);
+            }
+        }
+        self.place_of(editor, value)
+    }
+
+    #[inline]
+    fn merge(&mut self, editor: &Editor, input: Value, merge: Value) {
+        if let Some(Place { slot, .. }) = self.place(editor, input) {
+            self.slots[slot].must_wait = true;
+            self.merges.push((merge, slot));
+        }
     }
 
     #[inline]
@@ -110,7 +151,7 @@ impl Survey {
     }
 
     /// The place `bytes` further on, if `size` bytes there lie in the slot.
-    fn within(&self, place: Place, bytes: i64, size: u32) -> Option<Place> {
+    pub(super) fn within(&self, place: Place, bytes: i64, size: u32) -> Option<Place> {
         let offset = u32::try_from(i64::from(place.offset).checked_add(bytes)?).ok()?;
         (offset.checked_add(size)? <= self.slots[place.slot].size)
             .then_some(Place { offset, ..place })
@@ -119,16 +160,25 @@ impl Survey {
     /// Notes what `inst` does with slots, and tells whether that is all that it does with them.
     #[inline]
     fn follow(&mut self, editor: &Editor, inst: Inst) -> bool {
-        if editor.op(inst) == Op::Slot {
-            let is_fixed =
-                editor.is_entry(editor.block_of(inst)) && editor.flags(inst) == Flags::NONE;
-            let slot = self.add_slot(Some(inst), editor.access(inst).size, !is_fixed);
-            self.places[editor.results(inst)[0].index()] = Some((slot as u32, 0));
-            return true;
+        match editor.op(inst) {
+            Op::Slot => {
+                let is_fixed =
+                    editor.is_entry(editor.block_of(inst)) && editor.flags(inst) == Flags::NONE;
+                let access = editor.access(inst);
+                let slot = self.add_slot(Some(inst), access.size, access.align, !is_fixed);
+                self.places[editor.results(inst)[0].index()] = Some((slot as u32, 0));
+            }
+            Op::Select => {
+                self.keep(editor, editor.operand(inst, 0));
+                let result = editor.results(inst)[0];
+                editor.operands_of(inst).skip(1).for_each(|arm| self.merge(editor, arm, result));
+            }
+            _ => match self.use_by(editor, inst) {
+                Some(found) => self.uses.push((inst, found)),
+                None => return false,
+            },
         }
-        let found = self.use_by(editor, inst);
-        self.uses.extend(found.map(|found| (inst, found)));
-        found.is_some()
+        true
     }
 
     #[inline]
@@ -169,6 +219,9 @@ impl Survey {
                     (&mut self.slots[place.slot], editor.flags(inst) & Flags::BYTE_ORDER);
                 slot.must_stay |=
                     *slot.byte_order.get_or_insert(order) != order || !editor.can_join(value);
+                if !editor.fields(inst).is_empty() {
+                    self.tuples.push((inst, place.slot));
+                }
                 slot.fields.push((place.offset..place.offset + access.size, editor.ty(value)));
                 Some(Use::Access(place))
             }
@@ -184,13 +237,15 @@ impl Survey {
             Op::CopyMemory => {
                 let (ends, length) =
                     ([0, 1].map(|index| self.place(editor, operand(index))), length()?);
-                let can_step =
-                    |index| editor.can_make(Op::Offset, Flags::NONE, editor.ty(operand(index)));
+                let can_step = |index| can_step(editor, operand(index));
                 let fits = ends.iter().flatten().all(|&end| self.within(end, 0, length).is_some());
                 (fits && is_ordinary() && can_step(0) && can_step(1))
                     .then_some(ends[0].or(ends[1])?)?;
                 for end in ends.iter().flatten() {
                     self.slots[end.slot].spans.push(end.offset..end.offset + length);
+                }
+                if let Some((to, _)) = ends[0].zip(ends[1]).filter(|(a, b)| a.slot == b.slot) {
+                    self.slots[to.slot].is_copied_to_itself = true;
                 }
                 Some(Use::Copy(ends, length))
             }
@@ -203,6 +258,14 @@ impl Survey {
                 self.place(editor, operand(0))
                     .filter(|_| is_null)
                     .map(|place| Use::NullTest(place.slot))
+            }
+            Op::Record(Record::Address) => {
+                let [address] = editor.operand_array(inst)?;
+                self.place_of(editor, address).map(Use::Record)
+            }
+            Op::Opaque | Op::Call if editor.flags(inst).contains(Flags::HINT) => {
+                let places = editor.operands_of(inst).filter_map(|it| self.place(editor, it));
+                (places.count() > 0).then_some(Use::Hint)
             }
             _ => None,
         }
