@@ -21,6 +21,7 @@ use meetpoint::edit::{Block, Editable, Editor, Value};
 use meetpoint::meaning::{Behavior, Constant, Op, Term, fold, taken_slot};
 
 use crate::facts::{self, Fact};
+use crate::repairs::Repairs;
 use crate::simplify::tuple_joins::inserted;
 use crate::simplify_cfg;
 
@@ -38,11 +39,6 @@ const MOST_INPUTS: usize = 256;
 /// How many dominators of an edge are asked for facts, and how deep a condition is worked out.
 const MOST_DOMINATORS: usize = 8;
 const MOST_DEPTH: usize = 4;
-
-/// A copied value that is read elsewhere may need a join in every block. A round may risk this many
-/// inputs for each edge of the function, and for so many further edges.
-const MOST_REPAIRED: usize = 16;
-const SPARE_EDGES: usize = 1 << 18;
 
 /// Leads each edge past a branch whose outcome it decides, by copying the small block that the branch ends.
 ///
@@ -94,9 +90,7 @@ fn round(editor: &mut Editor) {
 /// The threads, in postorder, and whether a value of their blocks is read outside its block.
 fn plan(editor: &Editor) -> (Vec<Thread>, bool) {
     let (tree, mut threads) = (editor.dominators(), Vec::new());
-    let edge_count: usize = editor.layout().map(|block| editor.out_degree(block)).sum();
-    let all_repairs = MOST_REPAIRED * (edge_count + SPARE_EDGES) / edge_count.max(1);
-    let (mut repairs, mut is_later) = (0, vec![false; editor.block_count()]);
+    let (mut repairs, mut is_later) = (Repairs::new(editor), vec![false; editor.block_count()]);
     let (mut decided, mut facts) = (Vec::new(), Vec::new());
     for block in tree.postorder() {
         is_later[block.index()] = true;
@@ -116,16 +110,14 @@ fn plan(editor: &Editor) -> (Vec<Thread>, bool) {
         if decided.is_empty() || !editor.can_clone(block) {
             continue;
         }
-        let escaping = escaping_values(editor, block);
-        if repairs + escaping <= all_repairs {
-            repairs += escaping;
+        if repairs.allow(editor, &[block]) {
             decided.sort_by_key(|&(slot, _)| slot);
             threads.extend(decided.chunk_by(|a, b| a.0 == b.0).take(MOST_COPIES).map(|alike| {
                 Thread { block, slot: alike[0].0, edges: alike.iter().map(|it| it.1).collect() }
             }));
         }
     }
-    (threads, repairs > 0)
+    (threads, repairs.are_needed())
 }
 
 fn is_small(editor: &Editor, block: Block) -> bool {
@@ -141,16 +133,6 @@ fn is_small(editor: &Editor, block: Block) -> bool {
         && editor.joins(block).len() + inputs.sum::<usize>() <= MOST_INPUTS
         && editor.instructions_of(block).map(cost).sum::<usize>() <= MOST_COST
         && !editor.is_pinned(block)
-}
-
-/// A bound on how many values of `block` are read outside it.
-fn escaping_values(editor: &Editor, block: Block) -> usize {
-    let insts = editor.instructions_of(block);
-    let values = editor.joins(block).iter().chain(insts.clone().flat_map(|it| editor.results(it)));
-    let inputs = editor.edges_from(block).flat_map(|edge| editor.inputs(edge));
-    let reads = insts.flat_map(|inst| editor.operands_of(inst)).chain(inputs);
-    let uses: usize = values.clone().map(|&value| editor.use_count(value)).sum();
-    values.count().min(uses - reads.filter(|&it| editor.home(it) == Some(block)).count())
 }
 
 /// A run that has just taken `edge`.

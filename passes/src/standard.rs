@@ -34,6 +34,12 @@ fn singles() -> Vec<Pass> {
             .summarized("Fold, apply algebraic rules, number values and learn from branches"),
         Pass::new("jump-threading", jump_threading)
             .summarized("Lead each edge past a branch whose outcome it decides"),
+        Pass::new("ranges", ranges)
+            .summarized("Fold what ranges decide, widen counters, and remove idle loops"),
+        Pass::new("loop-rotate", loop_rotate)
+            .summarized("Make a guarded do-while of each loop that tests at its top"),
+        Pass::new("loop-unroll", loop_unroll)
+            .summarized("Unroll loops with a small constant count in full"),
         Pass::new("loop-simplify", loop_simplify)
             .summarized("Give loops a preheader, one latch and exits of their own"),
         Pass::new("gvn", gvn)

@@ -67,6 +67,28 @@ impl Editor {
         Some(copies)
     }
 
+    /// Gives a natural loop another header: the target of the edge `onward` from the old one, which must be the
+    /// only edge there. The edges `entering` the loop go to a copy of the old header, which is returned, and the
+    /// loop keeps its note. Otherwise it is like [`clone_without_repair`](Self::clone_without_repair).
+    pub fn rotate_loop(
+        &mut self,
+        onward: Edge<Block>,
+        entering: &[Edge<Block>],
+        pairs: &mut Vec<(Value, Value)>,
+    ) -> Option<Block> {
+        let header = onward.from;
+        let is_free = self
+            .edges_from(header)
+            .all(|edge| self.edges[self.edge_id(edge)].rule == EdgeRule::Free);
+        if !is_free || self.in_degree(self.target(onward)) > 1 {
+            return None;
+        }
+        let guard = self.clone_without_repair(&[header], entering, pairs)?[header];
+        let latches = Vec::from_iter(self.mirror.incoming(header));
+        self.gather_marks(&latches, self.edge_id(onward));
+        Some(guard)
+    }
+
     /// Whether the IR lets `block` be copied, and each value of it that no join may hold is read only there.
     pub fn can_clone(&self, block: Block) -> bool {
         let insts = self.instructions_of(block);

@@ -67,7 +67,8 @@ impl Dominance<'_> {
         first_edges[target] == Packed::some(edge) && self.tree.dominates(target, block)
     }
 
-    fn first_edge(self, block: Block) -> Option<EdgeId> {
+    /// The edge that every path takes on its first visit to `block`, if there is one.
+    pub(crate) fn first_edge(self, block: Block) -> Option<EdgeId> {
         let graph = &self.body.flow;
         let mut entering = graph.incoming(block).iter().copied().filter(|&edge| {
             let from = graph.source(edge);

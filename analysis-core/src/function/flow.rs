@@ -1,11 +1,12 @@
 //! A graph, with what follows from its edges alone.
 
+use alloc::vec::Vec;
 use core::ops::Deref;
 
 use crate::cycles::{Forest, NestedOrder};
 use crate::dominance::SemiNca;
 use crate::graph::{EdgeList, Graph, Node, Order, Traversal};
-use crate::index::Block;
+use crate::index::{Block, Table};
 use crate::names::Names;
 use crate::support::{Lazy, Shape};
 use crate::{Cfg, Cycle, Sink};
@@ -72,6 +73,23 @@ impl Flow {
             let Cycles { traversal: Traversal { search, blocks, .. }, forest } = self.cycles();
             order.refill(search, forest, self.block_count(), |node| blocks[node]);
         })
+    }
+
+    /// The dominator tree in preorder, children in reverse postorder, each block with its subtree's end.
+    pub(crate) fn dominator_walk(&self) -> Vec<(Block, u32)> {
+        let (tree, blocks) = (self.dominators(), self.order().reverse_postorder());
+        let mut order = alloc::vec![(Block::default(), 0); blocks.len()];
+        let (mut next_child, mut next_root) = (Table::filled(self.block_count(), 0), 0);
+        for block in blocks {
+            let size = tree.shape.subtree(tree.traversal.nodes[block]).len() as u32;
+            let next =
+                tree.immediate_dominator(block).map_or(&mut next_root, |it| &mut next_child[it]);
+            let position = *next;
+            *next += size;
+            next_child[block] = position + 1;
+            order[position as usize] = (block, position + size);
+        }
+        order
     }
 
     /// Works the order out now, in the memory of the last one.
@@ -156,6 +174,19 @@ impl Cycles<'_> {
     #[inline]
     pub(crate) fn contains(self, cycle: Cycle, block: Block) -> bool {
         self.forest.nest.contains(cycle.0, self.traversal.nodes[block])
+    }
+
+    /// In a preorder of the forest.
+    pub(crate) fn all(self) -> impl DoubleEndedIterator<Item = Cycle> + ExactSizeIterator {
+        self.forest.nest.shape.preorder().iter().copied().map(Cycle)
+    }
+
+    pub(crate) fn parent(self, cycle: Cycle) -> Option<Cycle> {
+        self.forest.nest.shape.parent(cycle.0).if_some().map(Cycle)
+    }
+
+    pub(crate) fn is_reducible(self, cycle: Cycle) -> bool {
+        self.forest.side_entries(cycle.0).next().is_none()
     }
 
     pub(crate) fn header(self, cycle: Cycle) -> Block {

@@ -150,7 +150,7 @@ fn binary(
 }
 
 /// Whether an addition, a subtraction or a multiplication overflows.
-fn overflows(op: Op, is_signed: bool, a: Int, b: Int) -> bool {
+pub(crate) fn overflows(op: Op, is_signed: bool, a: Int, b: Int) -> bool {
     let (x, y) = (a.is_negative(), b.is_negative());
     match (op, is_signed) {
         (Op::Add, true) => x == y && (a + b).is_negative() != x,

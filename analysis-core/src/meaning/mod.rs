@@ -31,6 +31,7 @@ pub use description::{Access, Description, Field, Folding, Location, Unwinding};
 pub(crate) use description::{Detail, Head, callee_named_by};
 pub(crate) use descriptions::Descriptions;
 pub use flags::Flags;
+pub(crate) use fold::overflows;
 pub use fold::{fold, taken_slot};
 pub(crate) use footprint::{Footprint, UNSPECULATABLE, conflict};
 pub use int::Int;

@@ -209,6 +209,12 @@ impl Predicate {
         self as usize >= Self::Slt as usize
     }
 
+    /// The one that says the same of operands that are not negative, and is not signed.
+    #[must_use]
+    pub fn unsigned(self) -> Self {
+        Self::ALL[self as usize - 4 * usize::from(self.is_signed())]
+    }
+
     /// Whether it holds of operands in this `order`.
     pub fn accepts(self, order: Ordering) -> bool {
         match self {

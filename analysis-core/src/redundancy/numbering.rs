@@ -36,7 +36,7 @@ use super::keys::Keys;
 use super::walk::{IsUnchanged, Walk};
 use crate::code::Analyses;
 use crate::function::Body;
-use crate::index::{Block, Inst, Table, Value};
+use crate::index::{Block, Inst, Value};
 use crate::meaning::{Descriptions, Semantics};
 
 /// A wrong guess about one phi can hide one about another, but seldom more than a few deep.
@@ -132,7 +132,7 @@ fn find(
     keys: &Keys,
     is_unchanged: IsUnchanged<'_>,
 ) -> Vec<Redundancy<Block, Inst, Value>> {
-    let order = walk_order(body);
+    let order = body.flow.dominator_walk();
     let mut guesses = Guesses::Unmade;
     for round in 1.. {
         let mut walk = Walk::new(body, descriptions, keys, guesses);
@@ -147,20 +147,4 @@ fn find(
             if round < MOST_GUESSING_WALKS { walk.better_guesses() } else { Guesses::Forbidden };
     }
     unreachable!("a walk that guesses nothing is never wrong")
-}
-
-/// The dominator tree in preorder, children in reverse postorder, each block with its subtree's end.
-fn walk_order(body: &Body) -> Vec<(Block, u32)> {
-    let (tree, blocks) = (body.flow.dominators(), body.flow.order().reverse_postorder());
-    let mut order = alloc::vec![(Block::default(), 0); blocks.len()];
-    let (mut next_child, mut next_root) = (Table::filled(body.flow.block_count(), 0), 0);
-    for block in blocks {
-        let size = tree.shape.subtree(tree.traversal.nodes[block]).len() as u32;
-        let next = tree.immediate_dominator(block).map_or(&mut next_root, |it| &mut next_child[it]);
-        let position = *next;
-        *next += size;
-        next_child[block] = position + 1;
-        order[position as usize] = (block, position + size);
-    }
-    order
 }

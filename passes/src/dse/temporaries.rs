@@ -117,9 +117,17 @@ impl Merger<'_> {
             editor.behavior_of(inst).intersects(Behavior::TRAPS | Behavior::MAY_NOT_RETURN)
                 || editor.next(inst).is_none() && editor.out_degree(editor.block_of(inst)) > 1
         };
+        // What was undefined in the temporary may be poison in the target.
+        let reads_back = |&inst: &Inst| {
+            let is_read = |it: &Place| it.is_read() && it.slot() == Some(slot);
+            editor.target_ir().has_poison
+                && !editor.op(inst).is_opaque()
+                && aliases.places(inst).iter().any(is_read)
+        };
         // If the run can be left early, nothing may miss what the target held.
+        let shows_target = run.iter().any(|inst| may_leave(inst) || reads_back(inst));
         let is_safe = is_undefined(editor, aliases, search, &from, first)
-            && (!run.iter().any(may_leave) || is_undefined(editor, aliases, search, &to, first));
+            && (!shows_target || is_undefined(editor, aliases, search, &to, first));
         // The target's address is computed before the copy, so it is there in time unless that is in the run.
         let home = editor.home(target).filter(|_| editor.definition(target).is_none());
         let is_late = |&inst: &Inst| {

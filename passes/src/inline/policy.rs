@@ -59,13 +59,9 @@ impl Candidate<'_> {
 
 /// About how many machine instructions `function` takes.
 pub(super) fn cost(function: &Editor) -> usize {
-    use Op::*;
-    let cost = |inst| match function.op(inst) {
-        Slot | LifetimeStart | LifetimeEnd | Assume | Jump | Return | Unreachable => 0,
-        Extract(_) | Insert(_) | Trunc | Bitcast | PointerToInt | IntToPointer | Freeze => 0,
-        Offset if function.operand_count(inst) == 2 => 0,
-        Call | Switch | CopyMemory | FillMemory => function.operand_count(inst),
-        _ => 1,
-    };
-    function.layout().flat_map(|block| function.instructions_of(block)).map(cost).sum()
+    function
+        .layout()
+        .flat_map(|block| function.instructions_of(block))
+        .map(|it| crate::cost::of(function, it))
+        .sum()
 }

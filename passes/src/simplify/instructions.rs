@@ -127,7 +127,7 @@ impl Walk<'_> {
             Op::Load if PLAIN_LOAD.contains(behavior) => return self.load(block, inst, behavior),
             Op::Store if PLAIN_STORE.contains(behavior) => return self.store(block, inst),
             Op::Extract(index) if editor.definition(operand(0)).is_none() => {
-                return match field_join(self.editor, inst, index) {
+                return match field_join(self.editor, inst, index, |it| self.writes.has_walked(it)) {
                     Some(join) => self.replace(inst, join),
                     None => self.number(block, inst),
                 };

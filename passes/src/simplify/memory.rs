@@ -168,6 +168,10 @@ impl Writes {
         self.all.extend(write_of(editor, inst, behavior));
     }
 
+    pub(super) fn has_walked(&self, block: Block) -> bool {
+        self.of_block[block.index()].is_some()
+    }
+
     pub(super) fn end_block(&mut self, block: Block) {
         let end = self.all.len() as u32;
         self.of_block[block.index()] = Some(core::mem::replace(&mut self.start, end)..end);

@@ -25,7 +25,7 @@ pub(crate) fn remove_unread(editor: &mut Editor, unread: &mut Vec<Value>) {
 }
 
 /// Removes the instructions and joins that no effect or branch depends on, cycles of them included.
-pub(super) fn sweep(editor: &mut Editor) {
+pub(crate) fn sweep(editor: &mut Editor) {
     let (mut pending, mut candidates) = (Vec::new(), Vec::new());
     let mut indices = vec![0; editor.value_count()];
     for block in editor.layout() {

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use meetpoint::edit::{Editor, Inst, Value};
+use meetpoint::edit::{Block, Editor, Inst, Value};
 use meetpoint::meaning::{Constant, Flags, Op, Type};
 
 /// The most edges into the join, and the most inserts that are looked through.
@@ -23,7 +23,15 @@ pub(crate) fn inserted(editor: &Editor, mut tuple: Value, index: u16) -> Result<
 }
 
 /// A join of just the field that `extract` takes, at `index`, from a join.
-pub(super) fn field_join(editor: &mut Editor, extract: Inst, index: u16) -> Option<Value> {
+///
+/// New extracts go only into the blocks that `are_walked`. In any other the walk would meet them, and might
+/// come round to this join again.
+pub(super) fn field_join(
+    editor: &mut Editor,
+    extract: Inst,
+    index: u16,
+    are_walked: impl Fn(Block) -> bool,
+) -> Option<Value> {
     let (tuple, result) = (editor.operand(extract, 0), editor.result(extract)?);
     let block = editor
         .home(tuple)
@@ -36,7 +44,9 @@ pub(super) fn field_join(editor: &mut Editor, extract: Inst, index: u16) -> Opti
     let ty = editor.ty(result);
     // Any other tuple is taken apart before its edge.
     let can_extract = |&(edge, field): &(meetpoint::Edge<_>, Result<_, Value>)| {
-        field.is_ok() || editor.op(editor.terminator(edge.from)) == Op::Jump
+        field.is_ok()
+            || field == Err(tuple)
+            || are_walked(edge.from) && editor.op(editor.terminator(edge.from)) == Op::Jump
     };
     let is_worth_it = fields.iter().any(|it| it.1.is_ok()) && fields.iter().all(can_extract);
     if !is_worth_it
@@ -45,16 +55,13 @@ pub(super) fn field_join(editor: &mut Editor, extract: Inst, index: u16) -> Opti
     {
         return None;
     }
-    let inputs: Option<Vec<_>> = fields
-        .into_iter()
-        .map(|(edge, field)| {
-            field.map_or_else(
-                |tuple| taken_out(editor, editor.terminator(edge.from), tuple, index, ty),
-                Some,
-            )
-        })
-        .collect();
-    let mut inputs = inputs?.into_iter();
+    // An edge that leaves the field as it is passes the extract, which the new join is about to replace.
+    let input = |(edge, field): (meetpoint::Edge<Block>, Result<_, _>)| match field {
+        Ok(field) => Some(field),
+        Err(other) if other == tuple => Some(result),
+        Err(other) => taken_out(editor, editor.terminator(edge.from), other, index, ty),
+    };
+    let mut inputs = fields.into_iter().map(input).collect::<Option<Vec<_>>>()?.into_iter();
     editor.add_join(block, result, |_| inputs.next().expect("each edge has an input"))
 }
 

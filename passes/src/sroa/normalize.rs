@@ -5,11 +5,12 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 use meetpoint::edit::{Block, Editor, Inst, Value};
-use meetpoint::meaning::{Behavior, Constant, Flags, Op, Semantics};
+use meetpoint::meaning::{Behavior, Flags, Op};
 use rustc_hash::FxBuildHasher;
 
 use super::survey::Survey;
 use crate::builder::{Address, Builder, can_step};
+use crate::extents::is_dereferenceable;
 
 /// The most edges into a join whose loads are moved onto them, and the most loads.
 const MOST_EDGES: usize = 16;
@@ -109,21 +110,15 @@ fn load_of(editor: &Editor, inst: Inst) -> Option<(Value, Load)> {
 
 /// Whether `load` could read from `base` anywhere in the function.
 fn is_valid(editor: &Editor, survey: &Survey, base: Value, load: &Load) -> bool {
-    let size = editor.access(load.inst).size;
-    let extent = match (survey.place_of(editor, base), editor.constant(base)) {
-        (Some(place), _) => {
-            return !survey.slots[place.slot].must_stay
-                && survey.within(place, load.offset.into(), size).is_some();
+    let mut access = *editor.access(load.inst);
+    access.offset = load.offset.try_into().unwrap_or(i32::MAX);
+    match survey.place_of(editor, base) {
+        Some(place) => {
+            !survey.slots[place.slot].must_stay
+                && survey.within(place, load.offset.into(), access.size).is_some()
         }
-        (_, Some(Constant::Pointer(it))) => it.extent.and_then(|extent| extent.advance(it.offset)),
-        _ if editor.home(base).is_some_and(|it| editor.in_degree(it) == 0) => {
-            editor.argument(base).extent
-        }
-        _ => None,
-    };
-    extent
-        .and_then(|it| it.advance(load.offset.into()))
-        .is_some_and(|it| !it.may_be_freed && (1..=it.size).contains(&size))
+        None => is_dereferenceable(editor, base, &access),
+    }
 }
 
 /// Makes `load` anew from `base`, before `next`.

@@ -239,7 +239,9 @@ impl Survey {
                     ([0, 1].map(|index| self.place(editor, operand(index))), length()?);
                 let can_step = |index| can_step(editor, operand(index));
                 let fits = ends.iter().flatten().all(|&end| self.within(end, 0, length).is_some());
-                (fits && is_ordinary() && can_step(0) && can_step(1))
+                let may_trap = !editor.flags(inst).contains(Flags::UNCHECKED)
+                    && ends[0].and(ends[1]).is_none();
+                (fits && !may_trap && is_ordinary() && can_step(0) && can_step(1))
                     .then_some(ends[0].or(ends[1])?)?;
                 for end in ends.iter().flatten() {
                     self.slots[end.slot].spans.push(end.offset..end.offset + length);

@@ -26,11 +26,5 @@ pub(super) const RULES: &[Rule] = rules! { m;
 
 /// The same compare, for operands that are not negative.
 fn unsigned(op: Op) -> Op {
-    match op {
-        Compare(Slt) => Compare(Ult),
-        Compare(Sle) => Compare(Ule),
-        Compare(Sgt) => Compare(Ugt),
-        Compare(Sge) => Compare(Uge),
-        other => other,
-    }
+    if let Compare(predicate) = op { Compare(predicate.unsigned()) } else { op }
 }

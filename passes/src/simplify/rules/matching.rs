@@ -3,7 +3,7 @@
 use meetpoint::edit::{Editor, Inst, Value};
 use meetpoint::meaning::{Constant, Flags, Int, Op, Predicate, Type, fold};
 
-use super::possible_ones::possible_ones;
+use super::known_bits::known_bits;
 use super::{Rewritten, Rule};
 
 /// What a rule looks for. Values and numbers are known by an index below 3.
@@ -178,7 +178,7 @@ impl Match<'_> {
 
     /// The bits of the integer `value` that may be set.
     pub(super) fn ones(&self, value: Value) -> Option<Int> {
-        possible_ones(self.editor, value)
+        Some(!known_bits(self.editor, value)?.zeros)
     }
 
     /// Whether `value` is known to be 0 or 1.

@@ -77,9 +77,9 @@ mod arithmetic;
 mod bits;
 mod casts;
 mod compares;
+mod known_bits;
 mod matching;
 mod pointers;
-mod possible_ones;
 #[cfg(test)]
 mod proof;
 mod replacing;

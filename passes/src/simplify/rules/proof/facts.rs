@@ -4,7 +4,7 @@ use meetpoint::edit::{Editor, Target, Value};
 use meetpoint::meaning::{Constant, Flags, Int, Op, Op::*, Predicate, Term, Type};
 use meetpoint_reference::vocabulary::{Operation, Outcome};
 
-use super::super::possible_ones::possible_ones;
+use super::super::known_bits::known_bits;
 use super::super::{COMPARES, Pattern};
 use super::function::{Function, Node};
 use super::trees::trees;
@@ -124,7 +124,7 @@ fn what_is_learnt_from_a_condition_is_true() {
 fn no_bit_is_set_that_is_said_to_be_clear() {
     let mut known = 0;
     on_runs(SHAPES, |editor, value, seen| {
-        let Some(ones) = possible_ones(editor, value) else { return };
+        let Some(ones) = known_bits(editor, value).map(|it| !it.zeros) else { return };
         for number in seen(Term::Value(value)).iter().filter_map(Constant::as_int) {
             assert!((number & !ones).is_zero(), "{number:?} is not within {ones:?} in\n{editor}");
         }

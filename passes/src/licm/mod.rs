@@ -1,5 +1,7 @@
 //! Loop-invariant code motion.
 
+mod promotion;
+
 use alloc::vec::Vec;
 
 use meetpoint::BlockMap;
@@ -7,8 +9,8 @@ use meetpoint::edit::{Block, Editable, Editor};
 use meetpoint::poison::{HoistPlanOf, Landing, Model, Preheaders};
 
 /// Takes each instruction out of all the cycles that it can leave, as a
-/// [`HoistPlan`](meetpoint::poison::HoistPlan) says. Only the loops that something leaves get a
-/// preheader. Returns whether anything changed.
+/// [`HoistPlan`](meetpoint::poison::HoistPlan) says. It then keeps in a value each location that
+/// a loop both reads and writes. Only the loops that something leaves get a preheader.
 ///
 /// ```
 /// # use meetpoint_reference::poison::Program;
@@ -20,14 +22,16 @@ use meetpoint::poison::{HoistPlanOf, Landing, Model, Preheaders};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn licm<C: Editable + ?Sized>(code: &mut C) -> bool {
-    crate::improve(code, run)
+    crate::improve(code, |editor| {
+        // Most functions have no cycle, and their code need not be read.
+        if editor.cycles().iter().len() > 0 {
+            hoist(editor);
+            promotion::promote(editor);
+        }
+    })
 }
 
-fn run(editor: &mut Editor) {
-    // Most functions have no cycle, and their code need not be read.
-    if editor.cycles().iter().len() == 0 {
-        return;
-    }
+fn hoist(editor: &mut Editor) {
     editor.tidy_constants();
     // A hoist that is safe with deferred poison is safe under the other model too.
     let mut plan = editor.analyses().hoist_plan(Model::Deferred, Preheaders::AsNeeded);

@@ -1,0 +1,169 @@
+//! Unrolling loops in full.
+//!
+//! A round takes the innermost loops that one exit ends after a small constant count. Each gets a copy for
+//! every back edge that it takes, and the original becomes the last iteration. The code is then simplified,
+//! which may leave the loops around them small enough for the next round.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashSet;
+use meetpoint::Edge;
+use meetpoint::edit::{Block, Editable, Editor, Inst, Value};
+use meetpoint::induction::{LoopOf, Variable};
+use meetpoint::meaning::{Constant, Op};
+use rustc_hash::FxBuildHasher;
+
+use crate::loops::is_copyable;
+use crate::repairs::Repairs;
+use crate::{cost, simplify};
+
+/// How deep a nest of loops may be unrolled.
+const MOST_ROUNDS: usize = 3;
+
+/// The most that all iterations may cost together, without what will fold: ordinarily, and if the loop's
+/// note asks for it.
+const MOST_COST: usize = 300;
+const MOST_COST_ON_REQUEST: usize = 16_384;
+
+/// The most iterations, unless the note asks.
+const MOST_ITERATIONS: usize = 64;
+
+/// The function may gain as many lines as it has, and so many more.
+const SPARE_LINES: usize = 1 << 15;
+
+/// Unrolls in full the loops that have a small constant count, unless their notes forbid it, and then runs
+/// [`simplify`].
+///
+/// ```
+/// # use meetpoint_reference::ssa::{EditableProgram, Joins};
+/// let text = "b0: jump b1(0)
+///             b1(v0): print v0; v1 = add v0 1; v2 = less v1 3; if v2 b1(v1) b2
+///             b2: return v1";
+/// let mut code = EditableProgram::new(text.parse()?, Joins::Parameters);
+/// assert!(meetpoint_passes::loop_unroll(&mut code));
+/// assert_eq!(code.to_program(), "b0: print 0; print 1; print 2; return 3".parse()?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
+    crate::improve(code, |editor| {
+        let mut room = editor.inst_count() + SPARE_LINES;
+        for _ in 0..MOST_ROUNDS {
+            if editor.cycles().iter().len() == 0
+                || !editor.changes(|editor| round(editor, &mut room))
+            {
+                break;
+            }
+            simplify(editor);
+        }
+    })
+}
+
+struct Unrolling {
+    /// The header first.
+    blocks: Vec<Block>,
+    back_edges: Vec<Edge<Block>>,
+    count: usize,
+    /// The edge that the last iteration takes.
+    exit: Edge<Block>,
+    /// Whether no other iteration takes it.
+    is_only_last: bool,
+}
+
+fn round(editor: &mut Editor, room: &mut usize) {
+    editor.tidy_constants();
+    let (loops, mut repairs) = (editor.analyses().induction(), Repairs::new(editor));
+    let mut plans = Vec::from_iter(loops.iter().filter_map(|it| plan(editor, it, room)));
+    plans.retain(|it| repairs.allow(editor, &it.blocks));
+    let mut pairs = Vec::new();
+    plans.iter().for_each(|it| _ = unroll(editor, it, &mut pairs));
+    if !pairs.is_empty() {
+        editor.repair(pairs);
+    }
+}
+
+fn plan(editor: &Editor, found: &LoopOf<Editor>, room: &mut usize) -> Option<Unrolling> {
+    let (cycles, header, most) = (editor.cycles(), found.header, found.most_back_edges?);
+    let cycle =
+        cycles.innermost(header).filter(|&cycle| cycles.children(cycle).next().is_none())?;
+    let count = most.to_u64().filter(|&count| count < MOST_COST_ON_REQUEST as u64)? as usize;
+    let exit = found.exits.iter().find(|exit| exit.back_edges == Some(most))?.edge;
+    let blocks = Vec::from_iter(cycles.blocks(cycle));
+    let insts = blocks.iter().flat_map(|&block| editor.instructions_of(block));
+    let lines = |&block: &Block| editor.lines(block).count() + editor.joins(block).len();
+    let lines = count * blocks.iter().map(lines).sum::<usize>();
+    let is_worth_it = match editor.loop_hints(header).unroll {
+        _ if count == 0 => true,
+        Some(is_wanted) => is_wanted && lines <= MOST_COST_ON_REQUEST,
+        None => {
+            count < MOST_ITERATIONS
+                && lines <= 16 * MOST_COST
+                && (count + 1) * lasting_cost(editor, found, &blocks) <= MOST_COST
+        }
+    };
+    if !is_worth_it
+        || !insts.clone().all(|inst| is_copyable(editor, inst))
+        || !editor.only_chooses(exit.from)
+    {
+        return None;
+    }
+    *room = room.checked_sub(lines)?;
+    let back_edges = editor.incoming_edges(header).filter(|edge| cycles.contains(cycle, edge.from));
+    let is_only_last = editor.out_degree(exit.from) == 2
+        && found.exits.iter().filter(|it| it.edge == exit).count() == 1;
+    Some(Unrolling { back_edges: back_edges.collect(), blocks, count, exit, is_only_last })
+}
+
+/// What one iteration costs, without the instructions that fold once its counters are constants.
+fn lasting_cost(editor: &Editor, found: &LoopOf<Editor>, blocks: &[Block]) -> usize {
+    let is_constant = |it: &&Variable<Value>| it.start.constant().and(it.step.constant()).is_some();
+    let mut known = HashSet::<_, FxBuildHasher>::from_iter(
+        found.variables.iter().filter(is_constant).map(|it| it.value),
+    );
+    let steps = HashSet::<_, FxBuildHasher>::from_iter(found.variables.iter().map(|it| it.value));
+    let cost = |inst: Inst| {
+        let is_known = |value| {
+            known.contains(&value)
+                || editor.constant(value).is_some_and(|it| {
+                    !matches!(it, Constant::Pointer(_)) || editor.has_contents(value)
+                })
+        };
+        let folds = !editor.op(inst).is_opaque()
+            && editor.op(inst) != Op::Store
+            && editor.operands_of(inst).all(is_known);
+        known.extend(editor.result(inst).filter(|_| folds));
+        // An address that steps becomes a constant offset.
+        let is_step = editor.op(inst) == Op::Offset
+            && editor.result(inst).is_some_and(|it| steps.contains(&it));
+        if folds || is_step { 0 } else { cost::of(editor, inst) }
+    };
+    blocks.iter().flat_map(|&block| editor.instructions_of(block)).map(cost).sum()
+}
+
+/// The loop is still right wherever this stops.
+fn unroll(editor: &mut Editor, plan: &Unrolling, pairs: &mut Vec<(Value, Value)>) -> Option<()> {
+    let (header, exit) = (plan.blocks[0], plan.exit);
+    if !plan.back_edges.iter().all(|&edge| editor.can_redirect(edge, header)) {
+        return None;
+    }
+    let mut entering = Vec::from_iter(
+        editor.incoming_edges(header).filter(|edge| !plan.back_edges.contains(edge)),
+    );
+    for _ in 0..plan.count {
+        let copies = editor.clone_without_repair(&plan.blocks, &entering, pairs)?;
+        entering = Vec::from_iter(
+            plan.back_edges.iter().map(|&edge| Edge { from: copies[edge.from], ..edge }),
+        );
+        for &edge in &entering {
+            let is_led = editor.redirect_edge(edge, header, &Vec::from_iter(editor.inputs(edge)));
+            assert!(is_led, "an edge that was led to a copy can be led back");
+        }
+        let onward = Edge { from: copies[exit.from], slot: usize::from(exit.slot == 0) };
+        if plan.is_only_last && editor.make_jump(onward) {
+            entering
+                .iter_mut()
+                .filter(|edge| edge.from == onward.from)
+                .for_each(|edge| edge.slot = 0);
+        }
+    }
+    editor.make_jump(exit).then_some(())
+}
