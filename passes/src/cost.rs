@@ -9,6 +9,7 @@ pub(crate) fn of(editor: &Editor, inst: Inst) -> usize {
         Slot | LifetimeStart | LifetimeEnd | Assume | Jump | Return | Unreachable => 0,
         Extract(_) | Insert(_) | Trunc | Bitcast | PointerToInt | IntToPointer | Freeze => 0,
         Offset if editor.operand_count(inst) == 2 => 0,
+        Compare(_) if editor.next(inst).is_some_and(|next| editor.op(next) == Assume) => 0,
         Call | Switch | CopyMemory | FillMemory => editor.operand_count(inst),
         _ => 1,
     }

@@ -1,22 +1,39 @@
 //! Which memory can be read anywhere in a function.
 
-use meetpoint::edit::{Editor, Value};
+use meetpoint::edit::{Editor, Inst, Value};
 use meetpoint::meaning::{Access, Behavior, Constant, Extent, Flags, Op, Semantics};
 
 /// How many constant steps an address is followed.
 const MOST_STEPS: usize = 4;
 
 /// Whether a load with this `access` from `address` is valid wherever that is defined, its alignment apart.
-pub(crate) fn is_dereferenceable(editor: &Editor, mut address: Value, access: &Access) -> bool {
-    let mut offset = Some(i64::from(access.offset));
+pub(crate) fn is_dereferenceable(editor: &Editor, address: Value, access: &Access) -> bool {
+    let left = base_of(editor, address).and_then(|(base, offset)| {
+        extent_at(editor, base)?.advance(offset.checked_add(access.offset.into())?)
+    });
+    left.is_some_and(|it| !it.may_be_freed && (1..=it.size).contains(&access.size))
+}
+
+/// Whether `address` lies in a stack slot, or at its end.
+pub(crate) fn is_in_slot(editor: &Editor, address: Value) -> bool {
+    let slot = |(base, offset)| {
+        Some((editor.definition(base).filter(|&it| editor.op(it) == Op::Slot)?, offset))
+    };
+    let is_within = |(slot, offset): (Inst, i64)| offset <= editor.access(slot).size.into();
+    editor.target_ir().address == Some(editor.ty(address))
+        && base_of(editor, address).and_then(slot).is_some_and(is_within)
+}
+
+/// What `address` is some constant steps forward from, and how far.
+fn base_of(editor: &Editor, mut address: Value) -> Option<(Value, i64)> {
+    let mut offset = 0_i64;
     for _ in 0..MOST_STEPS {
         let Some([base, by]) = editor.matches(address, Op::Offset) else { break };
         // A step back could come from outside the object.
-        let by = editor.int(by).and_then(|by| by.to_i64()).filter(|&by| by >= 0);
-        (address, offset) = (base, offset.zip(by).and_then(|(sum, by)| sum.checked_add(by)));
+        let by = editor.int(by)?.to_i64().filter(|&by| by >= 0)?;
+        (address, offset) = (base, offset.checked_add(by)?);
     }
-    let left = offset.and_then(|offset| extent_at(editor, address)?.advance(offset));
-    left.is_some_and(|it| !it.may_be_freed && (1..=it.size).contains(&access.size))
+    Some((address, offset))
 }
 
 fn extent_at(editor: &Editor, address: Value) -> Option<Extent> {

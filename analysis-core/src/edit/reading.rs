@@ -172,7 +172,7 @@ impl Semantics for Editor {
         if data.extra != 0 {
             let extra = self.extra(inst);
             (out.detail, out.tags, out.has_detail) = (extra.detail, self.tags(inst), true);
-            out.detail.bounds.take_if(|_| data.state == State::Weakened);
+            out.detail.bounds = self.bounds_of(inst);
             out.locations.extend_from_slice(run_of(&self.locations, &extra.locations));
             out.fields.extend_from_slice(self.fields(inst));
             for &(index, role) in run_of(&self.roles, &extra.roles) {
@@ -200,6 +200,24 @@ impl Semantics for Editor {
 }
 
 impl Editor {
+    /// The [bounds](Description::bounded) that are promised for `value`, as a result or as an argument.
+    #[inline]
+    pub fn bounds(&self, value: Value) -> Option<(u64, u64)> {
+        match self.definition(value) {
+            Some(inst) => self.bounds_of(inst),
+            None => self
+                .promises_of(value)
+                .0
+                .bounds
+                .filter(|_| self.home(value).is_some_and(|it| self.in_degree(it) == 0)),
+        }
+    }
+
+    #[inline]
+    fn bounds_of(&self, inst: Inst) -> Option<(u64, u64)> {
+        self.extra(inst).detail.bounds.filter(|_| self.insts[inst].state == State::Same)
+    }
+
     pub(super) fn promises_of(&self, argument: Value) -> (Argument, bool) {
         let Definition::Argument(_, index) = self.values[argument].definition else {
             return Default::default();

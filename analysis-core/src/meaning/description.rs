@@ -230,7 +230,8 @@ impl<V> Description<V> {
     }
 
     /// Its one result, an integer of up to 64 bits, is poison unless it lies from `low` up to `high`, both
-    /// included. The run wraps round if `low` is the greater. Say [`annotations`](Self::annotations) too.
+    /// included. The run wraps round if `low` is the greater. A pointer that is not null lies from 1 to `u64::MAX`.
+    /// Say [`annotations`](Self::annotations) too.
     pub fn bounded(&mut self, low: u64, high: u64) -> &mut Self {
         self.detail().bounds = Some((low, high));
         self

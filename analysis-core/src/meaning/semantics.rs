@@ -77,7 +77,7 @@ pub struct Argument {
     pub extent: Option<Extent>,
     /// The bytes there, if they are a copy that each call makes of what it passes.
     pub copied: Option<Extent>,
-    /// For an integer: its [bounds](Description::bounded).
+    /// Its [bounds](Description::bounded).
     pub bounds: Option<(u64, u64)>,
 }
 

@@ -23,7 +23,7 @@ use meetpoint::meaning::Op;
 
 pub use self::policy::Candidate;
 use crate::executor::{Executor, for_each, in_turn};
-use crate::{jump_threading, simplify, sroa};
+use crate::{dse, jump_threading, loop_unroll, simplify, sroa};
 
 /// Inlining can make calls direct, or show that they are worth it, which the next round sees.
 const MOST_ROUNDS: usize = 3;
@@ -38,6 +38,8 @@ const SPARE_LINES: usize = 100_000;
 /// The most bytes of slots that a callee may bring to a caller, and to one that is recursive.
 const MOST_SLOT_BYTES: u64 = 1 << 16;
 const MOST_RECURSIVE_SLOT_BYTES: u64 = 1 << 10;
+
+const MOST_REFINED_COST: usize = 400;
 
 pub(crate) type Policy = dyn Fn(&Candidate<'_>) -> bool + Send + Sync;
 
@@ -56,6 +58,23 @@ pub(crate) fn clean_up(editor: &mut Editor) {
     simplify(editor);
     if jump_threading(editor) {
         simplify(editor);
+    }
+}
+
+/// What is done once to a function that is small enough to be weighed, since it can shrink that a lot.
+fn refine(editor: &mut Editor) {
+    if policy::cost(editor) > MOST_REFINED_COST {
+        return;
+    }
+    if loop_unroll(editor) {
+        clean_up(editor);
+    }
+    let has_copy = editor
+        .layout()
+        .flat_map(|it| editor.instructions_of(it))
+        .any(|it| editor.op(it) == Op::CopyMemory);
+    if has_copy && dse(editor) {
+        clean_up(editor);
     }
 }
 
@@ -193,6 +212,7 @@ impl Below<'_> {
             job.editor.remove_unreachable_blocks();
             clean_up(&mut job.editor);
         }
+        refine(&mut job.editor);
         let (editor, symbol) = (&mut job.editor, &self.module[job.function as usize].symbol);
         if editor.revision() != revision {
             job.outline = Outline::new(editor);

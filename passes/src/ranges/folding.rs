@@ -107,8 +107,9 @@ impl Folder<'_> {
             is_constant =
                 replace_constant(self.editor, self.ranges, self.editor.results(inst)[index]);
         }
-        if is_constant && self.editor.is_removable(inst) {
-            return None;
+        if is_constant {
+            let is_needless = self.editor.result(inst).is_some() && self.editor.is_removable(inst);
+            return is_needless.then(|| self.editor.remove_instruction(inst));
         }
         let pick = |this: &mut Self, index| {
             this.editor.replace_instruction(inst, this.editor.operand(inst, index))

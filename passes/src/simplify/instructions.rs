@@ -1,7 +1,7 @@
 //! What the walk does at each instruction.
 
 use meetpoint::edit::{Block, Inst, Value};
-use meetpoint::meaning::{Behavior, Constant, Flags, Op};
+use meetpoint::meaning::{Behavior, Constant, Flags, Op, Predicate, Term};
 
 use super::expressions::{Expression, Occurrence};
 use super::memory::Place;
@@ -9,7 +9,11 @@ use super::rules::{self, Rewritten};
 use super::sweep::remove_unread;
 use super::tuple_joins::field_join;
 use super::walk::Walk;
+use crate::extents::is_in_slot;
 use crate::facts::Fact;
+
+/// How many steps a pointer is followed, to see that it is not null.
+const MOST_STEPS: usize = 4;
 
 /// What an instruction may do, and still go once the same has been computed. What did not stop that run
 /// need not stop this one.
@@ -137,6 +141,19 @@ impl Walk<'_> {
             Op::TrapIfZero(traps_if_zero) if !editor.target_ir().has_poison => {
                 return self.check(inst, traps_if_zero);
             }
+            Op::Compare(predicate @ (Predicate::Eq | Predicate::Ne))
+                if matches!(editor.constant(operand(1)), Some(Constant::Null(_)))
+                    && self.is_never_null(operand(0)) =>
+            {
+                if let Some(width) =
+                    editor.result(inst).and_then(|result| editor.ty(result).width())
+                {
+                    let answer = self
+                        .editor
+                        .intern(Constant::int(width, (predicate == Predicate::Ne).into()));
+                    return self.replace(inst, answer);
+                }
+            }
             Op::Compare(predicate)
                 if [0, 1].iter().any(|&at| self.known.has_facts(operand(at))) =>
             {
@@ -156,6 +173,22 @@ impl Walk<'_> {
         if behavior.contains(Behavior::BARRIER) {
             self.expressions.forget_all();
         }
+    }
+
+    /// Whether `pointer` is known not to be null, or to be a step that does not wrap from one that is not.
+    fn is_never_null(&self, pointer: Value) -> bool {
+        let (editor, null) =
+            (&*self.editor, Term::Constant(Constant::Null(self.editor.ty(pointer))));
+        let base = |&pointer: &Value| {
+            let step = editor.definition(pointer).filter(|&it| editor.op(it) == Op::Offset)?;
+            editor.flags(step).contains(Flags::NO_UNSIGNED_WRAP).then(|| editor.operand(step, 0))
+        };
+        core::iter::successors(Some(pointer), base).take(MOST_STEPS).any(|left| {
+            editor.bounds(left).is_some_and(|(low, high)| (1..=high).contains(&low))
+                || is_in_slot(editor, left)
+                || self.known.decides(&Fact { predicate: Predicate::Ne, left, right: null })
+                    == Some(true)
+        })
     }
 
     /// A run gets past `inst` only if its operand `holds`, or only if it does not.

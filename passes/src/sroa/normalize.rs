@@ -1,6 +1,7 @@
 //! Making plain loads and stores of the accesses that would keep a slot from being split: those of
 //! tuples, and loads through a select or a join.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -176,15 +177,16 @@ fn load_on_edges(editor: &mut Editor, survey: &Survey, block: Block, join: Value
         return;
     }
     for load in loads {
-        let mut values = inputs(editor);
-        // Parallel edges must pass the same.
-        values.sort_unstable();
-        values.dedup();
-        for (from, value) in &mut values {
-            *value = load_from(editor, editor.terminator(*from), *value, load);
+        // Parallel edges that passed the same must go on doing so.
+        let (edges, mut loaded) = (inputs(editor), BTreeMap::new());
+        for &(from, input) in &edges {
+            loaded
+                .entry((from, input))
+                .or_insert_with(|| load_from(editor, editor.terminator(from), input, load));
         }
-        let value = |from| values[values.partition_point(|it| it.0 < from)].1;
-        let new = editor.add_join(block, editor.results(load.inst)[0], |edge| value(edge.from));
+        let mut values = edges.iter().map(|edge| loaded[edge]);
+        let input = |_| values.next().expect("each edge has an input");
+        let new = editor.add_join(block, editor.results(load.inst)[0], input);
         replace(editor, load, new.expect("a join can hold it"));
     }
     editor.remove_joins(block, |it| it == join);

@@ -158,6 +158,15 @@ impl Module<'_> {
                 || it.name.starts_with("sanitize_")
                 || it.name.starts_with('"') && !NEUTRAL.contains(&it.name)
         };
+        // Every x86-64 has these, and Rust names them on each function that wraps an instruction.
+        let is_baseline = |it: &Attribute<'_>| {
+            it.name == "\"target-features\""
+                && self.triple().is_some_and(|it| it.starts_with("x86_64"))
+                && it.argument.is_some_and(|it| {
+                    it.trim_matches('"').split(',').all(|it| matches!(it, "+sse" | "+sse2"))
+                })
+        };
+        let matters = |it: &Attribute<'_>| matters(it) && !is_baseline(it);
         let is_alone = has_data
             || attributes.unexpanded().any(is_missing)
             || attributes.iter().any(|it| ALONE.contains(&it.name));

@@ -143,7 +143,9 @@ impl Function<'_> {
                 _ = out.set(op, terms(count - 1, 1))
             }
             Op::CopyMemory | Op::FillMemory if count == 4 && last.integer() == Some(0) => {
-                let mut access = Access::new(0, 1);
+                let addresses = inst.arguments().take(if op == Op::CopyMemory { 2 } else { 1 });
+                let align = addresses.map(|it| it.attributes().alignment().unwrap_or(1)).min()?;
+                let mut access = Access::new(0, align.try_into().unwrap_or(1));
                 access.region = POINTED_TO;
                 let may_overlap = inst.intrinsic()?.starts_with("memmove");
                 out.set(op, terms(0, 3))

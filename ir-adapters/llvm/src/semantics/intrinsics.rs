@@ -92,7 +92,7 @@ impl Intrinsic {
 }
 
 /// The intrinsics that the vocabulary can say, where their types are scalar.
-pub(crate) const OPERATIONS: [(&str, Op); 21] = [
+pub(crate) const OPERATIONS: [(&str, Op); 19] = [
     ("smax", Op::SMax),
     ("smin", Op::SMin),
     ("umax", Op::UMax),
@@ -110,10 +110,8 @@ pub(crate) const OPERATIONS: [(&str, Op); 21] = [
     ("lifetime.start", Op::LifetimeStart),
     ("lifetime.end", Op::LifetimeEnd),
     ("memcpy", Op::CopyMemory),
-    ("memcpy.inline", Op::CopyMemory),
     ("memmove", Op::CopyMemory),
     ("memset", Op::FillMemory),
-    ("memset.inline", Op::FillMemory),
 ];
 
 /// `name` is what follows `llvm.`.

@@ -44,6 +44,8 @@ impl Function<'_> {
                 annotations.extend([kind, node, " "]);
                 if kind == "range" {
                     self.describe_bounds(inst, self.module().range(node), out);
+                } else if kind == "nonnull" {
+                    out.bounded(1, u64::MAX);
                 }
             }
         }

@@ -83,6 +83,7 @@ impl Function<'_> {
                 extent
             });
         promises.bounds = Bounds::of(attributes).and_then(|it| it.for_type(self.type_of(argument)));
+        promises.bounds = promises.bounds.or(has_any(&["nonnull"]).then_some((1, u64::MAX)));
         promises.copied = self.copied_extent(attributes);
         promises
     }

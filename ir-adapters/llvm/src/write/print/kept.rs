@@ -84,6 +84,14 @@ impl Printer<'_> {
             );
         }
         let start = self.out.len();
+        // The copy may mark a smaller slot, and before LLVM 22 a size comes first.
+        if let (true, Op::LifetimeStart | Op::LifetimeEnd, [_, size, _]) =
+            (is_copy, code.op(line), operands)
+        {
+            self.copy(copied, size.span.start());
+            self.out.push_str("-1");
+            copied = size.span.end();
+        }
         match declared_list(old).filter(|_| is_copy) {
             Some(list) => {
                 self.copy(copied, list.span().start());

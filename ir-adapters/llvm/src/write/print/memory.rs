@@ -69,7 +69,16 @@ impl Printer<'_> {
             _ => (format!("@llvm.memset.p0.i{width}"), "i8"),
         };
         self.out.extend(["call void ", &name]);
-        self.list(line, "(");
+        let align = self.code.access(line).align;
+        for (index, operand) in self.code.operands_of(line).enumerate() {
+            self.out.push_str(if index == 0 { "(" } else { ", " });
+            self.ty(self.code.ty(operand));
+            if align > 1 && matches!(self.code.ty(operand), Type::Pointer(_)) {
+                self.out.push_str(&format!(" align {align}"));
+            }
+            self.out.push(' ');
+            self.value(operand);
+        }
         self.out.push_str(", i1 false)");
         self.declare(name, |name| format!("declare void {name}(ptr, {source}, i{width}, i1)"));
         Some(())
