@@ -13,9 +13,10 @@ use meetpoint::induction::{LoopOf, Variable};
 use meetpoint::meaning::{Constant, Op};
 use rustc_hash::FxBuildHasher;
 
+use crate::cost;
 use crate::loops::is_copyable;
 use crate::repairs::Repairs;
-use crate::{cost, simplify};
+use crate::simplify::simplify_keeping_branches;
 
 /// How deep a nest of loops may be unrolled.
 const MOST_ROUNDS: usize = 3;
@@ -31,8 +32,8 @@ const MOST_ITERATIONS: usize = 64;
 /// The function may gain as many lines as it has, and so many more.
 const SPARE_LINES: usize = 1 << 15;
 
-/// Unrolls in full the loops that have a small constant count, unless their notes forbid it, and then runs
-/// [`simplify`].
+/// Unrolls in full the loops that have a small constant count, unless their notes forbid it, and simplifies
+/// the copies.
 ///
 /// ```
 /// # use meetpoint_reference::ssa::{EditableProgram, Joins};
@@ -53,7 +54,7 @@ pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
             {
                 break;
             }
-            simplify(editor);
+            simplify_keeping_branches(editor);
         }
     })
 }

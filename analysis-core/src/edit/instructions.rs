@@ -243,6 +243,13 @@ impl Editor {
         self.result(inst)
     }
 
+    /// Puts an [`Op::Assume`] of `condition` before `next`, unless the IR cannot make one.
+    pub fn build_assume(&mut self, next: Inst, condition: Value) -> Option<Inst> {
+        let is_allowed = self.can_make(Op::Assume, Flags::NONE, self.ty(condition));
+        is_allowed
+            .then(|| self.insert(next, Head::new(Op::Assume, Flags::NONE), None, &[condition]))
+    }
+
     /// Puts one of the IR's own operations before `next`. The IR knows it by its `key` when it is written
     /// back.
     pub fn build_opaque(

@@ -23,7 +23,8 @@ use meetpoint::meaning::Op;
 
 pub use self::policy::Candidate;
 use crate::executor::{Executor, for_each, in_turn};
-use crate::{dse, jump_threading, loop_unroll, simplify, sroa};
+use crate::simplify::simplify_keeping_branches;
+use crate::{dse, jump_threading, loop_unroll, sroa};
 
 /// Inlining can make calls direct, or show that they are worth it, which the next round sees.
 const MOST_ROUNDS: usize = 3;
@@ -55,9 +56,9 @@ pub fn inline(module: &mut [Member<Editor>]) {
 /// All that is done to a function that calls nothing.
 pub(crate) fn clean_up(editor: &mut Editor) {
     sroa(editor);
-    simplify(editor);
+    simplify_keeping_branches(editor);
     if jump_threading(editor) {
-        simplify(editor);
+        simplify_keeping_branches(editor);
     }
 }
 

@@ -3,6 +3,7 @@
 use meetpoint::edit::{Block, Inst, Value};
 use meetpoint::meaning::{Behavior, Constant, Flags, Op, Predicate, Term};
 
+use super::addresses;
 use super::expressions::{Expression, Occurrence};
 use super::memory::Place;
 use super::rules::{self, Rewritten};
@@ -66,7 +67,7 @@ impl Walk<'_> {
         if matches!(op, Op::Load | Op::Slot) || self.rewrites_left == 0 {
             return None;
         }
-        let (after, mark) = (editor.next(inst), self.unread.len());
+        let (mut after, mark) = (editor.next(inst), self.unread.len());
         if editor.operands_of(inst).any(|it| editor.constant(it).is_some()) && self.fold(inst) {
             return after;
         }
@@ -81,6 +82,12 @@ impl Walk<'_> {
             });
         } else if !op.is_opaque() && editor.is_removable(inst) {
             rewritten = rules::rewrite(editor, inst);
+            if rewritten.is_none() && matches!(op, Op::Sub | Op::Compare(_)) {
+                let before = editor.previous(inst);
+                rewritten = addresses::rewrite(editor, inst).map(Rewritten::Equal);
+                // What has been built is simplified in its turn.
+                after = editor.previous(inst).filter(|&it| Some(it) != before).or(after);
+            }
         }
         let Some(rewritten) = rewritten else {
             self.unread.truncate(mark);

@@ -12,6 +12,7 @@
 //!
 //! Near-linear: each search for a fact or a store has a budget, and so have the rewrites.
 
+mod addresses;
 mod diamonds;
 mod expressions;
 mod instructions;
@@ -44,7 +45,13 @@ const MOST_WALKS: usize = 3;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn simplify<C: Editable + ?Sized>(code: &mut C) -> bool {
-    crate::improve(code, |editor| run(editor, None))
+    crate::improve(code, |editor| run(editor, None, true))
+}
+
+/// Like [`simplify`], but makes no selects. Those would hide from jump threading what each arm passes, in
+/// this function or in one that it is inlined into.
+pub(crate) fn simplify_keeping_branches(editor: &mut Editor) {
+    run(editor, None, false);
 }
 
 /// Like [`simplify`], with `rules` for your own operations.
@@ -56,12 +63,13 @@ pub fn simplify_with<C: Editable + ?Sized>(
     code: &mut C,
     mut rules: impl FnMut(&mut Editor, Inst) -> Option<Value>,
 ) -> bool {
-    crate::improve(code, |editor| run(editor, Some(&mut rules)))
+    crate::improve(code, |editor| run(editor, Some(&mut rules), true))
 }
 
-fn run(editor: &mut Editor, mut own_rules: Option<walk::OwnRules<'_>>) {
+fn run(editor: &mut Editor, mut own_rules: Option<walk::OwnRules<'_>>, makes_selects: bool) {
     for _ in 0..MOST_WALKS {
-        let has_folded = walk::walk(editor, own_rules.as_mut().map(|it| &mut **it as _));
+        let has_folded =
+            walk::walk(editor, own_rules.as_mut().map(|it| &mut **it as _), makes_selects);
         editor.remove_unreachable_blocks();
         sweep::sweep(editor);
         simplify_cfg(editor);

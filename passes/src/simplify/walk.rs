@@ -33,13 +33,18 @@ pub(super) struct Walk<'a> {
     pub(super) rewrites_left: usize,
     /// Values that have lost a reader.
     pub(super) unread: Vec<Value>,
+    makes_selects: bool,
     /// Whether an edge has gone, so that blocks may have gained dominators.
     has_folded: bool,
     facts: Vec<Fact>,
 }
 
 /// Walks the function once. Returns whether another walk would see more.
-pub(super) fn walk<'a>(editor: &'a mut Editor, own_rules: Option<OwnRules<'a>>) -> bool {
+pub(super) fn walk<'a>(
+    editor: &'a mut Editor,
+    own_rules: Option<OwnRules<'a>>,
+    makes_selects: bool,
+) -> bool {
     editor.remove_unreachable_blocks();
     let order = Order::new(editor);
     let is_barrier =
@@ -55,6 +60,7 @@ pub(super) fn walk<'a>(editor: &'a mut Editor, own_rules: Option<OwnRules<'a>>) 
         own_rules,
         scope: 0..0,
         unread: Vec::new(),
+        makes_selects,
         has_folded: false,
         facts: Vec::new(),
     };
@@ -86,7 +92,7 @@ impl Walk<'_> {
             self.expressions.forget_all();
         }
         if !self.editor.is_entry(block) {
-            if self.editor.in_degree(block) > 1 {
+            if self.makes_selects && self.editor.in_degree(block) > 1 {
                 self.flatten_diamonds(order, block);
             }
             self.simplify_joins(block);
@@ -208,7 +214,10 @@ impl Walk<'_> {
         let edge = |slot| Edge { from: block, slot };
         let is_dead_end = |slot| {
             let first = editor.instructions_of(editor.target(edge(slot))).next();
-            first.is_some_and(|first| editor.op(first) == Op::Unreachable)
+            first.is_some_and(|first| match editor.op(first) {
+                Op::Assume => editor.int(editor.operand(first, 0)).is_some_and(|it| it.is_zero()),
+                op => op == Op::Unreachable,
+            })
         };
         let taken = match editor.op(last) {
             Op::Jump => None,

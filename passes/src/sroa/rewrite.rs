@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use meetpoint::edit::{Editor, Value};
-use meetpoint::meaning::{Constant, Flags, Int, Op, Predicate, Type};
+use meetpoint::meaning::{Behavior, Constant, Flags, Int, Op, Predicate, Type};
 
 use super::pieces::{IN_MEMORY, Piece};
 use super::survey::{Place, Survey, Use};
@@ -144,6 +144,7 @@ impl Rewriter<'_> {
                     Some(result) => {
                         let is_bytewise = at.editor.flags(inst).contains(Flags::BYTEWISE);
                         let value = read(at, split, &bytes, at.editor.ty(result), is_bytewise);
+                        keep_promise(at, result, value);
                         at.editor.replace_value(result, value);
                     }
                     None => write(at, split, &bytes, at.editor.operand(inst, 0)),
@@ -246,6 +247,26 @@ impl Rewriter<'_> {
         stores.into_iter().for_each(|(value, address, size)| at.store(value, address, size));
         Some(())
     }
+}
+
+/// If a load promises a pointer that is not null, says that of the `value` that replaces its `result`. That is
+/// how Rust tells a reference from `None`.
+fn keep_promise(at: &mut Builder<'_>, result: Value, value: Value) -> Option<()> {
+    let (ty, editor) = (at.editor.ty(result), &mut *at.editor);
+    let is_promised =
+        editor.bounds(result).is_some_and(|bounds| bounds == (1, u64::MAX) && ty.width().is_none());
+    if is_promised && editor.behavior_of(at.next).contains(Behavior::WELL_DEFINED_RESULT) {
+        let null = editor.intern(Constant::Null(ty));
+        let holds = editor.build(
+            at.next,
+            Op::Compare(Predicate::Ne),
+            Flags::NONE,
+            Type::Int(1),
+            &[value, null],
+        )?;
+        editor.build_assume(at.next, holds);
+    }
+    Some(())
 }
 
 fn fill(at: &mut Builder<'_>, part: &Part, byte: u8) {

@@ -161,7 +161,7 @@ impl Function<'_> {
             Op::LifetimeStart | Op::LifetimeEnd | Op::CopyMemory | Op::FillMemory => return None,
             _ => {
                 let counts_zeros = matches!(op, Op::LeadingZeros | Op::TrailingZeros);
-                let taken = count - usize::from(counts_zeros);
+                let taken = count - usize::from(counts_zeros || op == Op::Copy);
                 let is_bare = |it: Operand<'_>| it.attributes().text().trim_ascii().is_empty();
                 let is_plain = op.takes(taken)
                     && module.type_id(first.ty()).width().is_some()

@@ -92,7 +92,7 @@ impl Intrinsic {
 }
 
 /// The intrinsics that the vocabulary can say, where their types are scalar.
-pub(crate) const OPERATIONS: [(&str, Op); 19] = [
+pub(crate) const OPERATIONS: [(&str, Op); 20] = [
     ("smax", Op::SMax),
     ("smin", Op::SMin),
     ("umax", Op::UMax),
@@ -111,6 +111,7 @@ pub(crate) const OPERATIONS: [(&str, Op); 19] = [
     ("lifetime.end", Op::LifetimeEnd),
     ("memcpy", Op::CopyMemory),
     ("memmove", Op::CopyMemory),
+    ("expect", Op::Copy),
     ("memset", Op::FillMemory),
 ];
 

@@ -170,6 +170,7 @@ fn can_make_before_18(op: Op, flags: Flags, ty: Type) -> bool {
 fn can_make(op: Op, flags: Flags, ty: Type) -> bool {
     use Op::*;
     let is_known = match op {
+        Assume => flags == Flags::NONE && ty == Type::Int(1),
         Compare(_) | FCompare(_) | Branch => ty == Type::Int(1),
         UMin | UMax | SMin | SMax | Switch => ty.width().is_some(),
         Unreachable => true,

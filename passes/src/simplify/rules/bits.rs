@@ -21,6 +21,8 @@ pub(super) const RULES: &[Rule] = rules! { m;
 
     ([Shl LShr] ([Shl LShr] x a) b) if m.op == m.inner =>
         ({m.op} x {m.int(m.amount(Int::new(32, (m.amount(a)? + m.amount(b)?).into()))?)?});
+    (LShr (Shl x a) a) if m.amount(a).is_some() && m.inner_flags.contains(Flags::NO_UNSIGNED_WRAP) => x;
+    (AShr (Shl x a) a) if m.amount(a).is_some() && m.inner_flags.contains(Flags::NO_SIGNED_WRAP) => x;
     (LShr (Shl x a) a) => (And x {m.int(-1)?.shift_right(m.amount(a)?)});
     (Shl ([LShr AShr] x a) a) if m.amount(a).is_some() && m.inner_flags.contains(Flags::EXACT) => x;
     (Shl ([LShr AShr] x a) a) => (And x {m.int(-1)?.shift_left(m.amount(a)?)});

@@ -18,5 +18,6 @@ pub(super) const RULES: &[Rule] = rules! { m;
         ({m.inner} x (Trunc y));
 
     ([Copy Bitcast] x) => x;
+    (Bitcast (Bitcast x)) => x;
     (FNeg (FNeg x)) => x;
 };

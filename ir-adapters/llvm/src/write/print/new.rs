@@ -121,6 +121,11 @@ impl Printer<'_> {
                     format!("declare void {name}(ptr)")
                 });
             }
+            Op::Assume => {
+                self.list(line, "call void @llvm.assume(");
+                self.out.push(')');
+                self.declare("@llvm.assume".into(), |name| format!("declare void {name}(i1)"));
+            }
             Op::CopyMemory | Op::FillMemory => self.bulk(line)?,
             Op::Offset => self.offset(line)?,
             Op::Slot => self.slot(line)?,

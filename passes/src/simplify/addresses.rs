@@ -1,0 +1,71 @@
+//! Differences and compares of two addresses that are computed from one.
+
+use meetpoint::edit::{Editor, Inst, Value};
+use meetpoint::meaning::{Constant, Flags, Int, Op, Predicate};
+
+/// How far one address lies past another.
+enum Distance {
+    Bytes(Int),
+    /// An index of the same width, its scale, and the promises of the step.
+    Scaled(Value, Value, Flags),
+}
+
+/// What can replace `inst`, if it subtracts or compares such addresses.
+#[inline]
+pub(super) fn rewrite(editor: &mut Editor, inst: Inst) -> Option<Value> {
+    let ([a, b], op) = (editor.operand_array(inst)?, editor.op(inst));
+    let ty = editor.ty(editor.result(inst)?);
+    match op {
+        Op::Sub => {
+            let ([a], [b]) =
+                editor.matches(a, Op::PointerToInt).zip(editor.matches(b, Op::PointerToInt))?;
+            match distance(editor, a, b)? {
+                Distance::Bytes(bytes) if ty.width() == Some(bytes.width()) => {
+                    Some(editor.integer(bytes))
+                }
+                Distance::Scaled(index, scale, flags) if editor.ty(index) == ty => {
+                    editor.build(inst, Op::Mul, flags, ty, &[index, scale])
+                }
+                _ => None,
+            }
+        }
+        Op::Compare(predicate @ (Predicate::Eq | Predicate::Ne))
+            if editor.ty(a).width().is_none() =>
+        {
+            match distance(editor, a, b).or_else(|| distance(editor, b, a))? {
+                Distance::Bytes(bytes) => {
+                    let holds = predicate.holds(bytes, bytes.with(0));
+                    Some(editor.intern(Constant::int(ty.width()?, holds.into())))
+                }
+                Distance::Scaled(index, scale, flags) if flags != Flags::NONE => {
+                    let zero = editor.int(scale).filter(|scale| !scale.is_zero())?.with(0);
+                    let zero = editor.integer(zero);
+                    editor.build(inst, op, Flags::NONE, ty, &[index, zero])
+                }
+                Distance::Scaled(..) => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// How far `a` lies past `b`.
+fn distance(editor: &Editor, a: Value, b: Value) -> Option<Distance> {
+    let step =
+        |it| editor.matches(it, Op::Offset).and_then(|[base, by]| Some((base, editor.int(by)?)));
+    match (step(a), step(b), editor.matches(a, Op::Offset)) {
+        (Some((base, by)), ..) if base == b => Some(Distance::Bytes(by)),
+        (Some(a), Some(b), _) if a.0 == b.0 && a.1.width() == b.1.width() => {
+            Some(Distance::Bytes(a.1 - b.1))
+        }
+        (.., Some([base, by, index, scale]))
+            if base == b && editor.int(by)?.is_zero() && editor.ty(index) == editor.ty(by) =>
+        {
+            let flags = editor.flags(editor.definition(a)?);
+            let signed = Flags::NO_SIGNED_WRAP
+                .when(flags.intersects(Flags::IN_BOUNDS | Flags::NO_SIGNED_WRAP));
+            Some(Distance::Scaled(index, scale, signed | (flags & Flags::NO_UNSIGNED_WRAP)))
+        }
+        _ => None,
+    }
+}
