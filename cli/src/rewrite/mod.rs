@@ -1,13 +1,11 @@
 //! `meetpoint rewrite`, `to-ssa`, `from-ssa` and `dce`: read a file, rewrite its functions, write it out.
 
 mod clif;
+mod llvm;
 mod runner;
-pub mod whole;
 
-use std::cell::RefCell;
 use std::io::{self, Write};
 
-use meetpoint::edit::Editor;
 use meetpoint::{InfiniteLoops, ssa};
 use meetpoint_passes::{Pass, Pipeline, dce_under, from_ssa};
 use meetpoint_text::Span;
@@ -18,7 +16,6 @@ use crate::arguments::{Passes, Rewritten};
 use crate::batch::in_parallel;
 use crate::failure::{Failure, Stop};
 use crate::input::{FunctionText, Module, Source};
-use crate::limits::Growth;
 use crate::names;
 use crate::output::Output;
 
@@ -30,9 +27,21 @@ pub enum Transform<'a> {
     Dce(InfiniteLoops),
 }
 
-thread_local! {
-    /// It keeps its memory from one function to the next.
-    static EDITOR: RefCell<Editor> = RefCell::default();
+/// A rewritten file. LLVM IR is joined only as it is written, which spares a copy of it.
+enum Text<'s> {
+    Whole(String),
+    Llvm(Box<meetpoint_llvm::Module<'s>>, Vec<meetpoint_llvm::Rewrite>),
+}
+
+impl Text<'_> {
+    fn write(self, out: &mut impl Write) -> io::Result<()> {
+        match self {
+            Self::Whole(text) => out.write_all(text.as_bytes()),
+            Self::Llvm(module, rewrites) => {
+                module.write_pieces(rewrites, |it| out.write_all(it.as_bytes()))
+            }
+        }
+    }
 }
 
 pub fn run(options: &Rewritten, transform: Transform<'_>) -> Result<Status, Stop> {
@@ -51,12 +60,13 @@ pub fn run(options: &Rewritten, transform: Transform<'_>) -> Result<Status, Stop
         // The passes run again for each dump, so that dumping cannot change the result.
         let first = runner.pipeline.passes()[..count].iter().cloned().collect();
         let text = rewrite(&Runner::new(first, false))?;
-        write!(io::stderr(), "; *** IR Dump After {name} on [module] ***\n{text}")?;
+        writeln!(io::stderr(), "; *** IR Dump After {name} on [module] ***")?;
+        text.write(&mut io::stderr())?;
     }
     let text = rewrite(&runner)?;
     runner.report()?;
     let mut output = Output::open(options.output.as_deref())?;
-    output.write_all(text.as_bytes())?;
+    text.write(&mut output)?;
     output.commit()?;
     Ok(Status::Success)
 }
@@ -84,7 +94,11 @@ fn dumps(asked: &Passes, pipeline: &Pipeline) -> Result<Vec<(String, usize)>, Fa
     Ok(ends)
 }
 
-fn rewrite(source: &Source, transform: Transform<'_>, runner: &Runner) -> Result<String, Failure> {
+fn rewrite<'s>(
+    source: &'s Source,
+    transform: Transform<'_>,
+    runner: &Runner,
+) -> Result<Text<'s>, Failure> {
     if source.is_lossy {
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let failure =
@@ -108,33 +122,24 @@ fn rewrite(source: &Source, transform: Transform<'_>, runner: &Runner) -> Result
     let other_than_from_ssa =
         given.iter().map(Pass::name).chain(names).find(|&name| name != "from-ssa");
     match &module {
-        Module::Llvm(module) if runner.pipeline.needs_module() => {
-            let starts = chosen.iter().filter_map(|definition| match definition {
-                FunctionText::Llvm(definition) => Some(definition.span().start()),
-                _ => None,
-            });
-            whole::rewrite(module, name.map(|_| Vec::from_iter(starts)).as_deref(), runner)
-        }
-        Module::Llvm(module) => {
-            let growth = Growth::default();
-            let rewrites = in_parallel(chosen, |definition| {
+        Module::Llvm(llvm) => {
+            let chosen = chosen.into_iter().map(|definition| {
                 let FunctionText::Llvm(definition) = definition else { unreachable!() };
-                let function = definition.parse()?;
-                let rewrite = EDITOR
-                    .with_borrow_mut(|editor| function.rewrite(editor, |it| runner.run(it)))?;
-                growth.add(rewrite.growth()).map(|()| rewrite)
-            })?;
-            Ok(module.write(rewrites))
+                definition
+            });
+            let rewrites = llvm::rewrites(llvm, chosen.collect(), name.is_some(), runner)?;
+            let Module::Llvm(llvm) = module else { unreachable!() };
+            Ok(Text::Llvm(llvm.into(), rewrites))
         }
         Module::Mir(module) if other_than_from_ssa.is_none() => {
             let rewrites = in_parallel(chosen, |definition| {
                 let FunctionText::Mir(definition) = definition else { unreachable!() };
                 Ok(meetpoint_mir::from_ssa(&definition.parse()?)?)
             })?;
-            Ok(module.write(rewrites))
+            Ok(Text::Whole(module.write(rewrites)))
         }
         Module::Clif(all) if let Transform::Passes(_) = transform => {
-            clif::rewrite(&source.text, all, chosen, runner)
+            clif::rewrite(&source.text, all, chosen, runner).map(Text::Whole)
         }
         _ => {
             let name = other_than_from_ssa.unwrap_or("from-ssa");

@@ -5,6 +5,7 @@ use std::fmt;
 use meetpoint_text::Span;
 
 use crate::Module;
+use crate::name::short_number;
 use crate::syntax::{Kind, Parser};
 
 /// A run of attributes, with groups such as `#0` resolved. Each query reads their text afresh.
@@ -49,20 +50,23 @@ impl<'m> Attributes<'m> {
     /// The attributes as written, where a group is one named like `#0`.
     #[inline]
     pub(crate) fn unexpanded(self) -> impl Iterator<Item = Attribute<'m>> {
-        // Most runs are one word or none, and starting a lexer is not free.
-        let text = self.module.slice(self.span).trim_ascii();
-        let is_word = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'#');
-        let mut word =
-            (is_word && !text.is_empty()).then_some(Attribute { name: text, argument: None });
-        let mut parser = (!is_word).then(|| self.module.parser(self.span));
-        std::iter::from_fn(move || word.take().or_else(|| next_attribute(parser.as_mut()?)))
+        let mut rest = self.text();
+        std::iter::from_fn(move || {
+            let attribute;
+            (attribute, rest) = split_attribute(rest)?;
+            Some(attribute)
+        })
     }
 
     /// The first attribute with this name.
     pub(crate) fn get(self, name: &str) -> Option<Attribute<'m>> {
         // Most runs lack the name, and searching their text is quicker than reading it.
-        let text = self.module.slice(self.span);
-        (text.contains(name) || text.contains('#')).then_some(())?;
+        let text = self.module.bytes(self.span);
+        let mut starts = (0..text.len()).map(|at| &text[at..]);
+        let is_start = |rest: &[u8]| {
+            rest[0] == b'#' || rest[0] == name.as_bytes()[0] && rest.starts_with(name.as_bytes())
+        };
+        starts.any(is_start).then_some(())?;
         self.iter().find(|attribute| attribute.name == name)
     }
 
@@ -70,8 +74,8 @@ impl<'m> Attributes<'m> {
     #[inline]
     pub(crate) fn alignment(self) -> Option<u64> {
         // On loads and slots it nearly always stands alone.
-        let alone = self.module.slice(self.span).strip_prefix(", align ");
-        alone.and_then(|number| number.parse().ok()).or_else(|| self.get("align")?.number())
+        let alone = self.module.bytes(self.span).strip_prefix(b", align ");
+        alone.and_then(short_number).map(u64::from).or_else(|| self.get("align")?.number())
     }
 
     /// Whether there is an attribute with this name.
@@ -92,6 +96,41 @@ impl<'m> Module<'m> {
         let members = std::iter::from_fn(move || next_attribute(parser.as_mut()?));
         (!is_group).then_some(written).into_iter().chain(members)
     }
+}
+
+/// The first attribute in `text`, and what follows it.
+#[inline]
+fn split_attribute(text: &str) -> Option<(Attribute<'_>, &str)> {
+    let text = text.trim_ascii_start();
+    if text.is_empty() {
+        return None;
+    }
+    split_usual(text).or_else(|| {
+        let mut parser = Parser::new(text, Span::new(0, text.len()));
+        Some((next_attribute(&mut parser)?, &text[parser.consumed..]))
+    })
+}
+
+/// The same for the likes of `nonnull`, `#0`, `align 8` and `captures(none)`, since a lexer is not free.
+fn split_usual(text: &str) -> Option<(Attribute<'_>, &str)> {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let (first, tail) = text.as_bytes().split_first()?;
+    let (name, rest) =
+        text.split_at_checked(1 + tail.iter().take_while(|it| is_plain(it)).count())?;
+    let (argument, rest) = match (name, rest.as_bytes()) {
+        _ if !first.is_ascii_lowercase() && *first != b'#' => return None,
+        ("align" | "cc", [b' ', digits @ ..]) => {
+            let end = 1 + digits.iter().take_while(|it| it.is_ascii_digit()).count();
+            (Some(rest.get(1..end).filter(|it| !it.is_empty())?), &rest[end..])
+        }
+        (_, [b'(', inner @ ..]) => {
+            let end = 1 + inner.iter().position(|it| !is_plain(it) && !b" ,-".contains(it))?;
+            (Some(&rest[1..end]), rest[end..].strip_prefix(')')?)
+        }
+        _ => (None, rest),
+    };
+    let has_ended = matches!(rest.as_bytes(), [] | [b' '] | [b' ', b'a'..=b'z' | b'#', ..]);
+    has_ended.then_some((Attribute { name, argument }, rest))
 }
 
 fn next_attribute<'m>(parser: &mut Parser<'m>) -> Option<Attribute<'m>> {

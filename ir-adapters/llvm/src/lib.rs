@@ -57,4 +57,4 @@ pub use opcode::Opcode;
 pub use operand::{Operand, OperandKind};
 pub use types::Type;
 use types::TypeKind;
-pub use write::Rewrite;
+pub use write::{Driver, Rewrite};

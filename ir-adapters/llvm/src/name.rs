@@ -18,9 +18,9 @@ impl<'a> Name<'a> {
     pub(crate) fn bare(written: &'a str) -> Self {
         match written.as_bytes() {
             [b'"', inner @ .., b'"'] => Self::Text(unescape(inner)),
-            bytes @ [b'0'..=b'9', ..] => {
-                written.parse().map_or(Self::Text(bytes.into()), Self::Number)
-            }
+            bytes @ [b'0'..=b'9', ..] => short_number(bytes)
+                .or_else(|| written.parse().ok())
+                .map_or_else(|| Self::Text(bytes.into()), Self::Number),
             bytes => Self::Text(bytes.into()),
         }
     }
@@ -76,6 +76,14 @@ impl fmt::Display for Name<'_> {
         }
         f.write_str(quote)
     }
+}
+
+/// The number with these one to nine `digits`. This is several times as quick as `parse`.
+#[inline]
+pub(crate) fn short_number(digits: &[u8]) -> Option<u32> {
+    let add =
+        |sum: u32, digit: &u8| digit.is_ascii_digit().then(|| 10 * sum + u32::from(digit - b'0'));
+    if (1..=9).contains(&digits.len()) { digits.iter().try_fold(0, add) } else { None }
 }
 
 fn needs_quotes(name: &[u8]) -> bool {

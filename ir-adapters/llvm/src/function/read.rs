@@ -26,6 +26,8 @@ struct Reader<'m> {
     /// The last number defined, to tell whether they rise as LLVM demands.
     last_number: Option<u32>,
     is_well_numbered: bool,
+    /// Where the first line of this block that needed the full grammar starts.
+    unusual: Option<usize>,
 }
 
 impl<'m> Function<'m> {
@@ -56,6 +58,7 @@ impl<'m> Function<'m> {
             scope: Scope::for_text_of(length),
             last_number: None,
             is_well_numbered: true,
+            unusual: None,
         };
         reader.body()?;
         reader.resolve_names()?;
@@ -146,7 +149,9 @@ impl<'m> Reader<'m> {
                 }
             }
         }
-        self.check_no_terminator(Span::new(block.label.end(), last.start()))?;
+        if let Some(start) = self.unusual.take() {
+            self.check_no_terminator(Span::new(start, last.start()))?;
+        }
         self.function.graph.blocks.push(block.close(last.end()));
         self.function.sequences.push(first as u32..self.function.insts.len() as u32);
         Ok(())
@@ -177,10 +182,15 @@ impl<'m> Reader<'m> {
         let start = self.parser.token.start;
         let mut name = Span::new(start, start);
         if self.parser.kind() == Kind::Local {
-            name = self.parser.bump();
-            self.parser.expect("`=`")?;
+            name = self.parser.defined_name()?;
         }
-        let syntax = self.parser.instruction(&mut self.function.operands)?;
+        let syntax = match self.parser.usual_instruction(&mut self.function.operands) {
+            Some(syntax) => syntax,
+            None => {
+                self.unusual.get_or_insert(start);
+                self.parser.instruction(&mut self.function.operands)?
+            }
+        };
         let is_named = !name.range().is_empty();
         if is_named && !syntax.has_result && syntax.opcode != Opcode::Unknown {
             return Err(self.fault(ErrorKind::NamedVoid, &self.name_at(name), name));
@@ -192,6 +202,7 @@ impl<'m> Reader<'m> {
 
     fn debug_record(&mut self) -> Parsed<()> {
         let start = self.parser.token.start;
+        self.unusual.get_or_insert(start);
         let operands = self.parser.debug_record(&mut self.function.operands)?;
         self.function.records.push(DebugRecord { span: self.parser.since(start), operands });
         Ok(())

@@ -21,7 +21,7 @@ use self::release::Release;
 use self::scan::{DefinitionSyntax, Entity, Outline};
 use crate::error::{Error, ErrorKind, Parsed, Result};
 use crate::memo::Memo;
-use crate::name::Name;
+use crate::name::{Name, short_number};
 use crate::syntax::{Parser, SignatureSyntax};
 use crate::write::Survey;
 use crate::{ControlFlow, Function};
@@ -98,7 +98,12 @@ impl<'a> Module<'a> {
 
     /// The text of the metadata node that is written like `"!7"`.
     pub(crate) fn metadata(&self, written: &str) -> Option<&str> {
-        Some(self.slice(self.outline.metadata[self.node_index(written)?].content))
+        self.node_index(written).map(|index| self.node_text(index))
+    }
+
+    /// The text of the metadata node at `index`.
+    pub(crate) fn node_text(&self, index: usize) -> &str {
+        self.slice(self.outline.metadata[index].content)
     }
 
     /// A dense number for the metadata node that is `written` so.
@@ -106,7 +111,7 @@ impl<'a> Module<'a> {
     pub(crate) fn node_index(&self, written: &str) -> Option<usize> {
         // LLVM prints the named nodes first and then the others in order, which spares us an index.
         let Outline { metadata, named_nodes, .. } = &self.outline;
-        let guess = written.get(1..)?.parse::<u32>().map(|it| it as usize + named_nodes).ok();
+        let guess = short_number(written.as_bytes().get(1..)?).map(|it| it as usize + named_nodes);
         let is_right =
             |&it: &usize| metadata.get(it).is_some_and(|it| self.slice(it.name) == written);
         guess.filter(is_right).or_else(|| self.find(&self.metadata, metadata, written))
@@ -158,6 +163,12 @@ impl<'a> Module<'a> {
     #[inline]
     pub(crate) fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_else(|| self.added_slice(span))
+    }
+
+    /// Like [`slice`](Self::slice), without its checks for the boundaries of characters.
+    #[inline]
+    pub(crate) fn bytes(&self, span: Span) -> &[u8] {
+        self.text.as_bytes().get(span.range()).unwrap_or_else(|| self.added_slice(span).as_bytes())
     }
 
     #[cold]

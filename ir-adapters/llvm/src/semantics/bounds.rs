@@ -45,7 +45,7 @@ impl Module<'_> {
             let (runs, []) = ends.as_chunks() else { return None };
             Bounds::hull(*widths.first()?, runs)
         };
-        *self.cached_node(written)?.range.get_or_init(read)
+        *self.cached_node(self.node_index(written)?).range.get_or_init(read)
     }
 }
 

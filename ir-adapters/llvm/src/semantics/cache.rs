@@ -14,6 +14,7 @@ use super::layout::{DataLayout, Layout};
 use super::promises::CallPromises;
 use super::scopes::Scope;
 use super::shapes::Shape;
+use super::type_tags::TaggedType;
 use crate::Module;
 use crate::memo::Memo;
 
@@ -42,6 +43,42 @@ pub(crate) struct Cache {
     pub(crate) annotated_kernels: OnceLock<rustc_hash::FxHashSet<String>>,
 }
 
+impl Cache {
+    fn new(module: &Module<'_>) -> Self {
+        const STEMS: [&str; 5] = [
+            "llvm.lifetime.",
+            "llvm.experimental.convergence.loop",
+            "llvm.coro.suspend",
+            "llvm.stackrestore",
+            "llvm.licm.disable",
+        ];
+        let mut mentions = [false; STEMS.len()];
+        for at in memchr::memmem::find_iter(module.text.as_bytes(), "llvm.") {
+            for (is_mentioned, stem) in mentions.iter_mut().zip(STEMS) {
+                *is_mentioned |= module.text[at..].starts_with(stem);
+            }
+        }
+        let [has_lifetimes, has_hearts, has_suspends, has_stack_restores, may_disable_licm] =
+            mentions;
+        Self {
+            data_layout: DataLayout::of(module),
+            common_shapes: Default::default(),
+            shapes: Default::default(),
+            is_big_endian: module.data_layout().is_some_and(|it| it.split('-').any(|it| it == "E")),
+            texts: Interner::default(),
+            has_lifetimes,
+            has_hearts,
+            has_suspends,
+            has_stack_restores,
+            may_disable_licm,
+            annotated_kernels: OnceLock::new(),
+            nodes: OnceLock::new(),
+            layouts: Memo::default(),
+            entities: (0..module.entity_count()).map(|_| Entity::default()).collect(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Entity {
     pub(super) callee: OnceLock<Callee>,
@@ -57,39 +94,22 @@ pub(super) struct Entity {
 #[derive(Default)]
 pub(super) struct Node {
     pub(super) type_tag: OnceLock<AliasTags>,
+    pub(super) tagged_type: OnceLock<Option<TaggedType>>,
     pub(super) scopes: OnceLock<Option<Box<[Scope]>>>,
     pub(super) range: OnceLock<Option<Bounds>>,
 }
 
 impl Module<'_> {
-    /// The slots for the node that is `written` like `!7`, if the module has it.
+    /// The slots for the metadata node at `index`.
     #[inline]
-    pub(super) fn cached_node(&self, written: &str) -> Option<&Node> {
-        let index = self.node_index(written)?;
+    pub(super) fn cached_node(&self, index: usize) -> &Node {
         let make = || (0..self.node_count()).map(|_| OnceLock::new()).collect();
-        Some(self.cache().nodes.get_or_init(make)[index].get_or_init(Box::default))
+        self.cache().nodes.get_or_init(make)[index].get_or_init(Box::default)
     }
 
     #[inline]
     pub(crate) fn cache(&self) -> &Cache {
-        let mentions =
-            |it: &str| memchr::memmem::find(self.text.as_bytes(), it.as_bytes()).is_some();
-        self.semantics.get_or_init(|| Cache {
-            data_layout: DataLayout::of(self),
-            common_shapes: Default::default(),
-            shapes: Default::default(),
-            is_big_endian: self.data_layout().is_some_and(|it| it.split('-').any(|it| it == "E")),
-            texts: Interner::default(),
-            has_lifetimes: mentions("llvm.lifetime."),
-            has_hearts: mentions("llvm.experimental.convergence.loop"),
-            has_suspends: mentions("llvm.coro.suspend"),
-            has_stack_restores: mentions("llvm.stackrestore"),
-            may_disable_licm: mentions(super::placement::DISABLES_LICM),
-            annotated_kernels: OnceLock::new(),
-            nodes: OnceLock::new(),
-            layouts: Memo::default(),
-            entities: (0..self.entity_count()).map(|_| Entity::default()).collect(),
-        })
+        self.semantics.get_or_init(|| Cache::new(self))
     }
 
     /// The slots for what is `written` like `@f`, `%T` or `#0`, if the module has it.

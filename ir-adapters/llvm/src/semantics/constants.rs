@@ -3,6 +3,7 @@
 use meetpoint::meaning::{self, Behavior, Constant, Int, Term};
 
 use super::{promised_by, when};
+use crate::name::short_number;
 use crate::syntax::Kind;
 use crate::{Flag, Module, Opcode, Operand, OperandKind, Type, TypeKind, Value};
 
@@ -16,7 +17,15 @@ impl Module<'_> {
         operand.value().map_or_else(|| Term::Constant(self.constant(operand)), Term::Value)
     }
 
+    #[inline]
     pub(crate) fn constant(&self, operand: Operand<'_>) -> Constant {
+        match short_number(self.bytes(operand.span())).map(|it| (it, self.type_id(operand.ty()))) {
+            Some((number, meaning::Type::Int(width))) => Constant::int(width, number.into()),
+            _ => self.rarer_constant(operand),
+        }
+    }
+
+    fn rarer_constant(&self, operand: Operand<'_>) -> Constant {
         use meaning::Type::{F32, F64};
         let text = operand.text();
         let ty = match (operand.ty(), operand.kind()) {

@@ -2,7 +2,7 @@
 
 use crate::{Flag, Function, Instruction, Opcode, Operand};
 
-pub(super) const DISABLES_LICM: &str = "!\"llvm.licm.disable\"";
+const DISABLES_LICM: &str = "!\"llvm.licm.disable\"";
 
 impl Instruction<'_> {
     /// Whether it must come first after the phis, in a block that only special edges lead to.

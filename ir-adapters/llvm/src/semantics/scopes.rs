@@ -67,6 +67,6 @@ impl Module<'_> {
             scopes.dedup();
             Some(scopes.into())
         };
-        self.cached_node(list)?.scopes.get_or_init(read).as_deref()
+        self.cached_node(self.node_index(list)?).scopes.get_or_init(read).as_deref()
     }
 }

@@ -37,7 +37,7 @@ impl Module<'_> {
     /// The type as the core sees it.
     #[inline]
     pub(crate) fn type_id(&self, ty: Option<Type<'_>>) -> meaning::Type {
-        match ty.map(|ty| (ty, ty.text().as_bytes())) {
+        match ty.map(|ty| (ty, self.bytes(ty.span()))) {
             None => meaning::Type::UNKNOWN,
             Some((_, b"ptr")) => PLAIN_POINTER,
             Some((_, b"i32")) => meaning::Type::Int(32),
@@ -57,14 +57,14 @@ impl Module<'_> {
 
     #[inline]
     pub(super) fn with_shape<T>(&self, ty: Type<'_>, look: impl FnOnce(&Shape) -> T) -> T {
-        let (cache, text) = (self.cache(), ty.text());
-        let slot = match text.as_bytes() {
+        let cache = self.cache();
+        let slot = match self.bytes(ty.span()) {
             b"ptr" => Some(&cache.common_shapes[0]),
             b"i8" => Some(&cache.common_shapes[1]),
             b"i16" => Some(&cache.common_shapes[2]),
             b"i32" => Some(&cache.common_shapes[3]),
             b"i64" => Some(&cache.common_shapes[4]),
-            [b'%', ..] => self.cached(text).map(|entity| &entity.shape),
+            [b'%', ..] => self.cached(ty.text()).map(|entity| &entity.shape),
             _ => None,
         };
         match slot {

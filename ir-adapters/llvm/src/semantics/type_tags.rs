@@ -15,59 +15,81 @@ use crate::Module;
 /// How deeply types may nest. Faulty ones may form a cycle.
 const MOST_NESTING: usize = 64;
 
+/// A node of the tree of types. The one field of a scalar is its parent, and a root has none.
+pub(super) struct TaggedType {
+    number: u32,
+    /// The index of each field's node, and its offset.
+    fields: Box<[(usize, u64)]>,
+}
+
 impl Module<'_> {
     /// What the tag that is `written` like `!7` promises.
     #[inline]
     pub(super) fn type_tag(&self, written: &str) -> AliasTags {
-        let read = || AliasTags::default().of_type(self.path_of(written).unwrap_or_default());
-        self.cached_node(written).map(|node| *node.type_tag.get_or_init(read)).unwrap_or_default()
+        let Some(tag) = self.node_index(written) else { return AliasTags::default() };
+        let read = || AliasTags::default().of_type(self.path_of(tag).unwrap_or_default());
+        *self.cached_node(tag).type_tag.get_or_init(read)
     }
 
-    fn path_of(&self, tag: &str) -> Option<Vec<u32>> {
-        let (base, scalar, offset) = match self.elements(tag)?[..] {
+    fn path_of(&self, tag: usize) -> Option<Vec<u32>> {
+        let (base, scalar, offset) = match self.elements(self.node_text(tag))?[..] {
             // The oldest form is a type itself.
             [name, ..] if is_name(name) => (tag, tag, 0),
-            [base, scalar, offset, ..] => (base, scalar, typed_integer(offset)?.1),
+            [base, scalar, offset, ..] => {
+                (self.node_index(base)?, self.node_index(scalar)?, typed_integer(offset)?.1)
+            }
             _ => return None,
         };
-        let (mut path, mut ty) =
-            (Vec::from_iter(self.innermost_field(base, scalar, offset)), scalar);
-        while path.len() < MOST_NESTING {
-            match self.elements(ty)?[..] {
-                [name, parent] | [name, parent, _] if is_name(name) => {
-                    path.push(self.cache().texts.number(name));
-                    ty = parent;
-                }
-                // Two roots must not be taken for one, so they go by their nodes.
-                [] | [_] => {
-                    path.push(self.cache().texts.number(ty));
-                    path.reverse();
-                    return Some(path);
-                }
-                _ => return None,
-            }
+        let mut path = Vec::from_iter(self.innermost_field(base, scalar, offset));
+        let mut ty = self.tagged_type(scalar)?;
+        while let [(parent, _)] = *ty.fields
+            && path.len() < MOST_NESTING
+        {
+            path.push(ty.number);
+            ty = self.tagged_type(parent)?;
         }
-        None
+        path.push(ty.number);
+        path.reverse();
+        ty.fields.is_empty().then_some(path)
     }
 
     /// A number for the field that holds the `scalar` at `offset` in `base`.
-    fn innermost_field(&self, base: &str, scalar: &str, mut offset: u64) -> Option<u32> {
-        let mut ty = base;
+    fn innermost_field(&self, base: usize, scalar: usize, mut offset: u64) -> Option<u32> {
+        let mut outer = base;
         for _ in (0..MOST_NESTING).take_while(|_| base != scalar) {
-            let elements = self.elements(ty)?;
-            let (name, fields) = elements.split_first().filter(|it| is_name(it.0))?;
-            let starts =
-                fields.as_chunks().0.iter().map(|&[ty, at]| Some((ty, typed_integer(at)?.1)));
-            let starts = starts.collect::<Option<Vec<_>>>()?;
-            let &(inner, start) = starts.iter().rfind(|field| field.1 <= offset)?;
+            let TaggedType { number, fields } = self.tagged_type(outer)?;
+            let &(inner, start) = fields[..fields.partition_point(|it| it.1 <= offset)].last()?;
             if inner == scalar {
                 // A structure with one field looks like a scalar whose parent is that field.
-                let is_structure = starts.len() > 1 && start == offset;
-                return is_structure.then(|| self.cache().texts.number(&format!("{name} {start}")));
+                let is_structure = fields.len() > 1 && start == offset;
+                return is_structure
+                    .then(|| self.cache().texts.number(&format!("{number}+{start}")));
             }
-            (ty, offset) = (inner, offset - start);
+            (outer, offset) = (inner, offset.checked_sub(start)?);
         }
         None
+    }
+
+    fn tagged_type(&self, index: usize) -> Option<&TaggedType> {
+        let read = || {
+            let texts = &self.cache().texts;
+            let (number, fields) = match self.elements(self.node_text(index))?[..] {
+                // Two roots must not be taken for one, so they go by their nodes.
+                [] | [_] => (texts.number(&format!("root {index}")), Box::default()),
+                [name, ..] if !is_name(name) => return None,
+                [name, parent] => (texts.number(name), [(self.node_index(parent)?, 0)].into()),
+                [name, ref rest @ ..] => {
+                    let field =
+                        |&[ty, at]: &[&str; 2]| self.node_index(ty).zip(Some(typed_integer(at)?.1));
+                    (
+                        texts.number(name),
+                        rest.as_chunks().0.iter().map(field).collect::<Option<_>>()?,
+                    )
+                }
+            };
+            Some(TaggedType { number, fields })
+        };
+        self.cached_node(index).tagged_type.get_or_init(read).as_ref()
     }
 }
 

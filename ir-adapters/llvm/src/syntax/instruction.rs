@@ -17,7 +17,7 @@ pub(crate) struct Operands {
     pub(crate) in_metadata: Vec<OperandSyntax>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct InstSyntax {
     pub(crate) opcode: Opcode,
     pub(crate) flags: Flags,

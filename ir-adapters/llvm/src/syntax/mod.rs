@@ -8,6 +8,7 @@ mod lexer;
 mod parser;
 mod search;
 mod signature;
+mod usual;
 mod value;
 
 pub(crate) use instruction::{InstSyntax, Operands};

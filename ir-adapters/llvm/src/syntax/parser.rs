@@ -13,7 +13,7 @@ const QUOTED_BYTES: usize = 40;
 /// A cursor with one token in view. Copy it to look further ahead.
 #[derive(Clone, Copy)]
 pub(crate) struct Parser<'a> {
-    lexer: Lexer<'a>,
+    pub(super) lexer: Lexer<'a>,
     pub(crate) token: Token,
     /// Where the last token that was consumed ends.
     pub(crate) consumed: usize,
@@ -65,6 +65,19 @@ impl<'a> Parser<'a> {
         self.consumed = self.token.end;
         self.token = self.lexer.next();
         span
+    }
+
+    /// Consumes the name in view, and the `=` after it.
+    #[inline]
+    pub(crate) fn defined_name(&mut self) -> Parsed<Span> {
+        let name = self.token.span();
+        if self.lexer.text.as_bytes()[self.lexer.at..].starts_with(b" =") {
+            (self.lexer.at, self.token.end) = (self.lexer.at + 2, self.token.end + 2);
+            self.bump();
+            return Ok(name);
+        }
+        self.bump();
+        self.expect("`=`").map(|()| name)
     }
 
     /// A cursor one token further on.

@@ -19,7 +19,7 @@ pub(crate) enum Role {
     Bundle,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct OperandSyntax {
     /// A block or value has id 0 until names are resolved.
     pub(crate) kind: OperandKind,
@@ -46,7 +46,7 @@ pub(crate) struct Keywords {
 }
 
 #[inline]
-fn is_type(word: &str) -> bool {
+pub(super) fn is_type(word: &str) -> bool {
     matches!(word.as_bytes(), [b'i' | b'b', b'0'..=b'9', ..])
         || matches!(word, "ptr" | "void" | "label" | "metadata" | "token" | "target")
         || matches!(word, "half" | "bfloat" | "float" | "double" | "fp128" | "ppc_fp128")
@@ -55,7 +55,7 @@ fn is_type(word: &str) -> bool {
 
 /// The kind of a constant that is a single word.
 #[inline]
-fn word_constant(word: &str) -> Option<OperandKind> {
+pub(super) fn word_constant(word: &str) -> Option<OperandKind> {
     match word {
         "undef" => Some(OperandKind::Undef),
         "poison" => Some(OperandKind::Poison),

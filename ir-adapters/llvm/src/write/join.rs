@@ -1,5 +1,8 @@
 //! Putting rewritten functions back into their module.
 
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+
 use meetpoint_text::Span;
 use rustc_hash::FxHashMap;
 
@@ -73,33 +76,62 @@ impl Module<'_> {
     ///
     /// If a rewrite is of a function that this module does not have in that place.
     pub fn write(&self, rewrites: impl IntoIterator<Item = Rewrite>) -> String {
+        let mut out = String::with_capacity(self.text().len());
+        let Ok(()) = self.write_pieces(rewrites, |piece| {
+            out.push_str(piece);
+            Ok::<_, Infallible>(())
+        });
+        out
+    }
+
+    /// Like [`write`](Self::write), but hands the text to `put` piece by piece, and so never holds it all.
+    ///
+    /// # Errors
+    ///
+    /// The first that `put` returns.
+    ///
+    /// # Panics
+    ///
+    /// As for `write`.
+    pub fn write_pieces<E>(
+        &self,
+        rewrites: impl IntoIterator<Item = Rewrite>,
+        mut put: impl FnMut(&str) -> Result<(), E>,
+    ) -> Result<(), E> {
         let changes: Vec<_> = rewrites.into_iter().filter_map(|rewrite| rewrite.0).collect();
         if changes.is_empty() {
-            return self.text().to_owned();
+            return put(self.text());
         }
         let by_name: FxHashMap<_, _> = changes.iter().map(|c| (c.function.clone(), &**c)).collect();
         let mut by_span: FxHashMap<_, _> = changes.iter().map(|c| (c.span, &**c)).collect();
-        let mut out = String::with_capacity(self.text().len());
-        let mut nodes = NodeWriter::new(self);
+        let (mut nodes, newline) = (NodeWriter::new(self), newline_of(self.text()));
+        // No edit adds either, and most modules have neither.
+        let needs_edits = self.has_block_addresses()
+            || memchr::memmem::find(self.text().as_bytes(), b"uselistorder").is_some();
+        let mut ends_line = false;
         for piece in self.pieces() {
             let changed = by_span.remove(&piece).map(|it| nodes.add(&it.text, &it.nodes));
-            append(changed.as_deref().unwrap_or(self.slice(piece)), &by_name, &mut out);
+            let text = changed.as_deref().unwrap_or(self.slice(piece));
+            let edited = needs_edits.then(|| edited(text, &by_name));
+            let text = edited.as_deref().unwrap_or(text);
+            ends_line = text.ends_with('\n') || text.is_empty() && ends_line;
+            put(text)?;
         }
         assert!(by_span.is_empty(), "a rewrite must be of a function of this module");
-        let needed: std::collections::BTreeSet<_> =
-            changes.iter().flat_map(|it| &it.declarations).collect();
+        let needed: BTreeSet<_> = changes.iter().flat_map(|it| &it.declarations).collect();
         for (_, declaration) in needed.into_iter().filter(|(name, _)| self.global(name).is_none()) {
-            out.extend([newline_of(self.text()), declaration, newline_of(self.text())]);
+            put(&[newline, declaration, newline].concat())?;
+            ends_line = true;
         }
-        if !nodes.definitions.is_empty() {
-            let newline = if out.ends_with('\n') { "" } else { newline_of(self.text()) };
-            out.extend([newline, &nodes.definitions]);
+        if !ends_line && !nodes.definitions.is_empty() {
+            put(newline)?;
         }
-        out
+        put(&nodes.definitions)
     }
 }
 
-fn append<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>, out: &mut String) {
+/// `text` with the new numbers of blocks, and without `uselistorder` directives.
+fn edited<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>) -> String {
     let (all, mut lines) = (Span::new(0, text.len()), Lines::new(text));
     for (function, block) in block_addresses(text, all) {
         if let Some(Change { renumbered, .. }) = changes.get(&function)
@@ -114,5 +146,7 @@ fn append<'a>(text: &'a str, changes: &FxHashMap<Name<'a>, &Change>, out: &mut S
             lines.remove(span);
         }
     }
-    lines.apply(all, out);
+    let mut out = String::new();
+    lines.apply(all, &mut out);
+    out
 }

@@ -25,6 +25,7 @@ use self::new_nodes::NewNodes;
 pub(crate) use self::print::push_number;
 pub(crate) use self::survey::Survey;
 use self::whole::Callees;
+pub use self::whole::Driver;
 use crate::error::{Error, ErrorKind, Result};
 use crate::syntax::{OperandSyntax, Role};
 use crate::{Block, Function, Inst, Opcode, OperandKind, Value};

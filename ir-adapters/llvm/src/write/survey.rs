@@ -69,6 +69,20 @@ impl Module<'_> {
         ends.scan(0, |start, end| Some(Span::new(std::mem::replace(start, end), end)))
     }
 
+    fn block_addresses(&self) -> &FxHashSet<(Name<'static>, Name<'static>)> {
+        self.survey.address_taken.get_or_init(|| {
+            let has_any = memchr::memmem::find(self.text().as_bytes(), b"blockaddress").is_some();
+            let pieces = self.pieces().take_while(|_| has_any);
+            let all = pieces.flat_map(|piece| block_addresses(self.text(), piece));
+            let block = |span| Name::after_sigil(self.slice(span)).into_owned();
+            all.map(|(function, span)| (function.into_owned(), block(span))).collect()
+        })
+    }
+
+    pub(super) fn has_block_addresses(&self) -> bool {
+        !self.block_addresses().is_empty()
+    }
+
     /// Whether to write pointer types as LLVM 14 does, like `i32*`.
     #[inline]
     pub(crate) fn has_typed_pointers(&self) -> bool {
@@ -110,13 +124,7 @@ impl Function<'_> {
     }
 
     fn find_address_taken_blocks(&self) -> Vec<Block> {
-        let module = self.module();
-        let taken: &FxHashSet<(Name<'_>, Name<'_>)> =
-            module.survey.address_taken.get_or_init(|| {
-                let all = module.pieces().flat_map(|piece| block_addresses(module.text(), piece));
-                let block = |span| Name::after_sigil(module.slice(span)).into_owned();
-                all.map(|(function, span)| (function.into_owned(), block(span))).collect()
-            });
+        let taken: &FxHashSet<(Name<'_>, Name<'_>)> = self.module().block_addresses();
         let key = |block| (self.graph.definition.symbol(), self.graph.block_symbol(block));
         self.graph.layout().filter(|&b| !taken.is_empty() && taken.contains(&key(b))).collect()
     }

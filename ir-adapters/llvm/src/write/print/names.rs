@@ -37,13 +37,18 @@ pub(super) struct Names<'f> {
     suffixes: FxHashMap<(&'f str, &'static str), u32>,
 }
 
-pub(crate) fn push_number(mut number: u64, out: &mut String) {
-    let (mut digits, mut start) = ([0; 20], 20);
-    while start == 20 || number > 0 {
-        start -= 1;
-        (digits[start], number) = (b'0' + (number % 10) as u8, number / 10);
+#[inline]
+pub(crate) fn push_number(number: u64, out: &mut String) {
+    // Nearly all are short, and `write!` is slow.
+    let Ok(short @ ..10_000) = u16::try_from(number) else {
+        _ = write!(out, "{number}");
+        return;
+    };
+    for power in [1000, 100, 10, 1] {
+        if short >= power || power == 1 {
+            out.push(char::from(b'0' + (short / power % 10) as u8));
+        }
     }
-    digits[start..].iter().for_each(|&digit| out.push(char::from(digit & 0x7f)));
 }
 
 impl<'f> Names<'f> {
