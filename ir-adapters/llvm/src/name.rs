@@ -18,9 +18,9 @@ impl<'a> Name<'a> {
     pub(crate) fn bare(written: &'a str) -> Self {
         match written.as_bytes() {
             [b'"', inner @ .., b'"'] => Self::Text(unescape(inner)),
-            bytes @ [b'0'..=b'9', ..] => short_number(bytes)
-                .or_else(|| written.parse().ok())
-                .map_or_else(|| Self::Text(bytes.into()), Self::Number),
+            bytes @ [b'0'..=b'9', ..] => {
+                written.parse().map_or(Self::Text(bytes.into()), Self::Number)
+            }
             bytes => Self::Text(bytes.into()),
         }
     }

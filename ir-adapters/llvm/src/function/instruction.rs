@@ -113,7 +113,8 @@ impl<'f> Instruction<'f> {
 
     /// What follows `llvm.` in the name of the intrinsic that it calls.
     pub(crate) fn intrinsic(self) -> Option<&'f str> {
-        let name = self.callee()?.text().strip_prefix('@')?;
+        let name =
+            self.callee()?.text().strip_prefix('@').filter(|it| it.starts_with(['l', '"']))?;
         name.trim_matches('"').strip_prefix("llvm.")
     }
 

@@ -5,7 +5,7 @@ use meetpoint_text::Span;
 use super::{DebugRecord, Function, InstData, Origin, ValueData};
 use crate::control_flow::BlockData;
 use crate::error::{ErrorKind, Parsed, SyntaxError};
-use crate::name::{Name, Scope};
+use crate::name::{Name, Scope, short_number};
 use crate::syntax::indices;
 use crate::syntax::{Kind, Landmark, Lexer, OperandSyntax, Operands, Parser, Role, next_landmark};
 use crate::{Block, ControlFlow, FunctionText, Inst, Opcode, OperandKind, Value};
@@ -264,9 +264,12 @@ impl<'m> Reader<'m> {
         Err(self.fault(fault, &name, operand.span))
     }
 
-    #[inline]
+    #[inline(always)]
     fn name_at(&self, span: Span) -> Name<'m> {
-        Name::after_sigil(self.parser.slice(span))
+        match self.function.module().bytes(span).get(1..).and_then(short_number) {
+            Some(number) => Name::Number(number),
+            None => Name::after_sigil(self.parser.slice(span)),
+        }
     }
 
     #[cold]

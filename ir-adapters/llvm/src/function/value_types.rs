@@ -13,7 +13,7 @@ impl Function<'_> {
     pub(crate) fn type_of(&self, value: Value) -> meaning::Type {
         let module = self.module();
         let is_scalar = |operand: Operand<'_>| {
-            operand.ty().is_some_and(|ty| !ty.text().starts_with(['<', '%']))
+            operand.ty().is_some_and(|ty| !matches!(module.bytes(ty.span()), [b'<' | b'%', ..]))
         };
         let spelled = match self.origin(value) {
             Origin::Argument(index) => self.signature().parameter(index).map(|it| it.ty),
@@ -30,7 +30,7 @@ impl Function<'_> {
                         return PLAIN_POINTER;
                     }
                     Opcode::GetElementPtr if inst.operands().all(is_scalar) => {
-                        of_operand(0).filter(|ty| !ty.text().ends_with('*'))
+                        of_operand(0).filter(|ty| !module.bytes(ty.span()).ends_with(b"*"))
                     }
                     Opcode::Alloca | Opcode::GetElementPtr => None,
                     Opcode::Select | Opcode::AtomicRmw => of_operand(1),

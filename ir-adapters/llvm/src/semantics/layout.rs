@@ -151,8 +151,8 @@ impl Module<'_> {
     /// How many bits the addresses of `pointer` are computed in.
     #[inline]
     pub(super) fn index_width(&self, pointer: Type<'_>) -> Option<u16> {
-        let space = match pointer.text() {
-            "ptr" => 0,
+        let space = match self.bytes(pointer.span()) {
+            b"ptr" => 0,
             _ if let TypeKind::Pointer { address_space } = pointer.kind() => address_space,
             _ => return None,
         };

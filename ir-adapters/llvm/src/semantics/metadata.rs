@@ -69,6 +69,9 @@ impl Function<'_> {
     /// Gives `out` what the access `inst` promises about those that it may overlap.
     #[inline]
     pub(super) fn describe_tags(&self, inst: Instruction<'_>, out: &mut Description<Value>) {
+        if inst.data.syntax.attachments.range().is_empty() {
+            return;
+        }
         let (mut tags, mut inside, mut outside) = (None, 0, 0);
         for (kind, node) in inst.attachments() {
             match kind {

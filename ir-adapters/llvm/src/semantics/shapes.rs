@@ -45,8 +45,13 @@ impl Module<'_> {
             Some((_, b"i8")) => meaning::Type::Int(8),
             Some((_, b"i16")) => meaning::Type::Int(16),
             Some((_, b"i1")) => meaning::Type::Int(1),
-            Some((ty, _)) => self.with_shape(ty, |shape| shape.id),
+            Some((ty, _)) => self.rarer_type_id(ty),
         }
+    }
+
+    #[inline(never)]
+    fn rarer_type_id(&self, ty: Type<'_>) -> meaning::Type {
+        self.with_shape(ty, |shape| shape.id)
     }
 
     /// `None` for a type without a fixed size.

@@ -288,3 +288,42 @@ impl<'r> Line<'r> {
         Span::new(start, self.at)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether `line` is read here. If so, it has been checked against the full grammar.
+    fn is_usual(line: &str) -> bool {
+        let text = format!("{line}\n  ret void\n}}");
+        let mut parser = Parser::new(&text, Span::new(0, text.len()));
+        parser.usual_instruction(&mut Operands::default()).is_some()
+    }
+
+    #[test]
+    fn the_usual_lines_are_read_as_the_full_grammar_does_however_they_are_damaged() {
+        for line in [
+            "alloca [4 x %struct.T], align 16",
+            "load i8, ptr @g, align 1, !tbaa !3, !dbg !40",
+            "store ptr null, ptr %1, align 8",
+            "getelementptr inbounds nuw %T, ptr %p, i32 0, i64 -1, !dbg !4",
+            "br i1 %c, label %1, label %next, !llvm.loop !7",
+            "br label %2",
+            "add nuw nsw i64 %a, 1",
+            "icmp slt i32 %a, undef",
+            "sext i16 %a to i64",
+            "call void @f()",
+            "call i32 %f(ptr noundef %a, i1 true) #3",
+        ] {
+            assert!(is_usual(line), "{line}");
+            let pieces =
+                ["", " ", "\n", ",", "*", ":", "(", ")", "%", "x", "1", "é", " nuw", " label"];
+            for (at, piece) in (0..line.len()).flat_map(|at| pieces.map(|piece| (at, piece))) {
+                is_usual(&[&line[..at], piece, &line[at + 1..]].concat());
+                is_usual(&[&line[..=at], piece, &line[at + 1..]].concat());
+            }
+        }
+        assert!(!is_usual("load i8, ptr %p\n  , align 1"));
+        assert!(!is_usual("bitcast ptr %p to ptr\n  addrspace(1)"));
+    }
+}

@@ -25,8 +25,8 @@ use crate::Function;
 
 type Code<'c> = WrittenOf<'c, Function<'static>>;
 
-/// The column at which LLVM starts a `; preds =` comment.
-const COMMENT_COLUMN: usize = 50;
+/// Blanks up to the column at which LLVM starts a `; preds =` comment.
+const BEFORE_COMMENT: &str = "                                                  ";
 
 /// The most that the text of one function may grow by.
 const MOST_NEW_BYTES: usize = 1 << 29;
@@ -246,10 +246,8 @@ impl<'f> Printer<'f> {
         if !comment.starts_with("; preds = ") || !(is_stale || is_renumbered) {
             return self.tail(data.label.end());
         }
-        self.out.extend(std::iter::repeat_n(
-            ' ',
-            COMMENT_COLUMN.saturating_sub(self.out.len() - start).max(1),
-        ));
+        self.out
+            .push_str(&BEFORE_COMMENT[(self.out.len() - start).min(BEFORE_COMMENT.len() - 1)..]);
         self.is_in_comment = true;
         if !is_stale {
             return self.out.push_str(comment);
