@@ -61,18 +61,36 @@ fn inlining() -> Pass {
     Pass::inlining(|candidate| candidate.is_worth_it())
 }
 
+/// `inline` also runs `sroa`, `simplify` and `jump-threading`, on a function alone too.
+const STANDARD: [&str; 19] = [
+    "inline",
+    "sccp",
+    "gvn",
+    "dse",
+    "sroa",
+    "simplify",
+    "ranges",
+    "jump-threading",
+    "loop-rotate",
+    "licm",
+    "loop-unroll",
+    "sroa",
+    "simplify",
+    "gvn",
+    "dse",
+    "licm",
+    "ranges",
+    "dce",
+    "simplify",
+];
+
 fn standard() -> Vec<Pass> {
-    vec![
-        // It also runs `sroa`, `simplify` and `jump_threading`, on a function alone too.
-        inlining(),
-        Pass::new("sccp", sccp),
-        Pass::new("gvn", gvn),
-        Pass::new("dse", dse),
-        Pass::new("sroa", sroa),
-        Pass::new("licm", licm),
-        Pass::new("dce", dce),
-        Pass::new("simplify", simplify),
-    ]
+    let singles = singles();
+    STANDARD
+        .iter()
+        .flat_map(|&name| singles.iter().find(|pass| pass.name() == name))
+        .cloned()
+        .collect()
 }
 
 impl Pipeline {

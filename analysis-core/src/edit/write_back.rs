@@ -105,6 +105,8 @@ pub struct Target {
     pub places_constants: bool,
     /// The type of the address of a new slot.
     pub address: Option<Type>,
+    /// If that is a pointer: how many bits it has, if that is known.
+    pub address_width: Option<u16>,
     /// The flags of a new load or store that is known to be valid.
     pub access_flags: Flags,
     /// The keys of the opaque operations that give the top of the stack, and that go back to it.
@@ -128,6 +130,7 @@ impl Target {
             entries_take_edges,
             places_constants,
             address,
+            address_width: None,
             access_flags,
             stack_keys: None,
             values_can_expire,

@@ -123,7 +123,7 @@ impl Forwarder<'_> {
             editor.can_make(op, Flags::NONE, ty) || editor.can_make(op, Flags::UNCHECKED, ty)
         };
         if from == to && bytes == (0..size) {
-            return Some(whole);
+            return Some(editor.resolve(whole));
         } else if !is_integer
             || flags.contains(Flags::NATIVE_ENDIAN)
             || !can_make(Op::LShr, from)
@@ -204,7 +204,7 @@ impl Forwarder<'_> {
         super::temporaries::is_undefined(self.editor, &self.aliases, &mut self.search, place, inst)
     }
 
-    /// Replaces a copy of a copy or a fill by one from where the bytes first came.
+    /// Replaces a copy of what a store, a fill or a copy wrote by a write of the same kind.
     fn copy_from_origin(
         &mut self,
         to: Place,
@@ -213,7 +213,20 @@ impl Forwarder<'_> {
         let (writer, written, bytes) = self.writer(&place, copy)?;
         let [target, _, length] = self.editor.operand_array(copy)?;
         let written = match written {
-            Written::Value(..) => return None,
+            Written::Value(value, order) => {
+                let (editor, size) = (&mut *self.editor, bytes.len() as u32);
+                let (value, flags) = (editor.resolve(value), editor.target_ir().access_flags);
+                let is_whole = self.aliases.places(writer)[0].size() == Some(size);
+                if !is_whole
+                    || order != flags & Flags::BYTE_ORDER
+                    || !editor.can_make(Op::Store, flags, editor.ty(value))
+                {
+                    return None;
+                }
+                let target = Address { pointer: target, align: editor.access(copy).align.max(1) };
+                Builder { editor, next: copy }.store(value, target, size);
+                written
+            }
             Written::Byte(byte) => {
                 self.editor.build_bulk(
                     copy,

@@ -2,16 +2,18 @@
 //!
 //! # Algorithm
 //!
-//! Three steps, each on an alias analysis of its own if the last changed anything:
+//! Four steps, each on an alias analysis of its own if the last changed anything:
 //!
 //! 1. Each read looks up the write that clobbers it, and takes what that wrote from where it came.
 //! 2. Each write walks forwards, and goes if every path overwrites it before a read.
-//! 3. A temporary that is only copied to its final place is built there.
+//! 3. A slot that only holds a copy of a constant is replaced by that.
+//! 4. A temporary that is only copied to its final place is built there.
 //!
 //! # Complexity
 //!
 //! Near-linear: each search has a budget.
 
+mod constant_slots;
 mod dead_stores;
 mod forwarding;
 mod temporaries;
@@ -49,6 +51,7 @@ pub fn dse<C: Editable + ?Sized>(code: &mut C) -> bool {
             dead_stores::remove(editor);
         }
         if has_copy {
+            constant_slots::replace(editor);
             temporaries::build_in_place(editor);
         }
     })

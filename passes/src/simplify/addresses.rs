@@ -1,4 +1,4 @@
-//! Differences and compares of two addresses that are computed from one.
+//! Compares of addresses, and differences of two that are computed from one.
 
 use meetpoint::edit::{Editor, Inst, Value};
 use meetpoint::meaning::{Constant, Flags, Int, Op, Predicate};
@@ -44,6 +44,17 @@ pub(super) fn rewrite(editor: &mut Editor, inst: Inst) -> Option<Value> {
                 }
                 Distance::Scaled(..) => None,
             }
+        }
+        // This is how Rust tests for `None`.
+        Op::Compare(Predicate::Eq | Predicate::Ne) if editor.int(b)?.is_zero() => {
+            let ([pointer], target) = (editor.matches(a, Op::PointerToInt)?, editor.target_ir());
+            if target.address != Some(editor.ty(pointer))
+                || editor.ty(a).width()? < target.address_width?
+            {
+                return None;
+            }
+            let null = editor.intern(Constant::Null(editor.ty(pointer)));
+            editor.build(inst, op, Flags::NONE, ty, &[pointer, null])
         }
         _ => None,
     }

@@ -3,7 +3,9 @@
 use std::iter;
 
 use meetpoint::calls::Inlining;
-use meetpoint::meaning::{Access, Behavior, Description, Flags, Op, OperandRole, Unwinding};
+use meetpoint::meaning::{
+    Access, Behavior, Constant, Description, Flags, Op, OperandRole, Unwinding,
+};
 use meetpoint_text::Span;
 
 use super::bounds::Bounds;
@@ -304,6 +306,11 @@ impl Function<'_> {
                 .chain(inst.arguments().map(Operand::attributes));
             let key = Vec::from_iter(all.map(|it| it.text().trim_ascii())).join("\0");
             out.keyed(u64::from(module.cache().texts.number(&key)) << 8 | Opcode::Call as u64);
+            if inst.intrinsic().is_some_and(|name| name.starts_with("is.constant")) {
+                out.folds_by(|_, _, operands| {
+                    operands.last()?.as_int().map(|_| Constant::int(1, 1))
+                });
+            }
         }
         behavior | self.describe_metadata(inst, out)
     }

@@ -48,6 +48,8 @@ impl Intrinsic {
             | "sin" | "cos" | "pow" | "powi" | "exp" | "exp2" | "log" | "log2" | "log10"
             | "vector.reduce.fadd" | "vector.reduce.fmul" | "vector.reduce.fmax"
             | "vector.reduce.fmin" => Self::Plain(Behavior::NONDETERMINISTIC),
+            // It may deny anything.
+            "is.constant" => Self::Plain(Behavior::NONDETERMINISTIC),
 
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => Self::Bulk,
             "assume" => Self::Assume,

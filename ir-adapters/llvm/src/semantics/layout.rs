@@ -161,6 +161,11 @@ impl Module<'_> {
         (1..=128).contains(&width).then_some(width as u16)
     }
 
+    /// How many bits a plain pointer has.
+    pub(crate) fn pointer_width(&self) -> Option<u16> {
+        latest(&self.cache().data_layout.as_ref()?.pointers, 0)?.0.try_into().ok()
+    }
+
     fn layout_within(&self, ty: Type<'_>, levels: u32) -> Option<Layout> {
         let named = ty.text().starts_with('%').then(|| self.cached(ty.text())).flatten();
         let Some(slot) = named.map(|entity| &entity.layout) else {

@@ -36,6 +36,9 @@ impl WriteBack for Function<'_> {
                 // The printer spells it from what the slot holds.
                 (_, true) => Type::Pointer(u32::MAX),
             });
+        target.address_width = module
+            .pointer_width()
+            .filter(|_| target.address == Some(crate::semantics::PLAIN_POINTER));
         target.stack_keys = (target.address == Some(crate::semantics::PLAIN_POINTER))
             .then_some([SAVE_STACK, RESTORE_STACK]);
         target.access_flags =
