@@ -26,6 +26,6 @@ pub use live_code::{LiveCode, LiveCodeOf, UnsoundPolicy};
 pub use liveness::{LivePath, Liveness, LivenessOf};
 pub use places::{Definition, Point, Use};
 pub use roles::InstRole;
-pub use storage::{LiveIntervals, LiveIntervalsOf, Slots, SlotsOf};
+pub use storage::{Folded, LiveIntervals, LiveIntervalsOf, Slots, SlotsOf};
 pub use traits::{Code, InstKind, Operand, PhiInputs};
 pub use verify::verify;

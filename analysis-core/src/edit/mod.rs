@@ -42,7 +42,7 @@ pub use ids::{Block, Frame, Inst, Value};
 pub use observer::Observer;
 pub use read::{Origins, OriginsOf};
 pub use refusal::{MOST_ADDED, Refusal, RefusalOf};
-pub use value_builder::ValueBuilder;
+pub use value_builder::{Completion, ValueBuilder};
 pub use write_back::{
     BlockRule, EdgeRule, Editable, InlinedCall, LoopHints, Source, Target, WriteBack, Written,
     WrittenOf,

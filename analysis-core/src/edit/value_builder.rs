@@ -4,14 +4,14 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Editor, Refusal, WriteBack};
-use crate::ssa::{Builder, PendingPhi, Reaching};
+use crate::ssa::{Builder, PendingPhi, Phi, Reaching};
 use crate::{Edge, IdMap, Numbering};
 
 /// A [`Builder`] whose reads give the IR's own values, and that adds the joins itself.
 ///
 /// Where the answer to a read is not known yet, the front end emits a *placeholder*: any instruction
 /// or join that defines a value of the variable's type, and nothing else. When the function is whole,
-/// [`finish`](Self::finish) replaces and removes them all. Otherwise the steps are a `Builder`'s.
+/// [`finish`](Self::finish) replaces and removes them all, or [`into_plan`](Self::into_plan) says how to. Otherwise the steps are a `Builder`'s.
 ///
 /// It is generic over the numberings of blocks, variables and values. The manual has an example.
 #[derive(Clone)]
@@ -19,17 +19,36 @@ pub struct ValueBuilder<B: Numbering, X: Numbering, V: Numbering> {
     builder: Builder<B, X, V>,
     /// What each stands for.
     placeholders: IdMap<V, Reaching<V::Id, PendingPhi>>,
+    /// The same, in the order in which they were made.
+    made: Vec<(V::Id, Reaching<V::Id, PendingPhi>)>,
     /// By index of a pending phi, its placeholder.
     of_phis: Vec<Option<V::Id>>,
     /// For each variable that has been read, a value of its type.
     likes: IdMap<X, V::Id>,
 }
 
+/// What completes the function of a [`ValueBuilder`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Completion<B, X, V> {
+    /// The joins to add. No input is a placeholder.
+    pub phis: Vec<Phi<B, X, V>>,
+    /// Each placeholder, with what must take its place. A placeholder that is a block parameter can itself serve as
+    /// the join that it stands for, if that is in its block.
+    pub placeholders: Vec<(V, Reaching<V>)>,
+}
+
 impl<B: Numbering, X: Numbering, V: Numbering> ValueBuilder<B, X, V> {
     /// Starts a function at `entry`.
     pub fn new(entry: B::Id) -> Self {
         let (placeholders, likes) = (IdMap::new(), IdMap::new());
-        Self { builder: Builder::new(entry), placeholders, of_phis: Vec::new(), likes }
+        Self {
+            builder: Builder::new(entry),
+            placeholders,
+            made: Vec::new(),
+            of_phis: Vec::new(),
+            likes,
+        }
     }
 
     /// As [`Builder::add_entry`].
@@ -53,6 +72,11 @@ impl<B: Numbering, X: Numbering, V: Numbering> ValueBuilder<B, X, V> {
         self.builder.write(block, variable, held);
     }
 
+    /// As [`Builder::initialize`].
+    pub fn initialize(&mut self, entry: B::Id, variable: X::Id, value: V::Id) {
+        self.builder.initialize(entry, variable, value);
+    }
+
     /// What `variable` holds at the current end of `block`. `placeholder` is called if one is needed.
     pub fn read(
         &mut self,
@@ -64,6 +88,7 @@ impl<B: Numbering, X: Numbering, V: Numbering> ValueBuilder<B, X, V> {
         let make = || {
             let value = placeholder();
             self.placeholders.insert(value, held);
+            self.made.push((value, held));
             value
         };
         let value = match held {
@@ -76,6 +101,15 @@ impl<B: Numbering, X: Numbering, V: Numbering> ValueBuilder<B, X, V> {
         };
         self.likes.insert(variable, value);
         value
+    }
+
+    /// Says what is left to do, for a front end that would rather do it itself. That needs no trait, and takes
+    /// time only for the joins and the placeholders.
+    pub fn into_plan(self) -> Completion<B::Id, X::Id, V::Id> {
+        let built = self.builder.finish();
+        let placeholders =
+            self.made.into_iter().map(|(value, held)| (value, built.resolve(held))).collect();
+        Completion { placeholders, phis: built.into_phis() }
     }
 
     /// Adds the joins that are needed to `code`, and replaces and removes the placeholders.
@@ -93,7 +127,7 @@ impl<B: Numbering, X: Numbering, V: Numbering> ValueBuilder<B, X, V> {
             code,
             &|value| placeholders.contains_key(value),
             |editor, origins| {
-                let is_read = |phi: &crate::ssa::Phi<_, _, _>| {
+                let is_read = |phi: &Phi<_, _, _>| {
                     origins.block(phi.block).is_some_and(|block| {
                         let target = |edge: Edge<_>| {
                             editor.successors_of(origins.block(edge.from)?).nth(edge.slot)

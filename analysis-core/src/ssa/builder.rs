@@ -138,6 +138,17 @@ impl<B: Numbering, X: Numbering, V: Numbering> Builder<B, X, V> {
         self.function.write(block, self.variables.intern(variable), held);
     }
 
+    /// Says that `variable` holds `value` wherever nothing has written it. Call this before its first read,
+    /// however late that is. It seals `entry`, where `value` must be available.
+    ///
+    /// # Panics
+    ///
+    /// If `entry` is none, or an edge leads to it.
+    pub fn initialize(&mut self, entry: B::Id, variable: X::Id, value: V::Id) {
+        let (entry, held) = (self.block(entry), Held::Value(self.values.intern(value)));
+        self.function.initialize(entry, self.variables.intern(variable), held);
+    }
+
     /// What `variable` holds at the current end of `block`.
     pub fn read(&mut self, block: B::Id, variable: X::Id) -> Reaching<V::Id, PendingPhi> {
         let block = self.block(block);
@@ -199,6 +210,10 @@ impl<B, X, V: Copy> Built<B, X, V> {
     /// The phis to add, by block and then by variable, each in order of first mention.
     pub fn phis(&self) -> &[Phi<B, X, V>] {
         &self.phis
+    }
+
+    pub(crate) fn into_phis(self) -> Vec<Phi<B, X, V>> {
+        self.phis
     }
 
     /// The final form of something that [`Builder::read`] returned.

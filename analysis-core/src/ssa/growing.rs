@@ -122,6 +122,21 @@ impl Growing {
         self.graph.steps_left += STEPS_PER_ITEM;
     }
 
+    /// No search passes over an entry, so the bypasses need not know of this write.
+    pub(super) fn initialize(&mut self, entry: Block, variable: Variable, held: Held) {
+        let state = &self.graph.blocks[entry];
+        assert!(
+            state.is_entry && state.last_edge.get().is_none(),
+            "the block is no entry, or an edge leads to it"
+        );
+        self.seal(entry);
+        let known = self.graph.known.entry(variable, entry);
+        if !matches!(known, Known::Is(_)) {
+            *known = Known::Is(held);
+            self.writes.push((entry, Step::Write { variable, held }));
+        }
+    }
+
     pub(super) fn read(&mut self, block: Block, variable: Variable) -> Held {
         self.graph.variable = variable;
         self.graph.steps_left += STEPS_PER_ITEM;

@@ -1,5 +1,5 @@
 //! Structured control flow for any graph: nested blocks and loops with numbered branches, as
-//! WebAssembly has.
+//! WebAssembly has. For `if` and `switch` too, see [`statements`].
 //!
 //! # Definition
 //!
@@ -27,6 +27,7 @@
 
 mod routes;
 mod scopes;
+pub mod statements;
 
 use alloc::vec::Vec;
 use core::fmt;

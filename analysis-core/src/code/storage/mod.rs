@@ -14,11 +14,13 @@
 //! `timeline` turns a block into the positions where values start and stop occupying storage, and
 //! the other modules each follow those.
 
+mod folded;
 mod interference;
 mod intervals;
 mod pressure;
 mod slots;
 mod timeline;
 
+pub use folded::Folded;
 pub use intervals::{LiveIntervals, LiveIntervalsOf};
 pub use slots::{Slots, SlotsOf};

@@ -72,17 +72,24 @@ impl<C: Code + ?Sized> Analyses<'_, C> {
     /// With the first fault, if the reachable code is not in SSA form.
     pub fn slots<K: Copy + Eq + Hash>(
         &self,
-        mut class: impl FnMut(C::Value) -> K,
+        class: impl FnMut(C::Value) -> K,
     ) -> Result<SlotsOf<C, K>, FaultOf<C>> {
-        if let Some(&fault) = self.verify_reachable().first() {
-            return Err(fault);
-        }
+        self.verify_reachable()
+            .first()
+            .map_or_else(|| Ok(self.slots_of_verified(class)), |&fault| Err(fault))
+    }
+
+    /// Like [`slots`](Self::slots), for code that you know to be in SSA form. For any other the slots mean nothing.
+    pub fn slots_of_verified<K: Copy + Eq + Hash>(
+        &self,
+        mut class: impl FnMut(C::Value) -> K,
+    ) -> SlotsOf<C, K> {
         let (values, mut names) = (self.code.values.clone(), Names::<Hashed<K>, Class>::default());
         let classes = values.ids.iter().map(|&value| names.intern(class(value))).collect();
         let live = self.liveness().sets;
         let Walk { slots, states, .. } = Walk::run(self.body(), &live, classes, names.len());
         let classes = states.items.iter().map(|state| names.id(state.class)).collect();
-        Ok(Slots { values, slots, classes })
+        Slots { values, slots, classes }
     }
 }
 
