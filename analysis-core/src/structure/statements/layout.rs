@@ -154,7 +154,8 @@ impl Planner<'_> {
         let (flow, tree, cycles) =
             (&self.graph.flow, self.graph.flow.dominators(), self.graph.flow.cycles());
         // For a node: the header of the outermost loop that holds its dominator but not itself.
-        let (mut left, mut headers) = (Table::filled(flow.block_count(), Packed::NONE), Vec::new());
+        let (mut left, mut headers) =
+            (Table::<Block, _>::filled(flow.block_count(), Packed::<Block>::NONE), Vec::new());
         for &node in flow.nested_order().blocks.items.iter().filter(|_| cycles.all().len() > 0) {
             headers.truncate(cycles.block_depth(node) - usize::from(self.is_header(node)));
             headers.extend(self.is_header(node).then_some(node));
@@ -186,7 +187,7 @@ impl Planner<'_> {
                 self.is_follower[node] = true;
             }
         }
-        let place = |node| {
+        let place = |node: Block| {
             Some((
                 left[node]
                     .get()
