@@ -20,8 +20,8 @@ use meetpoint::Edge;
 use meetpoint::edit::{Block, Editable, Editor, Value};
 use meetpoint::meaning::{Behavior, Constant, Op, Term, fold, taken_slot};
 
+use crate::copying::Repairs;
 use crate::facts::{self, Fact};
-use crate::repairs::Repairs;
 use crate::simplify::tuple_joins::inserted;
 use crate::simplify_cfg;
 

@@ -9,8 +9,7 @@ use meetpoint::Edge;
 use meetpoint::edit::{Block, Editable, Editor};
 use meetpoint::meaning::{Flags, Op};
 
-use crate::loops::{entering_edges, is_copyable};
-use crate::repairs::Repairs;
+use crate::copying::{Repairs, is_copyable};
 use crate::{cost, simplify_cfg};
 
 /// The most that a header which is copied may cost, and the most lines and joins that it may have.
@@ -81,7 +80,8 @@ fn plan(editor: &Editor) -> Vec<(Edge<Block>, Vec<Edge<Block>>)> {
             && !editor.is_pinned(header)
             && editor.can_clone(header)
             && repairs.allow(editor, &[header]);
-        is_worth_it.then(|| (onward, entering_edges(editor, tree, header)))
+        let entering = editor.incoming_edges(header).filter(|edge| !is_inside(edge.from));
+        is_worth_it.then(|| (onward, entering.collect()))
     };
     tree.postorder().filter_map(rotation).collect()
 }

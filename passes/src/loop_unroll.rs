@@ -13,9 +13,8 @@ use meetpoint::induction::{LoopOf, Variable};
 use meetpoint::meaning::{Constant, Op};
 use rustc_hash::FxBuildHasher;
 
+use crate::copying::{Repairs, is_copyable};
 use crate::cost;
-use crate::loops::is_copyable;
-use crate::repairs::Repairs;
 use crate::simplify::simplify_keeping_branches;
 
 /// How deep a nest of loops may be unrolled.

@@ -14,7 +14,6 @@ use meetpoint::ssa::Method;
 use meetpoint::{Cycle, Edge};
 
 use crate::extents::is_dereferenceable;
-use crate::loops::entering_edges;
 
 /// How many loops of a nest a location can leave.
 const MOST_ROUNDS: usize = 3;
@@ -33,7 +32,9 @@ struct Location {
 }
 
 struct Plan {
-    entering: Vec<Edge<Block>>,
+    header: Block,
+    /// In order.
+    back_edges: Vec<Edge<Block>>,
     exits: Vec<Edge<Block>>,
     locations: Vec<Location>,
 }
@@ -42,7 +43,6 @@ pub(super) fn promote(editor: &mut Editor) {
     for _ in 0..MOST_ROUNDS {
         let plans = plan(editor);
         let mut slots = Vec::new();
-        // No two of the loops are nested, and an edge from one to another keeps its name as it is split.
         plans.iter().for_each(|plan| _ = apply(editor, plan, &mut slots));
         slots.sort_unstable();
         if slots.is_empty()
@@ -162,11 +162,11 @@ impl Planner<'_> {
                 locations.push(Location { accesses: own, model, must_load, can_sink });
             }
         }
-        (!locations.is_empty()).then(|| Plan {
-            entering: entering_edges(editor, tree, header),
-            exits,
-            locations,
-        })
+        let back_edges =
+            editor.incoming_edges(header).filter(|edge| cycles.contains(cycle, edge.from));
+        let mut back_edges = Vec::from_iter(back_edges);
+        back_edges.sort_unstable();
+        (!locations.is_empty()).then_some(Plan { header, back_edges, exits, locations })
     }
 
     /// Whether `cycle` is known to end, and so are all in it.
@@ -237,7 +237,10 @@ fn apply(editor: &mut Editor, plan: &Plan, slots: &mut Vec<Value>) -> Option<()>
     };
     let locations = Vec::from_iter(plan.locations.iter().filter(can_hold));
     editor.target_ir().address.and(locations.first())?;
-    let preheader = editor.split_predecessors(&plan.entering)?;
+    // An edge from another loop may have been split since.
+    let entering =
+        editor.incoming_edges(plan.header).filter(|it| plan.back_edges.binary_search(it).is_err());
+    let preheader = editor.split_predecessors(&Vec::from_iter(entering))?;
     let exits = plan.exits.iter().filter(|_| locations.iter().any(|it| it.can_sink));
     let exits: Option<Vec<_>> = exits.map(|&edge| editor.split_edge(edge)).collect();
     for &&Location { ref accesses, model, must_load, can_sink } in &locations {

@@ -1,6 +1,7 @@
-//! The budget for repairing SSA form once blocks have been copied.
+//! What the passes that copy blocks share: what may be copied, and a budget for repairing SSA form.
 
-use meetpoint::edit::{Block, Editor};
+use meetpoint::edit::{Block, Editor, Inst};
+use meetpoint::meaning::{Behavior, Flags};
 
 /// A copied value that is read elsewhere may need a join in every block. A round may risk this many
 /// inputs for each edge of the function, and for so many further edges.
@@ -40,4 +41,10 @@ fn escaping_values(editor: &Editor, block: Block) -> usize {
     let reads = insts.flat_map(|inst| editor.operands_of(inst)).chain(inputs);
     let uses: usize = values.clone().map(|&value| editor.use_count(value)).sum();
     values.count().min(uses - reads.filter(|&it| editor.home(it) == Some(block)).count())
+}
+
+/// Whether a copy of `inst` on another path means what it does.
+pub(crate) fn is_copyable(editor: &Editor, inst: Inst) -> bool {
+    !editor.behavior_of(inst).intersects(Behavior::CONVERGENT | Behavior::BARRIER)
+        && !editor.flags(inst).contains(Flags::NO_COPY)
 }
