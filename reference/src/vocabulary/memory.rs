@@ -1,6 +1,6 @@
 //! Operations on memory, a byte at a time.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use meetpoint::meaning::Constant::{self, Poison, Undef};
 use meetpoint::meaning::{Extent, Flags, Object, Op, Pointer, Type};
@@ -16,14 +16,15 @@ use super::{Operation, Outcome};
 /// is not aligned as it promises is undefined behaviour.
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
-    bytes: HashMap<(Object, i64), Byte>,
+    /// By object, and then by offset.
+    bytes: Vec<(Object, BTreeMap<i64, Byte>)>,
     /// The slots that are out of use.
     ended: Vec<Object>,
     slot_count: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Byte {
+pub(super) enum Byte {
     Undef,
     Poison,
     Bits(u8),
@@ -31,7 +32,7 @@ enum Byte {
     Part(Constant, usize),
 }
 
-type Place = (Object, i64);
+pub(super) type Place = (Object, i64);
 
 impl Memory {
     /// Runs any operation once, as [`Operation::run`] does. New slots are numbered down from `u32::MAX`.
@@ -71,7 +72,7 @@ impl Memory {
                 &[Constant::Pointer(Pointer { object, .. })],
                 [],
             ) => {
-                self.bytes.retain(|place, _| place.0 != object);
+                self.bytes.retain(|it| it.0 != object);
                 self.ended.retain(|&it| it != object);
                 self.ended.extend((op == Op::LifetimeEnd).then_some(object));
                 Ok(Vec::new())
@@ -82,7 +83,12 @@ impl Memory {
     }
 
     /// The places of `size` bytes, in the order of their addresses.
-    fn places(&self, it: &Operation, address: Constant, size: u64) -> Result<Vec<Place>, Outcome> {
+    pub(super) fn places(
+        &self,
+        it: &Operation,
+        address: Constant,
+        size: u64,
+    ) -> Result<Vec<Place>, Outcome> {
         let failure = if it.has(Flags::NEVER_FAILS) { Outcome::Undefined } else { it.failure() };
         let (object, offset, extent) = match address {
             _ if size == 0 => return Ok(Vec::new()),
@@ -112,14 +118,27 @@ impl Memory {
         Ok(places)
     }
 
-    fn read(&self, places: &[Place]) -> Vec<Byte> {
-        places.iter().map(|place| self.bytes.get(place).copied().unwrap_or(Byte::Undef)).collect()
+    pub(super) fn read(&self, places: &[Place]) -> Vec<Byte> {
+        let held = |&(object, offset): &Place| self.bytes[self.find(object)?].1.get(&offset);
+        places.iter().map(|place| held(place).copied().unwrap_or(Byte::Undef)).collect()
+    }
+
+    pub(super) fn write(&mut self, places: &[Place], bytes: impl IntoIterator<Item = Byte>) {
+        for (&(object, offset), byte) in places.iter().zip(bytes) {
+            match self.find(object) {
+                Some(index) => _ = self.bytes[index].1.insert(offset, byte),
+                None => self.bytes.push((object, [(offset, byte)].into())),
+            }
+        }
+    }
+
+    fn find(&self, object: Object) -> Option<usize> {
+        self.bytes.iter().position(|it| it.0 == object)
     }
 
     fn store(&mut self, it: &Operation, value: Constant, address: Constant) -> Result<(), Outcome> {
         let places = self.ordered_places(it, address)?;
-        self.bytes
-            .extend(places.into_iter().enumerate().map(|(at, place)| (place, it.byte(value, at))));
+        self.write(&places, (0..).map(|at| it.byte(value, at)));
         Ok(())
     }
 
@@ -130,7 +149,8 @@ impl Memory {
         ty: Type,
         choose: &mut dyn FnMut(Type) -> Constant,
     ) -> Result<Constant, Outcome> {
-        let bytes = self.read(&self.ordered_places(it, address)?);
+        let mut bytes = self.read(&self.ordered_places(it, address)?);
+        it.spread_poison(&mut bytes);
         let is_whole =
             |value| bytes.iter().enumerate().all(|(at, &held)| held == it.byte(value, at));
         match bytes[0] {
@@ -182,12 +202,22 @@ impl Memory {
             }
             bytes = self.read(&from);
         }
-        self.bytes.extend(to.into_iter().zip(bytes));
+        self.write(&to, bytes);
         Ok(())
     }
 }
 
 impl Operation {
+    /// Makes the `bytes` that this loads all poison, or none.
+    pub(super) fn spread_poison(&self, bytes: &mut [Byte]) {
+        let count = bytes.iter().filter(|&&it| it == Byte::Poison).count();
+        if count < bytes.len() && self.has(Flags::BYTEWISE) {
+            bytes.iter_mut().filter(|it| **it == Byte::Poison).for_each(|it| *it = Byte::Undef);
+        } else if count > 0 {
+            bytes.fill(Byte::Poison);
+        }
+    }
+
     fn has_unknown_order(&self) -> bool {
         self.has(Flags::NATIVE_ENDIAN) && self.access.size > 1
     }

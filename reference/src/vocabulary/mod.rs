@@ -21,14 +21,18 @@
 //! | Tuples | One stands as its fields, in order, among the operands or the results |
 //! | Floats | They round to nearest. The flags that only allow other results, such as `REASSOCIATE`, change nothing |
 //! | Pointers | One is an object and an offset. What needs its address is [`Outcome::Unknown`] |
+//!
+//! A [`Program`] is a whole function of these operations, on which to test a pass that works on memory.
 
 mod floats;
 mod integers;
 mod memory;
 mod operation;
 mod pointers;
+mod program;
 mod samples;
 
 pub use memory::Memory;
 pub use operation::{Operation, Outcome};
+pub use program::Program;
 pub use samples::samples;
