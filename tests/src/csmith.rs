@@ -44,7 +44,8 @@ pub fn programs(count: usize) -> impl Iterator<Item = Program> {
     (1..).filter_map(program).take(count)
 }
 
-fn program(seed: u64) -> Option<Program> {
+/// The program with this seed, if it ends quickly.
+pub fn program(seed: u64) -> Option<Program> {
     let ir = cached(&format!("{seed}.ll"), || compile(seed));
     let output = cached(&format!("{seed}.out"), || interpret(&ir, SKIP_AFTER).unwrap_or_default());
     output.starts_with("checksum = ").then_some(Program { seed, ir, output })

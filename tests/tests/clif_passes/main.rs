@@ -2,6 +2,7 @@
 
 mod generate;
 mod harness;
+mod memory;
 mod notes;
 mod operations;
 mod passes;

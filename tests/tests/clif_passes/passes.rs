@@ -16,6 +16,8 @@ type Pass = (&'static str, fn(&mut ClifMut) -> bool);
 /// Every test here runs on all of these.
 const PASSES: &[Pass] = &[
     ("to-ssa", |code| passes::to_ssa(code).unwrap()),
+    ("sroa", |code| passes::sroa(code)),
+    ("dse", |code| passes::dse(code)),
     ("dce", |code| passes::dce(code)),
     ("split-critical-edges", |code| passes::split_critical_edges(code)),
     ("simplify-cfg", |code| passes::simplify_cfg(code)),

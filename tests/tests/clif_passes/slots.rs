@@ -1,6 +1,8 @@
 //! Which stack slots are promoted, and what leaving SSA form leaves.
 
-use cranelift_codegen::ir::{Function, StackSlot};
+use cranelift_codegen::ir::{Function, StackSlot, types};
+use meetpoint::calls::Inlining;
+use meetpoint_cranelift::Module;
 use meetpoint_passes::{from_ssa, to_ssa};
 
 use crate::harness::{Sample, edited, parse};
@@ -68,4 +70,15 @@ fn what_a_call_makes_still_arrives_as_a_parameter() {
     let text = after.to_string();
     assert_eq!([text.matches("ret0").count(), text.matches("exn").count()], [1, 4], "{text}");
     assert_eq!(parameter_count(&after), 5, "{text}");
+}
+
+#[test]
+fn a_callee_may_have_up_to_1024_bytes_of_slots() {
+    let is_barred = |size| {
+        let function = parse(&format!(
+            "function %f() {{ ss0 = explicit_slot 24\n ss1 = explicit_slot {size}\n block0: return }}"
+        ));
+        Module::new([&function], types::I64).members()[0].symbol.inlining == Inlining::Never
+    };
+    assert_eq!([1000, 1001].map(is_barred), [false, true]);
 }

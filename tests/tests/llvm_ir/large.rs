@@ -82,3 +82,19 @@ fn a_wide_structure_passes_through_slots_and_phis() {
     let written = Writer::FromSsa.apply(&CYTRON.apply(&text).unwrap()).unwrap();
     assert_eq!(written.matches("store %S %x, %S* %p.slot").count(), 2000);
 }
+
+#[test]
+#[ignore = "takes long"]
+fn slow_each_reader_takes_a_text_of_under_4_gib() {
+    // The pages of zeros are only read, so they take no memory.
+    let zeros = String::from_utf8(vec![0; 1 << 32]).unwrap();
+    for (text, is_too_long) in [(&zeros[1..], false), (&zeros[..], true)] {
+        let errors = [
+            Module::parse(text).err().map(|it| it.to_string()),
+            meetpoint_mir::Module::parse(text).err().map(|it| it.to_string()),
+            meetpoint_sparse::Module::parse(text).err().map(|it| it.to_string()),
+        ];
+        let names_limit = errors.map(|it| it.is_some_and(|it| it.contains("limit of 4294967295")));
+        assert_eq!(names_limit, [is_too_long; 3]);
+    }
+}

@@ -6,7 +6,7 @@ use meetpoint_tests::{csmith, tools};
 use crate::{all_passes, each_pass, files, is_fair, read, rewritten, samples};
 
 /// What LLVM's verifier has to say. It only warns of broken debug info, so a warning counts.
-fn complaints(text: &str) -> String {
+pub fn complaints(text: &str) -> String {
     let output = tools::try_run("opt-22", &["-passes=verify", "-disable-output"], text);
     assert!(output.status.success() || !output.stderr.is_empty());
     String::from_utf8_lossy(&output.stderr).into_owned()
@@ -141,6 +141,39 @@ fn a_few_csmith_programs_keep_their_checksums() {
 #[ignore = "needs LLVM 22 and Csmith"]
 fn slow_300_csmith_programs_keep_their_checksums_after_each_pass_and_all() {
     check_csmith(300);
+}
+
+/// Programs with structures, unions and bit-fields, compiled with alias tags, lifetimes and debug info.
+fn check_csmith_aggregates(count: usize) {
+    let options =
+        "-w -g -O2 -Xclang -disable-llvm-passes -S -emit-llvm -I/usr/include/csmith -xc - -o -";
+    let has_all = |source: &str| {
+        let is_bit_field = |line: &str| line.contains("signed f") && line.contains(" : ");
+        source.contains("struct S0 {")
+            && source.contains("union U")
+            && source.lines().any(is_bit_field)
+    };
+    let seeds = (1..).map(|seed| (seed, csmith::source(seed))).filter(|it| has_all(&it.1));
+    let programs = seeds.filter_map(|(seed, source)| Some((csmith::program(seed)?, source)));
+    for (csmith::Program { seed, output, .. }, source) in programs.take(count) {
+        let ir = tools::run("clang-22", &Vec::from_iter(options.split(' ')), &source);
+        let slots = |list| rewritten(list, &ir).unwrap().matches(" = alloca ").count();
+        assert!(ir.contains("!tbaa") && slots("sroa") <= slots("to-ssa"), "seed {seed}");
+        let lists = ["sroa", "dse", "sroa,gvn,licm,dse", "optimize"].map(String::from);
+        check_output(&format!("seed {seed}"), &ir, &lists, &output);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and Csmith"]
+fn a_few_csmith_programs_with_aggregates_keep_their_checksums() {
+    check_csmith_aggregates(2);
+}
+
+#[test]
+#[ignore = "needs LLVM 22 and Csmith"]
+fn slow_100_csmith_programs_with_aggregates_keep_their_checksums() {
+    check_csmith_aggregates(100);
 }
 
 /// How many blocks and phis `text` has.

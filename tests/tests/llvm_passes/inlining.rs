@@ -1,8 +1,10 @@
 //! What `inline` does to LLVM IR, and what it must leave.
 
+use meetpoint_llvm::Module;
+use meetpoint_passes::{Pass, Pipeline};
 use meetpoint_tests::tools;
 
-use crate::rewritten;
+use crate::{repeat, rewritten};
 
 /// `lines`, which have semicolons between them, after `inline`.
 fn inlined(lines: &str) -> String {
@@ -96,6 +98,73 @@ fn a_large_callee_is_inlined_if_it_insists_or_has_one_call() {
     }
 }
 
+/// A body that costs `cost`, and has one line more.
+fn costing(cost: usize) -> String {
+    "store volatile i8 0, ptr %p; ".repeat(cost) + "ret void"
+}
+
+/// Passing the argument costs one, which inlining saves.
+#[test]
+fn each_kind_of_call_has_its_most_cost() {
+    let in_loop = format!("br label %lap; lap: {CALL}; br label %lap; dead:");
+    let cold = format!("{CALL}; unreachable; dead:");
+    for (linkage, hint, call, most) in [
+        ("", "", &cold[..], 5),
+        ("", "", CALL, 50),
+        ("", "inlinehint", CALL, 80),
+        ("", "", &in_loop, 100),
+        ("", "inlinehint", &in_loop, 160),
+        ("internal", "", CALL, 3000),
+    ] {
+        let head = format!("{linkage} void @g(ptr %p) {hint}");
+        let stays = |cost| pair(&head, &costing(cost), "", call).contains(CALL);
+        assert_eq!([most + 1, most + 2].map(stays), [false, true], "{head}: {call}");
+    }
+}
+
+#[test]
+fn a_use_of_a_constant_argument_adds_three_up_to_twice_the_limit() {
+    for (uses, most) in [(10, 50 + 2 + 30), (32, 50 + 2 + 96), (40, 150)] {
+        let stays = |cost| {
+            let body = "store volatile i8 %n, ptr %p; ".repeat(uses) + &costing(cost - uses);
+            pair("void @g(ptr %p, i8 %n)", &body, "", "call void @g(ptr %p, i8 1)")
+                .contains("call void @g")
+        };
+        assert_eq!([most, most + 1].map(stays), [false, true], "{uses} uses");
+    }
+}
+
+#[test]
+fn a_callee_brings_up_to_64_kib_of_slots_or_one_to_a_recursive_caller() {
+    for (rest, most) in [("", 65_536), ("; call void @f(ptr %p)", 1024)] {
+        let stays = |size| {
+            let body = format!("%s = alloca [{size} x i8]; call void @mark(ptr %s); ret void");
+            pair("void @g(ptr %p)", &body, "", &format!("{CALL}{rest}")).contains(CALL)
+        };
+        assert_eq!([most, most + 1].map(stays), [false, true], "{most}");
+    }
+}
+
+#[test]
+fn a_caller_grows_to_30_000_lines() {
+    // The call and the return are two lines, and the callee has ten.
+    let stays = |lines: usize| {
+        let call = "store volatile i8 0, ptr %p; ".repeat(lines - 12) + CALL;
+        pair("void @g(ptr %p)", &costing(9), "", &call).contains(CALL)
+    };
+    assert_eq!([30_000, 30_001].map(stays), [false, true]);
+}
+
+#[test]
+fn a_module_grows_to_three_times_its_lines_and_100_000_more() {
+    // With 102 calls it has 1,103 lines, so there is room for 102,206 more, and each call takes 1,000.
+    for (calls, left) in [(102, 0), (103, 1)] {
+        let text =
+            pair("void @g(ptr %p) alwaysinline", &costing(999), "", &vec![CALL; calls].join("; "));
+        assert_eq!(text.matches(CALL).count(), left, "{calls}");
+    }
+}
+
 #[test]
 fn a_function_that_anything_names_stays() {
     for (global, call) in [
@@ -152,6 +221,36 @@ fn chains_end_at_a_bounded_size() {
         assert!(text.matches("call void").count() <= most_calls, "{length} {attributes}");
         assert!(text.matches("define").count() < length);
     }
+}
+
+#[test]
+fn code_lies_up_to_48_inlined_calls_deep() {
+    for (depth, functions) in [(48, 1), (49, 2)] {
+        let text = rewritten("inline", &chain(depth + 1, 1, "alwaysinline")).unwrap();
+        assert_eq!(text.matches("define").count(), functions, "{depth}");
+    }
+}
+
+#[test]
+fn a_users_pass_on_a_module_sees_every_body_and_is_left_out_for_one_function() {
+    let text = repeat(3, |i| {
+        format!("define internal i32 @f{i}() {{\n%v = add i32 {i}, 10\nret i32 %v\n}}\n")
+    });
+    let keep_last = Pass::on_module("keep-last", |module, _| {
+        let (last, others) = module.split_last_mut().unwrap();
+        others.iter_mut().for_each(|member| member.body = None);
+        meetpoint_passes::simplify(last.body.as_mut().unwrap());
+    });
+    let (module, pipeline) = (Module::parse(&text).unwrap(), Pipeline::from_iter([keep_last]));
+    assert!(pipeline.needs_module());
+    let mut events = Vec::new();
+    let after = module.rewrite(|members| {
+        pipeline.run_on_module(members, |event, pass, _| events.push(format!("{pass:?} {event:?}")))
+    });
+    let after = after.unwrap();
+    assert!(after.matches("define").count() == 1 && after.contains("ret i32 12"), "{after}");
+    assert_eq!(events, ["keep-last Before", "keep-last After { has_changed: true }"]);
+    assert_eq!(pipeline.run(&mut module.functions().next().unwrap().parse().unwrap()), Ok(false));
 }
 
 #[test]

@@ -3,13 +3,11 @@
 use meetpoint::code::Analyses;
 use meetpoint::edit::MOST_ADDED;
 use meetpoint::memory::MemoryState;
+use meetpoint::{DominanceFrontiers, DominatorTree};
 use meetpoint_llvm::Module;
+use meetpoint_reference::Graph;
 
-use crate::{definition, pipeline, rewritten};
-
-fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
-    (0..count).map(part).collect()
-}
+use crate::{definition, pipeline, repeat, rewritten};
 
 fn function(body: &str) -> String {
     format!(
@@ -44,6 +42,15 @@ fn the_search_for_a_clobber_passes_up_to_256_states() {
         assert_eq!(search.clone().clobber(load) == Some(MemoryState::Entry), is_found, "{count}");
         assert_eq!(search.with_budget(count).clobber(load), Some(MemoryState::Entry));
     }
+}
+
+#[test]
+fn frontiers_are_computed_up_to_the_limit_that_is_given() {
+    let diamond = DominatorTree::new(&Graph::new([0], [vec![1, 2], vec![3], vec![3], vec![]]));
+    assert_eq!(
+        [2, 1].map(|it| DominanceFrontiers::with_limit(&diamond, it).is_some()),
+        [true, false]
+    );
 }
 
 /// Four calls in a loop that each take `count` slots, with loads of those between them, and one of `@a`.

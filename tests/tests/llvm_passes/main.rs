@@ -1,12 +1,14 @@
 //! Every pass of `meetpoint rewrite` on LLVM IR, alone and with the others.
 
 mod against_llvm;
+mod aliasing;
 mod editing;
 mod inlining;
 mod limits;
 mod model;
 mod real_programs;
 mod rules;
+mod scale_of_memory;
 mod simplifying;
 mod splitting;
 
@@ -18,6 +20,10 @@ use meetpoint_tests::tools;
 /// The passes in `list`, which has commas between their names.
 fn pipeline(list: &str) -> Pipeline {
     Pipeline::from_iter(list.split(',').map(|name| Pass::named(name).expect(name))).verifying(true)
+}
+
+fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect()
 }
 
 fn block(function: &Function<'_>, name: &str) -> Block {

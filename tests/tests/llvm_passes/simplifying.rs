@@ -3,11 +3,7 @@
 #[path = "../../../benches/src/simplify/shapes.rs"]
 mod shapes;
 
-use crate::rewritten;
-
-fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
-    (0..count).map(part).collect()
-}
+use crate::{repeat, rewritten};
 
 /// The body of a function after `passes`. Semicolons stand for line breaks in `body`.
 fn after(passes: &str, body: &str) -> String {
@@ -163,6 +159,45 @@ fn an_edge_knows_the_branches_into_its_eight_nearest_dominators() {
     check("jump-threading", &[(below(8), "@mark", 2), (below(9), "@mark", 1)]);
 }
 
+/// Each branch is decided by an assumption that dominates it only once the branch before has gone.
+#[test]
+fn simplify_walks_up_to_three_times() {
+    let stages = |count| {
+        let stage = |i| {
+            let condition = if i == 0 { "true".into() } else { format!("%g{}", i - 1) };
+            format!(
+                "%g{i} = call i1 @get(); br i1 {condition}, label %t{i}, label %j{i}
+                 t{i}: call void @llvm.assume(i1 %g{i}); call void @mark(); br label %j{i}; j{i}:;"
+            )
+        };
+        repeat(count, stage) + "ret i32 0"
+    };
+    check("simplify", &[(stages(3), "br i1", 0), (stages(4), "br i1", 1)]);
+}
+
+/// The edge that passes 77 gets past one more test in each round.
+#[test]
+fn threading_takes_up_to_four_rounds() {
+    for (count, gets_through) in [(4, true), (5, false)] {
+        let cases = repeat(count, |i| format!("i32 {i}, label %m{} ", i + 1));
+        let test = |i| {
+            format!(
+                "%t{i} = icmp ne i32 %v{i}, {i}; br i1 %t{i}, label %m{next}, label %out
+                 m{next}: %v{next} = phi i32 [%v{i}, %m{i}], [%y, %side];",
+                next = i + 1
+            )
+        };
+        let body = format!(
+            "br i1 %c, label %m0, label %side; side: switch i32 %x, label %m0 [{cases}]
+             m0: %v0 = phi i32 [77, %entry], [%y, %side]; {} ret i32 %v{count}; out: ret i32 0",
+            repeat(count, test)
+        );
+        let result = after("jump-threading", &body);
+        let last = result.lines().find(|line| line.contains(&format!("%v{count} = phi"))).unwrap();
+        assert_eq!(last.contains("77"), gets_through, "{result}");
+    }
+}
+
 #[test]
 fn the_header_of_a_loop_is_never_threaded() {
     let ending = |target: &str, input: &str| {
@@ -202,6 +237,14 @@ fn the_tag_of_an_option_is_threaded_through_a_phi_of_tuples() {
     let body = format!("%none = insertvalue {{ i32, i32 }} poison, i32 0, 0; {body}");
     let rows = [("br i1", 1), ("{ i32, i32 }", 0), ("ret i32 %x", 1)];
     check("jump-threading,simplify", &rows.map(|(text, count)| (&body, text, count)));
+}
+
+#[test]
+fn a_field_that_goes_round_a_loop_unchanged_is_taken_out_once() {
+    let body = "%first = insertvalue { i32, i32 } poison, i32 %x, 0; br label %l
+        l: %t = phi { i32, i32 } [%first, %entry], [%next, %l]; %v = extractvalue { i32, i32 } %t, 0
+        %next = insertvalue { i32, i32 } %t, i32 5, 1; call void (...) @use(i32 %v); br label %l";
+    assert!(after("simplify", body).matches("extractvalue").count() <= 1);
 }
 
 /// Checks how often each text occurs after each pass, on a shape of 100,000 instructions.

@@ -174,6 +174,11 @@ fn every_form_of_a_file_reads_alike() {
 }
 
 #[test]
+fn a_block_may_have_the_number_4294967295() {
+    assert_eq!(effects("bb.4294967295:\n %4294967295:_(s32) = COPY $eax"), "COPY =%4294967295\n");
+}
+
+#[test]
 fn a_function_can_be_pasted_alone() {
     let from = |start| EXAMPLE[EXAMPLE.find(start).unwrap()..].trim_end_matches("...\n");
     let indented = format!("    {}", from("name:").replace('\n', "\n    "));
