@@ -47,6 +47,7 @@ mod simplify_cfg;
 mod sroa;
 mod ssa_form;
 mod standard;
+mod tags;
 
 use meetpoint::edit::{Editable, Editor};
 

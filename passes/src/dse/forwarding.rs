@@ -12,6 +12,7 @@ use rustc_hash::FxBuildHasher;
 use super::{is_plain, is_unchecked};
 use crate::builder::{Address, Builder, align_after, can_step, integer};
 use crate::simplify::sweep::remove_unread;
+use crate::tags::keeps_type;
 
 /// What a write puts in its place.
 #[derive(Clone, Copy)]
@@ -162,6 +163,7 @@ impl Forwarder<'_> {
             }) && editor.flags(load) & (Flags::BYTE_ORDER | Flags::NARROW | Flags::BYTEWISE)
                 == order
                 && is_plain(editor, load)
+                && keeps_type(editor, load, store)
         };
         // A store can trap where a load did not.
         let load = editor
@@ -172,7 +174,7 @@ impl Forwarder<'_> {
         if load.is_some_and(|load| self.search.is_unchanged(&place, load, store)) {
             return true;
         }
-        match self.writer(&place, store) {
+        match self.writer(&place, store).filter(|it| keeps_type(self.editor, it.0, store)) {
             Some((writer, Written::Value(earlier, own), _)) => {
                 let has_same_size = self.aliases.places(writer)[0].size() == place.size();
                 self.editor.resolve(earlier) == value && own == order && has_same_size

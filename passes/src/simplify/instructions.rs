@@ -12,6 +12,7 @@ use super::tuple_joins::field_join;
 use super::walk::Walk;
 use crate::extents::is_in_slot;
 use crate::facts::Fact;
+use crate::tags::keeps_type;
 
 /// How many steps a pointer is followed, to see that it is not null.
 const MOST_STEPS: usize = 4;
@@ -274,6 +275,7 @@ impl Walk<'_> {
         // A store can trap where a load did not.
         let is_needless = found.is_some_and(|it| {
             it.value(editor) == stored
+                && keeps_type(editor, it.source, inst)
                 && !editor.flags(it.source).contains(Flags::BYTEWISE)
                 && (flags.contains(Flags::UNCHECKED) || editor.op(it.source) == Op::Store)
                 && self.writes.is_unchanged(editor, &place, it.seen, block)
