@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use meetpoint::InfiniteLoops;
+use meetpoint::structure::statements;
 use meetpoint::{poison, ssa};
 use meetpoint_passes::Pass;
 
@@ -132,6 +133,9 @@ pub struct Analyze {
     /// For `--show uniformity`: take this value to differ between threads; may be repeated
     #[arg(long, value_name = "VALUE")]
     pub divergent: Vec<String>,
+    /// For `--show statements`: which may be used [default: labelled]
+    #[arg(long, value_enum)]
+    pub style: Option<Style>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
@@ -196,6 +200,18 @@ pub enum Question {
     Poison { value: String },
     /// What may last have changed the memory that INST reads or writes
     Clobber { inst: String },
+    /// Whether the instructions A and B may access the same memory; if not, why
+    Overlap { a: String, b: String },
+    /// Whether the object that POINTER points into has escaped at INST; if so, by what
+    Escaped { pointer: String, inst: String },
+    /// The range of VALUE, or why a compare is always true or false, with what that rests on
+    Range {
+        value: String,
+        /// The top of a block, or just before line:N [default: where VALUE is defined]
+        place: Option<String>,
+    },
+    /// How the loop with this HEADER gets its count, or why it has none
+    Count { header: String },
     /// Whether VALUE is the same in all threads of a GPU; if not, the chain from a source
     Uniform {
         value: String,
@@ -276,12 +292,18 @@ pub enum Show {
     Endless,
     /// Nested blocks and loops with numbered branches, as in WebAssembly
     Structure,
+    /// If, switch and loop statements, as pseudo-code
+    Statements,
     /// The values live into and out of each block
     Liveness,
     /// Well-defined and speculatable values
     Poison,
     /// Values that are always one constant, and edges that are never taken
     Constants,
+    /// The bounds and known bits of integers
+    Ranges,
+    /// The induction variables and the count of each loop
+    Induction,
     /// Memory SSA, with the clobber of each access
     Memory,
     /// The values and branches that may differ between the threads of a GPU
@@ -297,6 +319,24 @@ pub enum Format {
     Json,
     Dot,
     Svg,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub enum Style {
+    /// Any scope can be left, as in Wasm, JavaScript, Java and Rust
+    #[default]
+    Labelled,
+    /// Only the innermost loop can be left or restarted, as in shaders
+    Strict,
+}
+
+impl From<Style> for statements::Style {
+    fn from(style: Style) -> Self {
+        match style {
+            Style::Labelled => Self::Labelled,
+            Style::Strict => Self::Strict,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use meetpoint::code::Analyses;
+use meetpoint::code::{Analyses, Code};
 use meetpoint::poison::Semantics;
 use meetpoint::uniformity::Divergence;
 
 use super::facts::{CodeFacts, Liveness, Poison, Value};
-use super::{constants, memory, uniformity};
-use crate::arguments::{Analyze, Model, Show};
+use super::{constants, induction, memory, ranges, statements, uniformity};
+use crate::arguments::{Analyze, Format, Model, Show};
 use crate::explain::Lookup;
 use crate::failure::Failure;
 use crate::input::{Body, FunctionText, Listing, NO_SEMANTICS, Outline, Source};
@@ -23,23 +23,28 @@ pub fn gather(
     outline: &Outline<'_>,
 ) -> Result<CodeFacts, Failure> {
     let has = |show| shown.contains(&show);
-    let all = [Show::Liveness, Show::Poison, Show::Constants, Show::Memory, Show::Uniformity];
-    if !all.into_iter().any(has) {
+    let needs_semantics =
+        [Show::Poison, Show::Constants, Show::Memory, Show::Ranges, Show::Induction]
+            .into_iter()
+            .any(has);
+    let needs_texts = has(Show::Statements)
+        && options.format == Format::Text
+        && !matches!(function, FunctionText::Json(_));
+    if !(needs_semantics || needs_texts || has(Show::Liveness) || has(Show::Uniformity)) {
         return Ok(CodeFacts::default());
     }
     let body = function.body()?;
-    let job = Job { options, shown, source, outline, is_for_gpu: body.is_for_gpu() };
+    let job = Job { options, shown, source, outline, needs_texts, is_for_gpu: body.is_for_gpu() };
     match &body {
         Body::Llvm(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
         &Body::Clif(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
         Body::Mir(listing) => job.with_semantics(listing, &Analyses::new(&listing.code())),
-        Body::Sparse(_) if has(Show::Poison) || has(Show::Memory) => {
-            Err(Failure::new(NO_SEMANTICS))
+        Body::Sparse(_) if needs_semantics => Err(Failure::new(NO_SEMANTICS)),
+        Body::Sparse(listing) => {
+            let read = Analyses::new(&listing);
+            let texts = needs_texts.then(|| statements::plain_texts(listing, &read, source));
+            Ok(CodeFacts { texts: texts.unwrap_or_default(), ..job.plain(listing, &read)? })
         }
-        Body::Sparse(_) if has(Show::Constants) => {
-            Err(Failure::new("constants are found for LLVM IR, MIR and Cranelift, not for Sparse"))
-        }
-        Body::Sparse(listing) => job.plain(listing, &Analyses::new(&listing.code())),
     }
 }
 
@@ -49,6 +54,7 @@ struct Job<'a> {
     shown: &'a [Show],
     source: &'a Source,
     outline: &'a Outline<'a>,
+    needs_texts: bool,
     is_for_gpu: bool,
 }
 
@@ -90,8 +96,27 @@ impl<'a> Job<'a> {
             self.has(Show::Poison).then(|| poison(listing, read, self.options.poison_model));
         facts.constants =
             self.has(Show::Constants).then(|| constants::gather(listing, read)).transpose()?;
+        if self.has(Show::Ranges) || self.has(Show::Induction) {
+            require_ssa_form(read, "ranges and counts")?;
+            let found = read.ranges();
+            facts.ranges = self.has(Show::Ranges).then(|| ranges::gather(listing, read, &found));
+            facts.induction =
+                self.has(Show::Induction).then(|| induction::gather(listing, &found.induction()));
+        }
+        if self.needs_texts {
+            facts.texts = statements::texts_with_tests(listing, read, self.source);
+        }
         Ok(facts)
     }
+}
+
+/// Refuses code in which `what` would mean nothing.
+pub fn require_ssa_form<C: Code>(read: &Analyses<'_, C>, what: &str) -> Result<(), Failure> {
+    if read.verify().is_empty() {
+        return Ok(());
+    }
+    Err(Failure::new(format!("{what} can be found only in valid SSA form"))
+        .help("`meetpoint verify` lists the faults"))
 }
 
 fn liveness<L: Listing<Value: Hash>>(

@@ -15,10 +15,7 @@ pub fn gather<'a, L>(
 where
     L: Listing<View<'a>: Semantics>,
 {
-    if !analyses.verify().is_empty() {
-        return Err(Failure::new("constants can be found only in valid SSA form")
-            .help("`meetpoint verify` lists the faults"));
-    }
+    super::require_ssa_form(analyses, "constants")?;
     let constants = meetpoint_passes::Constants::new(analyses);
     let integers = constants.iter().filter(|(_, constant)| {
         matches!(

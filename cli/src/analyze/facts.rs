@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use meetpoint::structure::statements::Statements;
 use serde::{Serialize, Serializer};
 
 use crate::input::{Dump, Outline};
@@ -41,6 +42,9 @@ pub struct Facts<'a> {
     pub endless: Option<Endless>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub structure: Option<Vec<Step>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "super::statements::as_steps")]
+    pub statements: Option<Statements<Block>>,
     #[serde(flatten)]
     pub code: CodeFacts,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,6 +80,13 @@ pub struct CodeFacts {
     pub memory: Option<super::memory::Memory>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uniformity: Option<Uniformity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranges: Option<super::ranges::Ranges>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub induction: Option<Vec<super::induction::Loop>>,
+    /// For the pseudo-code.
+    #[serde(skip)]
+    pub texts: Vec<super::statements::BlockText>,
 }
 
 fn successor_lists<S: Serializer>(outline: &Outline<'_>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -197,7 +208,10 @@ pub struct Constants {
     pub dead_edges: Vec<Edge>,
 }
 
-fn as_object<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
+pub fn as_object<S: Serializer>(
+    pairs: &[(String, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }
 

@@ -7,7 +7,7 @@ use crate::arguments::{Arguments, Command, Ir};
 use crate::input::{Module, Source};
 
 const GRAPH_ANALYSES: &str =
-    "stats,dom,postdom,frontier,control,cycles,loops,regions,endless,structure";
+    "stats,dom,postdom,frontier,control,cycles,loops,regions,endless,structure,statements";
 
 fn is_accepted(ir: Ir, text: &str, shown: &str) -> bool {
     let Command::Analyze(options) =
@@ -62,6 +62,10 @@ fn damaged_clif_is_read_or_refused() {
         "function",
     ];
     fuzz(&samples, &words, 2000, |text| {
-        is_accepted(Ir::Clif, text, &format!("{GRAPH_ANALYSES},liveness,poison,constants,memory"))
+        is_accepted(
+            Ir::Clif,
+            text,
+            &format!("{GRAPH_ANALYSES},liveness,poison,constants,memory,ranges,induction"),
+        )
     });
 }

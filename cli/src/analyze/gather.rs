@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use meetpoint::structure::statements::{Statements, Style};
 use meetpoint::structure::{self, Structure};
 use meetpoint::{
     ControlDependence, CycleInfo, Dense, DominanceFrontiers, DominatorTree, EndlessCode,
@@ -52,6 +53,8 @@ pub fn gather<'a>(
         regions: has(Show::Regions).then(|| regions(&RegionInfo::new(&tree, &post))),
         endless: has(Show::Endless).then(|| endless(&EndlessCode::new(&post))),
         structure: has(Show::Structure).then(|| structure(outline)),
+        statements: has(Show::Statements)
+            .then(|| Statements::new(outline, Style::from(options.style.unwrap_or_default()))),
         calls: calls.map(|calls| super::calls::gather(calls, function)).transpose()?,
         code: super::code::gather(options, shown, source, function, outline)?,
     })

@@ -8,8 +8,12 @@ mod facts;
 mod fuzz;
 mod gather;
 mod graphviz;
+pub mod induction;
 mod memory;
 mod picture;
+mod pseudo_code;
+pub mod ranges;
+mod statements;
 mod text;
 mod uniformity;
 
@@ -21,6 +25,7 @@ use crate::input::{Calls, FunctionText, JSON_VERSION, Source};
 use crate::limits::FUNCTION_OUTPUT_BYTES;
 use crate::output::Output;
 use crate::{Status, batch};
+pub use code::require_ssa_form;
 
 const SHOWN_BY_DEFAULT: [Show; 4] = [Show::Stats, Show::Dom, Show::Postdom, Show::Cycles];
 
@@ -29,6 +34,10 @@ pub fn run(options: &Analyze) -> Result<Status, Stop> {
     if !options.divergent.is_empty() && !options.show.contains(&Show::Uniformity) {
         let failure = Failure::new("`--divergent` names a source for uniformity");
         return Err(failure.help("add `--show uniformity`").into());
+    }
+    if options.style.is_some() && !options.show.contains(&Show::Statements) {
+        let failure = Failure::new("`--style` is that of statements");
+        return Err(failure.help("add `--show statements`").into());
     }
     let mut output = Output::open(options.output.as_deref())?;
     let status = match options.format {

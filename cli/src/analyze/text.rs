@@ -5,6 +5,8 @@ use std::io::{Result, Write};
 
 use super::facts::*;
 use super::memory::{Memory, State};
+use super::ranges::{Ranges, in_words};
+use super::{induction, pseudo_code};
 use crate::input::{Outline, Source};
 use crate::names::{self, Shown, counted};
 
@@ -56,10 +58,17 @@ pub fn print(out: &mut impl Write, name: &str, source: &Source, facts: &Facts<'_
     facts.regions.iter().try_for_each(|regions| p.regions(regions))?;
     facts.endless.iter().try_for_each(|endless| p.endless(endless))?;
     facts.structure.iter().try_for_each(|steps| p.structure(steps))?;
+    if let Some(statements) = &facts.statements {
+        p.section("statements", false)?;
+        let lines = pseudo_code::lines(statements, facts.outline, &facts.code.texts);
+        lines.into_iter().try_for_each(|(depth, line)| p.row(depth, line))?;
+    }
     facts.calls.iter().try_for_each(|calls| p.calls(calls))?;
     facts.code.uniformity.iter().try_for_each(|uniformity| p.uniformity(uniformity))?;
     facts.code.liveness.iter().try_for_each(|liveness| p.liveness(liveness))?;
     facts.code.constants.iter().try_for_each(|constants| p.constants(constants))?;
+    facts.code.ranges.iter().try_for_each(|ranges| p.ranges(ranges))?;
+    facts.code.induction.iter().try_for_each(|loops| p.induction(loops))?;
     facts.code.memory.iter().try_for_each(|memory| p.memory(memory))?;
     facts.code.poison.iter().try_for_each(|poison| p.poison(poison))
 }
@@ -302,6 +311,37 @@ impl<'a, W: Write> Printer<'a, W> {
         values.iter().try_for_each(|(value, it)| self.row(0, format_args!("{value} = {it}")))?;
         self.section("dead edges", dead_edges.is_empty())?;
         dead_edges.chunks(1).try_for_each(|edge| self.row(0, self.edges(edge)))
+    }
+
+    fn ranges(&mut self, Ranges { values }: &Ranges) -> Result<()> {
+        let mut known = values.iter().filter(|(_, it)| !it.range.is_full()).peekable();
+        self.section("ranges", known.peek().is_none())?;
+        known.try_for_each(|(value, it)| {
+            self.row(0, format_args!("{value}: {}", in_words(&it.range)))
+        })
+    }
+
+    fn induction(&mut self, loops: &[induction::Loop]) -> Result<()> {
+        self.section("induction", loops.is_empty())?;
+        for induction::Loop { header, counts, variables, exits } in loops {
+            self.row(
+                0,
+                format_args!("loop {}: {}", self.outline.shown(*header), counts.in_words()),
+            )?;
+            for it @ induction::Variable { value, start, step, .. } in variables {
+                let claims = match (it.no_unsigned_wrap, it.no_signed_wrap) {
+                    (true, true) => ", no wrap",
+                    (true, false) => ", no unsigned wrap",
+                    (false, true) => ", no signed wrap",
+                    (false, false) => "",
+                };
+                self.row(1, format_args!("{value}: from {start} by {step}{claims}"))?;
+            }
+            for exit in exits {
+                self.row(1, format_args!("exit {}: {}", self.edges(&[exit.edge]), exit.in_words))?;
+            }
+        }
+        Ok(())
     }
 
     fn memory(&mut self, memory: &Memory) -> Result<()> {

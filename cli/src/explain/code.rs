@@ -15,15 +15,12 @@ pub fn liveness<L: Listing>(
     is_out: bool,
 ) -> Result<String, Failure> {
     let value = lookup.value(value)?;
-    let (point, place) = match (lookup.inst_on_line(place).transpose()?, is_out) {
-        (Some(inst), false) => (Point::Before(inst), format!("before {}", lookup.quote(inst))),
-        (Some(inst), true) => (Point::After(inst), format!("after {}", lookup.quote(inst))),
-        (None, _) => {
-            let block = lookup.block(place)?;
-            let (point, way) =
-                if is_out { (Point::End(block), "out of") } else { (Point::Start(block), "into") };
-            (point, format!("{way} {}", lookup.block_name(block)))
-        }
+    let point = lookup.point(place, is_out)?;
+    let place = match point {
+        Point::Before(inst) => format!("before {}", lookup.quote(inst)),
+        Point::After(inst) => format!("after {}", lookup.quote(inst)),
+        Point::Start(block) => format!("into {}", lookup.block_name(block)),
+        Point::End(block) => format!("out of {}", lookup.block_name(block)),
     };
     let name = lookup.listing.name_of_value(value);
     Ok(match Liveness::new(&lookup.listing.code()).path_to_use(value, point) {

@@ -1,7 +1,7 @@
 //! From what a user types to a function's blocks, values and instructions, and back to words.
 
-use meetpoint::Sink;
-use meetpoint::code::{Code, Operand};
+use meetpoint::code::{Code, Operand, Point};
+use meetpoint::{Cfg, Edge, Sink};
 
 use crate::failure::Failure;
 use crate::input::{Listing, Outline, Source};
@@ -52,7 +52,8 @@ impl<'a, L: Listing> Lookup<'a, L> {
         Ok(self.listing.block_list()[self.outline.find_block(typed)? as usize])
     }
 
-    fn definition(&self, typed: &str) -> Result<(L::Value, Option<L::Inst>), Failure> {
+    /// The value, with the instruction that defines it unless it is a parameter.
+    pub fn definition(&self, typed: &str) -> Result<(L::Value, Option<L::Inst>), Failure> {
         let name = |&(value, _): &(L::Value, _)| self.listing.name_of_value(value);
         let distance = |name: String| {
             let (bare, wanted) = (names::unadorned(&name), names::unadorned(typed));
@@ -102,6 +103,25 @@ impl<'a, L: Listing> Lookup<'a, L> {
         })
     }
 
+    /// The top of a block or just before `line:N`; or else the bottom, or just after.
+    pub fn point(&self, typed: &str, is_end: bool) -> Result<Point<L::Block, L::Inst>, Failure> {
+        Ok(match (self.inst_on_line(typed).transpose()?, is_end) {
+            (Some(inst), false) => Point::Before(inst),
+            (Some(inst), true) => Point::After(inst),
+            (None, false) => Point::Start(self.block(typed)?),
+            (None, true) => Point::End(self.block(typed)?),
+        })
+    }
+
+    pub fn definer(&self, value: L::Value) -> Option<L::Inst> {
+        self.values.iter().find(|entry| entry.0 == value)?.1
+    }
+
+    pub fn edge_name(&self, Edge { from, slot }: Edge<L::Block>) -> String {
+        let to = Sink::new().collect(|out| self.listing.code().successors(from, out)).nth(slot);
+        super::path([from].into_iter().chain(to).map(|block| self.block_name(block)))
+    }
+
     pub fn block_name(&self, block: L::Block) -> String {
         self.listing.name_of_block(block)
     }
@@ -109,11 +129,7 @@ impl<'a, L: Listing> Lookup<'a, L> {
     /// The instruction's text and line.
     pub fn quote(&self, inst: L::Inst) -> String {
         let span = self.listing.span_of_inst(inst);
-        let words: Vec<_> = self.source.text[span.range()]
-            .split(|c: char| c.is_whitespace() || c.is_control())
-            .filter(|w| !w.is_empty())
-            .collect();
-        let text = words.join(" ");
+        let text = self.source.on_one_line(span);
         let (shown, rest) = text.split_at(text.floor_char_boundary(QUOTED));
         format!(
             "`{shown}{}` (line {})",

@@ -5,6 +5,7 @@ mod code;
 mod graph;
 mod lookup;
 mod memory;
+mod ranges;
 mod uniformity;
 
 use std::io::Write;
@@ -81,6 +82,33 @@ fn answer(options: &Explain, source: &Source) -> Result<String, Failure> {
             with_semantics!(&function.body()?, |listing| memory::clobber(
                 &Lookup::new(listing, &outline, source),
                 inst
+            ))
+        }
+        Question::Overlap { a, b } => {
+            with_semantics!(&function.body()?, |listing| memory::overlap(
+                &Lookup::new(listing, &outline, source),
+                a,
+                b
+            ))
+        }
+        Question::Escaped { pointer, inst } => {
+            with_semantics!(&function.body()?, |listing| memory::escape(
+                &Lookup::new(listing, &outline, source),
+                pointer,
+                inst
+            ))
+        }
+        Question::Range { value, place } => {
+            with_semantics!(&function.body()?, |listing| ranges::range(
+                &Lookup::new(listing, &outline, source),
+                value,
+                place.as_deref()
+            ))
+        }
+        Question::Count { header } => {
+            with_semantics!(&function.body()?, |listing| ranges::count(
+                &Lookup::new(listing, &outline, source),
+                header
             ))
         }
         Question::Uniform { value, divergent } => {

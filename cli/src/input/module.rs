@@ -59,7 +59,7 @@ impl Body<'_> {
 }
 
 pub const NO_SEMANTICS: &str =
-    "poison and code motion are defined for LLVM IR, MIR and Cranelift, not for Sparse";
+    "what instructions do is known for LLVM IR, MIR and Cranelift, not for Sparse";
 
 /// Like [`with_code`], for the IRs that have rules for poison. The expression gives a `Result`.
 macro_rules! with_semantics {

@@ -109,6 +109,12 @@ impl Source {
             + self.line_breaks.get_or_init(find).partition_point(|&at| at < offset)
     }
 
+    /// The words of `span` between single spaces, with nothing that a terminal would act on.
+    pub fn on_one_line(&self, span: meetpoint_text::Span) -> String {
+        let words = self.text[span.range()].split(|c: char| c.is_whitespace() || c.is_control());
+        Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
+    }
+
     /// Where a byte of `text` is in the file.
     pub fn position(&self, offset: usize) -> Position {
         let Position { line, column } = Position::of(&self.text, offset);
