@@ -7,10 +7,10 @@
 use alloc::vec::Vec;
 
 use hashbrown::HashSet;
-use meetpoint::Edge;
 use meetpoint::edit::{Block, Editable, Editor, Inst, Value};
 use meetpoint::induction::{LoopOf, Variable};
 use meetpoint::meaning::{Constant, Op};
+use meetpoint::{Cycle, Edge};
 use rustc_hash::FxBuildHasher;
 
 use crate::copying::{Repairs, is_copyable};
@@ -48,7 +48,7 @@ pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
     crate::improve(code, |editor| {
         let mut room = editor.inst_count() + SPARE_LINES;
         for _ in 0..MOST_ROUNDS {
-            if editor.cycles().iter().len() == 0
+            if !editor.cycles().iter().any(|cycle| may_have_count(editor, cycle))
                 || !editor.changes(|editor| round(editor, &mut room))
             {
                 break;
@@ -56,6 +56,42 @@ pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
             simplify_keeping_branches(editor);
         }
     })
+}
+
+/// Whether `cycle` is innermost, and has a counter and a limit that look fixed. Most have not, and need no analysis.
+fn may_have_count(editor: &Editor, cycle: Cycle) -> bool {
+    let (cycles, header) = (editor.cycles(), editor.cycles().header(cycle));
+    let is_fixed = |value| {
+        let step = editor.matches(value, Op::Offset).or_else(|| editor.matches(value, Op::Add));
+        editor.constant(step.map_or(value, |[_, by]| by)).is_some()
+    };
+    let is_outside = |value| editor.home(value).is_none_or(|home| !cycles.contains(cycle, home));
+    let has_fixed_limit = |block| {
+        let branch = editor.terminator(block);
+        match editor.operands_of(branch).next().and_then(|condition| editor.definition(condition)) {
+            Some(test) if matches!(editor.op(test), Op::Compare(_)) => {
+                editor.operands_of(test).any(|it| is_fixed(it) && is_outside(it))
+            }
+            Some(test) => !editor.op(test).is_opaque() && editor.op(test) != Op::Load,
+            None => editor.operand_count(branch) > 0,
+        }
+    };
+    let is_exiting = |&block: &Block| {
+        editor.only_chooses(block)
+            && editor.successors_of(block).any(|it| !cycles.contains(cycle, it))
+    };
+    let steps = |input| {
+        let op = editor.definition(input).map(|inst| editor.op(inst));
+        matches!(
+            op,
+            Some(Op::Add | Op::Sub | Op::Offset | Op::Trunc | Op::Extract(0) | Op::Checked(_))
+        )
+    };
+    let mut back_edges =
+        editor.incoming_edges(header).filter(|edge| cycles.contains(cycle, edge.from));
+    cycles.children(cycle).next().is_none()
+        && back_edges.next().is_some_and(|edge| editor.inputs(edge).any(steps))
+        && cycles.blocks(cycle).filter(is_exiting).any(has_fixed_limit)
 }
 
 struct Unrolling {

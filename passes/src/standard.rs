@@ -62,25 +62,16 @@ fn inlining() -> Pass {
 }
 
 /// `inline` also runs `sroa`, `simplify` and `jump-threading`, on a function alone too.
-const STANDARD: [&str; 19] = [
+const STANDARD: [&str; 10] = [
     "inline",
-    "sccp",
-    "gvn",
-    "dse",
-    "sroa",
-    "simplify",
     "ranges",
     "jump-threading",
     "loop-rotate",
-    "licm",
     "loop-unroll",
-    "sroa",
-    "simplify",
     "gvn",
     "dse",
+    "sroa",
     "licm",
-    "ranges",
-    "dce",
     "simplify",
 ];
 

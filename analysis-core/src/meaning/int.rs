@@ -37,7 +37,10 @@ impl Int {
     #[inline]
     pub fn new(width: u16, number: i128) -> Self {
         assert!((1..=Self::MOST_BITS).contains(&width), "an integer has 1 to 256 bits");
-        Self::wrap(width, ((number >> 127) as u128, number as u128))
+        match width {
+            ..=64 => Self::narrow(width, number as u64),
+            _ => Self::wrap(width, ((number >> 127) as u128, number as u128)),
+        }
     }
 
     /// The number with these decimal digits, after an optional `-`, wrapped to `width` bits.
@@ -60,8 +63,33 @@ impl Int {
     }
 
     /// The least signed number of that width.
+    #[inline]
     pub fn signed_min(width: u16) -> Self {
         Self::new(width, 1).shift_left(u32::from(width) - 1)
+    }
+
+    /// Nearly all integers fit one limb, so the operators have a short way for those.
+    #[inline]
+    fn narrow(width: u16, low: u64) -> Self {
+        Self { limbs: [low & (u64::MAX >> (64 - width)), 0, 0, 0], width }
+    }
+
+    /// `narrow` of the low limbs of `self` and `other`, if that is all of `self`, or else `wide` of the two.
+    #[inline]
+    fn combine(
+        self,
+        other: Self,
+        narrow: fn(u64, u64) -> u64,
+        wide: fn(Halves, Halves) -> Halves,
+    ) -> Self {
+        #[inline(never)]
+        fn slowly(a: &Int, b: &Int, wide: fn(Halves, Halves) -> Halves) -> Int {
+            Int::wrap(a.width, wide(a.halves(), b.halves()))
+        }
+        match self.width {
+            ..=64 => Self::narrow(self.width, narrow(self.limbs[0], other.limbs[0])),
+            _ => slowly(&self, &other, wide),
+        }
     }
 
     #[inline]
@@ -139,7 +167,11 @@ impl Int {
 
     /// Shifted left by any amount.
     #[must_use]
+    #[inline]
     pub fn shift_left(self, by: u32) -> Self {
+        if self.width <= 64 {
+            return Self::narrow(self.width, self.limbs[0].checked_shl(by).unwrap_or(0));
+        }
         let (high, low) = self.halves();
         let halves = match by {
             0 => (high, low),
@@ -151,7 +183,11 @@ impl Int {
 
     /// Shifted right by any amount, with zeros coming in.
     #[must_use]
+    #[inline]
     pub fn shift_right(self, by: u32) -> Self {
+        if self.width <= 64 {
+            return Self::narrow(self.width, self.limbs[0].checked_shr(by).unwrap_or(0));
+        }
         let (high, low) = self.halves();
         let halves = match by {
             0 => (high, low),
@@ -202,6 +238,10 @@ impl Int {
     /// How the two compare, as signed or as unsigned numbers.
     #[inline]
     pub fn compare(self, other: Self, is_signed: bool) -> Ordering {
+        if self.width <= 64 && other.width == self.width {
+            let sign = u64::from(is_signed) << (self.width - 1);
+            return (self.limbs[0] ^ sign).cmp(&(other.limbs[0] ^ sign));
+        }
         let key = |number: Self| (!(is_signed && number.is_negative()), number.halves());
         key(self).cmp(&key(other))
     }
@@ -212,6 +252,7 @@ impl Int {
     }
 
     /// How many of the highest bits are clear.
+    #[inline]
     pub fn leading_zeros(self) -> u32 {
         let (high, low) = self.halves();
         let of_all = if high == 0 { 128 + low.leading_zeros() } else { high.leading_zeros() };
@@ -231,9 +272,8 @@ macro_rules! bitwise {
         impl $trait for Int {
             type Output = Self;
             #[inline]
-            fn $method(self, other: Self) -> Self {
-                let ((a, b), (c, d)) = (self.halves(), other.halves());
-                Self::wrap(self.width, (a.$method(c), b.$method(d)))
+           fn $method(self, other: Self) -> Self {
+                self.combine(other, $trait::$method, |(a, b), (c, d)| (a.$method(c), b.$method(d)))
             }
         }
     )*};
@@ -244,13 +284,13 @@ impl Not for Int {
     type Output = Self;
     #[inline]
     fn not(self) -> Self {
-        let (high, low) = self.halves();
-        Self::wrap(self.width, (!high, !low))
+        self.combine(self, |a, _| !a, |(high, low), _| (!high, !low))
     }
 }
 
 impl Neg for Int {
     type Output = Self;
+    #[inline]
     fn neg(self) -> Self {
         self.with(0) - self
     }
@@ -258,25 +298,32 @@ impl Neg for Int {
 
 impl Add for Int {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
-        let ((a, b), (c, d)) = (self.halves(), other.halves());
-        let (low, carry) = b.overflowing_add(d);
-        Self::wrap(self.width, (a.wrapping_add(c).wrapping_add(carry.into()), low))
+        self.combine(other, u64::wrapping_add, |(a, b), (c, d)| {
+            let (low, carry) = b.overflowing_add(d);
+            (a.wrapping_add(c).wrapping_add(carry.into()), low)
+        })
     }
 }
 
 impl Sub for Int {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
-        let ((a, b), (c, d)) = (self.halves(), other.halves());
-        let (low, borrow) = b.overflowing_sub(d);
-        Self::wrap(self.width, (a.wrapping_sub(c).wrapping_sub(borrow.into()), low))
+        self.combine(other, u64::wrapping_sub, |(a, b), (c, d)| {
+            let (low, borrow) = b.overflowing_sub(d);
+            (a.wrapping_sub(c).wrapping_sub(borrow.into()), low)
+        })
     }
 }
 
 impl Mul for Int {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
+        if self.width <= 64 {
+            return Self::narrow(self.width, self.limbs[0].wrapping_mul(other.limbs[0]));
+        }
         let mut limbs = [0; 4];
         for i in 0..usize::from(self.width).div_ceil(64) {
             let mut carry = 0;

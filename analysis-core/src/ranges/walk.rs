@@ -128,7 +128,8 @@ impl Walk<'_> {
     fn compute(&mut self, value: Value) {
         let (own, operands) = self.learner.operations.of(value);
         if own.width > 0 && !operands.is_empty() {
-            let range = self.learner.view().compute(value, 1);
+            let range =
+                self.learner.view().compute(value, usize::from(matches!(own.op, Op::Compare(_))));
             self.define(value, range);
         }
     }
@@ -147,7 +148,7 @@ impl Walk<'_> {
         let is_later =
             |from| body.flow.order().is_reachable(from) && self.learner.facts.starts[from] == 0;
         let has_back_edge =
-            joins.of(block).len() > 0 && body.flow.predecessors(block).any(is_later);
+            joins.of(block).next().is_some() && body.flow.predecessors(block).any(is_later);
         for join in joins.of(block).map(|join| joins.value(join)) {
             let range = match (self.forward.get(join), has_back_edge) {
                 (Some(first), true) => {

@@ -15,6 +15,59 @@ pub(super) enum Pattern {
     Op(&'static [Op], &'static [Pattern]),
 }
 
+/// What an operand is, as one bit of a set.
+const ANY: u64 = 1;
+const NUMBER: u64 = 2;
+
+/// The bit of `op`, which it shares with what it is when swapped, and with any that no rule tells from it.
+#[inline]
+const fn kind(op: Op) -> u64 {
+    use Op::*;
+    4 << match op {
+        Add => 0,
+        Sub => 1,
+        Mul => 2,
+        UDiv | URem => 3,
+        SDiv | SRem => 4,
+        And => 5,
+        Or => 6,
+        Xor => 7,
+        Shl => 8,
+        LShr | AShr => 9,
+        Compare(_) => 10,
+        Trunc => 11,
+        ZExt => 12,
+        SExt => 13,
+        Select => 14,
+        Offset => 15,
+        Load | Call | Opaque | Slot => 16,
+        _ => 17,
+    }
+}
+
+impl Pattern {
+    /// What its root must be, and what must be among the operands of that for each of its first two. Most rules
+    /// are ruled out by these sets alone.
+    pub(super) const fn needs(self) -> [u64; 3] {
+        match self {
+            Self::Op(_, [a, b, ..]) => [self.kinds(), a.kinds(), b.kinds()],
+            Self::Op(_, [a]) => [self.kinds(), a.kinds(), ANY],
+            _ => [self.kinds(), ANY, ANY],
+        }
+    }
+
+    const fn kinds(self) -> u64 {
+        let Self::Op(mut ops, _) = self else {
+            return if let Self::Value(_) = self { ANY } else { NUMBER };
+        };
+        let mut all = 0;
+        while let [op, rest @ ..] = ops {
+            (all, ops) = (all | kind(*op), rest);
+        }
+        all
+    }
+}
+
 pub(super) struct Match<'e> {
     pub(super) editor: &'e mut Editor,
     pub(super) root: Inst,
@@ -45,20 +98,14 @@ impl<'e> Match<'e> {
         let (op, ty) = (editor.op(root), editor.ty(editor.result(root)?));
         let (values, numbers, matched, dying, swaps, choices) = Default::default();
         let [flags, inner_flags, shared] = [Flags::NONE; 3];
-        // Most rules are ruled out by what the operands are, in whatever order.
-        let (mut below, mut has_number) = ([None; 3], false);
-        for (index, operand) in editor.operands_of(root).enumerate() {
-            has_number |= matches!(editor.constant(operand), Some(Constant::Int(_)));
-            let op = editor.definition(operand).map(|inst| editor.op(inst));
-            if let Some(place) = below.get_mut(index) {
-                *place = op.filter(|op| !matches!(op, Op::Load | Op::Call));
-            }
+        let mut below = [0; 3];
+        for (operand, place) in editor.operands_of(root).zip(&mut below) {
+            let is_number = matches!(editor.constant(operand), Some(Constant::Int(_)));
+            *place = editor
+                .definition(operand)
+                .map_or(u64::from(is_number) * NUMBER, |it| kind(editor.op(it)));
         }
-        let may_fit = |pattern: &Pattern| match *pattern {
-            Pattern::Value(_) => true,
-            Pattern::Number(_) | Pattern::Literal(_) => has_number,
-            Pattern::Op(ops, _) => below.iter().flatten().any(|&op| is_among(op, ops)),
-        };
+        let (own, below) = (kind(op), below[0] | below[1] | below[2]);
         let mut this = Self {
             editor,
             root,
@@ -75,10 +122,11 @@ impl<'e> Match<'e> {
             swaps,
             choices,
         };
-        rules.iter().find_map(|rule| match rule.pattern {
-            Pattern::Op(ops, operands) if operands.iter().all(may_fit) && is_among(op, ops) => {
-                this.try_each_order(rule, ops, operands)
-            }
+        let may_fit = |Rule { needs: [root, a, b], .. }: &&Rule| {
+            root & own != 0 && a & (below | ANY) != 0 && b & (below | ANY) != 0
+        };
+        rules.iter().filter(may_fit).find_map(|rule| match rule.pattern {
+            Pattern::Op(ops, operands) => this.try_each_order(rule, ops, operands),
             _ => None,
         })
     }

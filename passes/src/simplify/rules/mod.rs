@@ -26,6 +26,7 @@ macro_rules! rules {
             #[cfg(test)]
             text: stringify!($pattern $(if $guard)? => $new),
             pattern: rules!(@pattern $pattern),
+            needs: rules!(@pattern $pattern).needs(),
             rewrite: |$m| {
                 rules!(@bind $m $pattern);
                 $(if !$guard {
@@ -97,6 +98,7 @@ struct Rule {
     #[cfg(test)]
     text: &'static str,
     pattern: Pattern,
+    needs: [u64; 3],
     rewrite: fn(&mut Match<'_>) -> Option<Rewritten>,
 }
 
