@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+#[cfg(feature = "code")]
 use crate::code::{Code, DefUse, Liveness, Operand};
 use crate::{
     Cfg, ControlDependence, CycleInfo, DepthFirstOrder, DominanceFrontiers, DominatorTree,
@@ -19,6 +20,7 @@ impl<B: Numbering, I, V> Cfg for Nothing<B, I, V> {
     fn blocks(&self, _: &mut Sink<B::Id>) {}
 }
 
+#[cfg(feature = "code")]
 impl<B: Numbering, I: Numbering, V: Numbering> Code for Nothing<B, I, V> {
     type Inst = I::Id;
     type InstNumbering = I;
@@ -52,6 +54,10 @@ empty! {
     EndlessCode<N> = new(PostDominatorTree::default());
     IteratedFrontiers<N> = forward(DominatorTree::default());
     RegionInfo<N> = new(DominatorTree::default(), PostDominatorTree::default());
+}
+
+#[cfg(feature = "code")]
+empty! {
     DefUse<B, I, V> = new(Nothing::<B, I, V>(PhantomData));
     Liveness<B, I, V> = new(Nothing::<B, I, V>(PhantomData));
 }

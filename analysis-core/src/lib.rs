@@ -13,10 +13,10 @@
 //!
 //! | Implement | To get |
 //! | --- | --- |
-//! | [`Cfg`] | [`DominatorTree`], [`PostDominatorTree`], [`DominanceFrontiers`], [`IteratedFrontiers`], [`CycleInfo`], [`ControlDependence`], [`RegionInfo`], [`EndlessCode`], [`FlatCfg`], [`BlockOrder`], [`structure::Structure`], and pictures in [`dot`] |
+//! | [`Cfg`] | [`DominatorTree`], [`PostDominatorTree`], [`DominanceFrontiers`], [`IteratedFrontiers`], [`CycleInfo`], [`ControlDependence`], [`RegionInfo`], [`EndlessCode`], [`FlatCfg`], [`BlockOrder`], [`structure::Structure`], [`structure::statements`], and pictures in [`dot`] |
 //! | [`code::Code`] | [`code::DefUse`], [`code::Liveness`], [`code::verify`], [`code::LiveCode`], [`ssa::repair`] |
 //! | [`ssa::Variables`] | [`ssa::construct`]; [`ssa::Builder`] needs no trait |
-//! | [`meaning::Semantics`] | [`poison::PoisonInfo`], [`poison::Motion`], [`poison::HoistPlan`], [`memory::MemorySsa`], [`memory::ClobberSearch`], [`code::Analyses::redundancies`] |
+//! | [`meaning::Semantics`] | [`poison::PoisonInfo`], [`poison::Motion`], [`poison::HoistPlan`], [`ranges::Ranges`], [`induction::Loop`], [`memory::AliasInfo`], [`memory::MemorySsa`], [`memory::ClobberSearch`], [`code::Analyses::redundancies`] |
 //! | [`edit::WriteBack`] | [`edit::Editor`], plans that apply themselves, and the crate `meetpoint-passes` |
 //! | [`dataflow::Analysis`], or a sparse one | The fixed point of your own analysis |
 //! | [`uniformity::Divergence`] | [`uniformity::Uniformity`] |
@@ -33,44 +33,67 @@
 //!   and `Sync` if your ids are. Those that have a `recompute` reuse their memory for it, and
 //!   their `Default` is the result for a function with no blocks.
 //! - Nothing recurses, and no order depends on hashes or addresses.
-//! - The crate needs only `alloc`.
+//! - The crate needs only `alloc`. Without its default feature, `code`, it holds only what is at its root: the
+//!   analyses of graphs, which build in a few seconds.
 
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
+#![cfg_attr(
+    not(feature = "code"),
+    allow(dead_code, unused_imports, reason = "the tables serve both builds")
+)]
 
 extern crate alloc;
 
+#[cfg(feature = "code")]
 pub mod calls;
+#[cfg(feature = "code")]
 pub mod code;
 mod control;
 mod cycles;
+#[cfg(feature = "code")]
 pub mod dataflow;
 mod dominance;
+#[cfg(feature = "code")]
 pub mod dot;
+#[cfg(feature = "code")]
 pub mod edit;
 mod empty;
+#[cfg(feature = "code")]
 mod function;
 mod graph;
+#[cfg(feature = "code")]
 mod hoisting;
 mod index;
+#[cfg(feature = "code")]
 pub mod induction;
+#[cfg(feature = "code")]
 pub mod meaning;
+#[cfg(feature = "code")]
 pub mod memory;
+#[cfg(feature = "code")]
 mod motion;
 mod names;
 mod numbering;
+#[cfg(feature = "code")]
 pub mod poison;
+#[cfg(feature = "code")]
 pub mod ranges;
+#[cfg(feature = "code")]
 pub mod redundancy;
 mod side_tables;
 mod sink;
+#[cfg(feature = "code")]
 pub mod ssa;
+#[cfg(feature = "code")]
 pub mod structure;
 mod support;
+#[cfg(feature = "code")]
 pub mod uniformity;
 #[cfg(feature = "unstable-baseline")]
 #[doc(hidden)]
 pub mod unstable_baseline;
+#[cfg(feature = "code")]
 pub mod update;
 mod view;
 
@@ -85,6 +108,8 @@ pub use graph::{
     StronglyConnectedComponents, from_fn,
 };
 pub use numbering::{Dense, DenseIndex, Hashed, Numbering};
-pub use side_tables::{BlockMap, BlockSet, IdMap, IdSet, InstMap, InstSet, ValueMap, ValueSet};
+pub use side_tables::{BlockMap, BlockSet, IdMap, IdSet};
+#[cfg(feature = "code")]
+pub use side_tables::{InstMap, InstSet, ValueMap, ValueSet};
 pub use sink::Sink;
 pub use view::{Overrides, View};

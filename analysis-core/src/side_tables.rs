@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::{fmt, mem, ops};
 
+#[cfg(feature = "code")]
 use crate::code::Code;
 use crate::index::{Index, index_type};
 use crate::names::Names;
@@ -50,14 +51,18 @@ pub struct IdSet<N: Numbering>(IdMap<N, ()>);
 /// A map from the blocks of the graph `G`.
 pub type BlockMap<G, T> = IdMap<<G as Cfg>::Numbering, T>;
 /// A map from the instructions of the IR `C`.
+#[cfg(feature = "code")]
 pub type InstMap<C, T> = IdMap<<C as Code>::InstNumbering, T>;
 /// A map from the values of the IR `C`.
+#[cfg(feature = "code")]
 pub type ValueMap<C, T> = IdMap<<C as Code>::ValueNumbering, T>;
 /// A set of blocks of the graph `G`.
 pub type BlockSet<G> = IdSet<<G as Cfg>::Numbering>;
 /// A set of instructions of the IR `C`.
+#[cfg(feature = "code")]
 pub type InstSet<C> = IdSet<<C as Code>::InstNumbering>;
 /// A set of values of the IR `C`.
+#[cfg(feature = "code")]
 pub type ValueSet<C> = IdSet<<C as Code>::ValueNumbering>;
 
 impl<N: Numbering, T> IdMap<N, T> {

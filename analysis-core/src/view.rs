@@ -4,11 +4,15 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+#[cfg(feature = "code")]
 use crate::code::{Code, InstKind, Operand, PhiInputs};
+#[cfg(feature = "code")]
 use crate::meaning::{
     Argument, Behavior, Description, OperandRole, RegisterAccess, Semantics, Type,
 };
+#[cfg(feature = "code")]
 use crate::ssa::{Access, CopyPoint, CopyRules, StandIn, Variables};
+#[cfg(feature = "code")]
 use crate::uniformity::{Divergence, Rule};
 use crate::{Cfg, Edge, Predecessors, Sink};
 
@@ -48,7 +52,7 @@ impl<'c, C: ?Sized, O: Overrides<C>> View<'c, C, O> {
 /// From one list of each trait's items, writes [`Overrides`], and the trait's impls for [`View`] and
 /// for pointers. In a signature, `C` is the adapter that is stood for.
 macro_rules! forward {
-    ($($trait:ident { $(type $type:ident;)* $(fn $method:ident($($name:ident: $ty:ty),*) $(-> $out:ty)? $(=> $default:ident)?;)* })*) => {
+    ($(#[$gate:meta] $trait:ident { $(type $type:ident;)* $(fn $method:ident($($name:ident: $ty:ty),*) $(-> $out:ty)? $(=> $default:ident)?;)* })*) => {
         /// What a [`View`] changes in the adapter `C`.
         ///
         /// There is a method for each method of the reading traits, which is also given the adapter,
@@ -56,6 +60,7 @@ macro_rules! forward {
         /// consistent: new successors, say, need new predecessors and new branch arguments.
         pub trait Overrides<C: ?Sized> {$($(
             #[doc = concat!("Stands in for [`", stringify!($trait), "::", stringify!($method), "`].")]
+            #[$gate]
             #[inline]
             fn $method(&self, base: &C, $($name: $ty),*) $(-> $out)? where C: $trait {
                 by_default!($($default)?; self, base.$method($($name),*))
@@ -63,6 +68,7 @@ macro_rules! forward {
         )*)*}
 
         $(
+            #[$gate]
             impl<C: $trait + ?Sized, O: Overrides<C>> $trait for View<'_, C, O> {
                 $(type $type = <C as $trait>::$type;)*
                 $(
@@ -72,6 +78,7 @@ macro_rules! forward {
                     }
                 )*
             }
+            #[$gate]
             forward_through_pointers! {
                 $trait { $(type $type;)* $(fn $method(&self $(, $name: $ty)*) $(-> $out)?;)* }
             }
@@ -87,6 +94,7 @@ macro_rules! by_default {
 }
 
 /// The description of `base`, unless `overrides` gives the instruction another behaviour.
+#[cfg(feature = "code")]
 fn describe_or_behave<C: Semantics + ?Sized>(
     overrides: &(impl Overrides<C> + ?Sized),
     base: &C,
@@ -125,6 +133,7 @@ macro_rules! forward_through_pointers {
 }
 
 forward! {
+    #[cfg(not(any()))]
     Cfg {
         type Block;
         type Numbering;
@@ -133,9 +142,11 @@ forward! {
         fn blocks(out: &mut Sink<C::Block>);
         fn block_count_hint() -> usize;
     }
+    #[cfg(not(any()))]
     Predecessors {
         fn predecessors(block: C::Block, out: &mut Sink<C::Block>);
     }
+    #[cfg(feature = "code")]
     Code {
         type Inst;
         type InstNumbering;
@@ -148,6 +159,7 @@ forward! {
         fn phi_inputs() -> PhiInputs;
         fn same_constant(inst: C::Inst, first: usize, second: usize) -> bool;
     }
+    #[cfg(feature = "code")]
     Semantics {
         fn behavior(inst: C::Inst, roles: &mut Sink<(C::Value, OperandRole)>) -> Behavior;
         fn describe(inst: C::Inst, out: &mut Description<C::Value>) => describe_or_behave;
@@ -157,11 +169,13 @@ forward! {
         fn registers(inst: C::Inst, out: &mut Sink<RegisterAccess>);
         fn local_promises(inst: C::Inst) -> Vec<String>;
     }
+    #[cfg(feature = "code")]
     Divergence {
         fn value_rules(out: &mut Sink<(C::Value, Rule)>);
         fn branch_rules(out: &mut Sink<(C::Block, Rule)>);
         fn is_early_terminator(inst: C::Inst) -> bool;
     }
+    #[cfg(feature = "code")]
     Variables {
         type Value;
         type ValueNumbering;
@@ -170,6 +184,7 @@ forward! {
         fn fits(variable: C::Value, value: C::Value) -> bool;
         fn stand_in(value: C::Value) -> StandIn<C::Block>;
     }
+    #[cfg(feature = "code")]
     CopyRules {
         fn can_share(a: C::Value, b: C::Value) -> bool;
         fn can_split(edge: Edge<C::Block>) -> bool;
