@@ -4,7 +4,7 @@
 
 use meetpoint::meaning::{Constant, Object, Pointer, Type};
 
-use super::world::size_of;
+use super::world::{fields, size_of};
 use crate::vocabulary::integers::unsigned;
 pub(super) use crate::vocabulary::memory::Byte;
 
@@ -15,7 +15,12 @@ pub(super) fn bytes_of(constant: Constant) -> Vec<Byte> {
         Constant::Float(_, bits) => bits.to_le_bytes().into(),
         Constant::Null(_) => Vec::new(),
         Constant::Undef(_) => return vec![Byte::Undef; size],
-        Constant::Poison(_) => return vec![Byte::Poison; size],
+        Constant::Poison(ty) => {
+            // A tuple's padding is no part of its value.
+            let mut bytes = vec![Byte::Undef; size];
+            fields(ty).iter().for_each(|&(at, ty)| bytes[at..][..size_of(ty)].fill(Byte::Poison));
+            return bytes;
+        }
         _ => return (0..size).map(|index| Byte::Part(constant, index)).collect(),
     };
     bits.resize(size, 0);

@@ -128,8 +128,14 @@ impl<'a> Machine<'a> {
                 (editor.target(edge), editor.inputs(edge).map(|it| self.bytes(it)).collect());
             self.time += 1;
         }
-        if self.lead.is_none() && input.arguments[0] != Constant::int(16, 0) {
-            return Err(End::Cut);
+        if self.lead.is_none() {
+            if input.arguments[0] != Constant::int(16, 0) {
+                return Err(End::Cut);
+            }
+            // The second run may stop at another point of the cycle.
+            for (&place, _) in self.run.written.iter().filter(|it| *it.1 >= FUEL / 2) {
+                self.memory.write(&[place], [Byte::Poison]);
+            }
         }
         Err(self.finish(Kind::Endless, Vec::new()))
     }
@@ -415,18 +421,8 @@ impl<'a> Machine<'a> {
                 (kind, values) = (Kind::Endless, Vec::new());
             }
         }
-        let mut memory = Vec::new();
-        for &object in &objects {
-            let places = self.places_of(object);
-            let mut bytes = self.memory.read(&places);
-            if kind == Kind::Endless && self.lead.is_none() {
-                let is_settled =
-                    |place| self.run.written.get(place).is_none_or(|&it| it < FUEL / 2);
-                let unsettled = bytes.iter_mut().zip(&places).filter(|it| !is_settled(it.1));
-                unsettled.for_each(|it| *it.0 = Byte::Poison);
-            }
-            memory.push((object, bytes));
-        }
+        let memory =
+            objects.iter().map(|&it| (it, self.memory.read(&self.places_of(it)))).collect();
         self.run.events.push(Event { kind, values, memory });
         match self.lead {
             Some(lead) if lead.len() == self.run.events.len() => Err(End::Cut),
