@@ -1,6 +1,6 @@
 //! Which memory can be read anywhere in a function.
 
-use meetpoint::edit::{Editor, Inst, Value};
+use meetpoint::edit::{Editor, Value};
 use meetpoint::meaning::{Access, Behavior, Constant, Extent, Flags, Op, Semantics};
 
 /// How many constant steps an address is followed.
@@ -14,14 +14,14 @@ pub(crate) fn is_dereferenceable(editor: &Editor, address: Value, access: &Acces
     left.is_some_and(|it| !it.may_be_freed && (1..=it.size).contains(&access.size))
 }
 
-/// Whether `address` lies in a stack slot, or at its end.
-pub(crate) fn is_in_slot(editor: &Editor, address: Value) -> bool {
-    let slot = |(base, offset)| {
-        Some((editor.definition(base).filter(|&it| editor.op(it) == Op::Slot)?, offset))
+/// Whether `address` lies in a stack slot or a global that is certain to exist, or at the end of one.
+pub(crate) fn is_in_object(editor: &Editor, address: Value) -> bool {
+    let is_within = |(base, offset)| {
+        !editor.is_argument(base)
+            && extent_at(editor, base).and_then(|it| it.advance(offset)).is_some()
     };
-    let is_within = |(slot, offset): (Inst, i64)| offset <= editor.access(slot).size.into();
     editor.target_ir().address == Some(editor.ty(address))
-        && base_of(editor, address).and_then(slot).is_some_and(is_within)
+        && base_of(editor, address).is_some_and(is_within)
 }
 
 /// What `address` is some constant steps forward from, and how far.

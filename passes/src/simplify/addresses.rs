@@ -62,12 +62,29 @@ pub(super) fn rewrite(editor: &mut Editor, inst: Inst) -> Option<Value> {
 
 /// How far `a` lies past `b`.
 fn distance(editor: &Editor, a: Value, b: Value) -> Option<Distance> {
+    let width = editor
+        .target_ir()
+        .address_width
+        .filter(|_| editor.target_ir().address == Some(editor.ty(a)));
     let step =
         |it| editor.matches(it, Op::Offset).and_then(|[base, by]| Some((base, editor.int(by)?)));
-    match (step(a), step(b), editor.matches(a, Op::Offset)) {
-        (Some((base, by)), ..) if base == b => Some(Distance::Bytes(by)),
-        (Some(a), Some(b), _) if a.0 == b.0 && a.1.width() == b.1.width() => {
-            Some(Distance::Bytes(a.1 - b.1))
+    // The start of a named object stands for every constant in it.
+    let split = |address| {
+        let (base, by) = step(address).map_or((address, None), |(base, by)| (base, Some(by)));
+        let Some(Constant::Pointer(it)) = editor.constant(base) else {
+            return Some((Ok(base), by));
+        };
+        let offset = Int::new(width?, it.offset.into());
+        Some((
+            Err(it.object),
+            Some(by.map_or(offset, |by| offset + by.sign_extend(offset.width()))),
+        ))
+    };
+    match (split(a)?, split(b)?, editor.matches(a, Op::Offset)) {
+        ((a, Some(to)), (b, from), _)
+            if a == b && from.is_none_or(|it| it.width() == to.width()) =>
+        {
+            Some(Distance::Bytes(to - from.unwrap_or(to.with(0))))
         }
         (.., Some([base, by, index, scale]))
             if base == b && editor.int(by)?.is_zero() && editor.ty(index) == editor.ty(by) =>

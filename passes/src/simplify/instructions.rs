@@ -10,7 +10,7 @@ use super::rules::{self, Rewritten};
 use super::sweep::remove_unread;
 use super::tuple_joins::field_join;
 use super::walk::Walk;
-use crate::extents::is_in_slot;
+use crate::extents::is_in_object;
 use crate::facts::Fact;
 use crate::tags::keeps_type;
 
@@ -193,7 +193,7 @@ impl Walk<'_> {
         };
         core::iter::successors(Some(pointer), base).take(MOST_STEPS).any(|left| {
             editor.bounds(left).is_some_and(|(low, high)| (1..=high).contains(&low))
-                || is_in_slot(editor, left)
+                || is_in_object(editor, left)
                 || self.known.decides(&Fact { predicate: Predicate::Ne, left, right: null })
                     == Some(true)
         })
