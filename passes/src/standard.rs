@@ -64,14 +64,14 @@ fn inlining() -> Pass {
 /// `inline` also runs `sroa`, `simplify` and `jump-threading`, on a function alone too.
 const STANDARD: [&str; 10] = [
     "inline",
-    "ranges",
-    "jump-threading",
-    "loop-rotate",
-    "loop-unroll",
     "gvn",
     "dse",
-    "sroa",
+    "loop-rotate",
     "licm",
+    "ranges",
+    "jump-threading",
+    "loop-unroll",
+    "sroa",
     "simplify",
 ];
 

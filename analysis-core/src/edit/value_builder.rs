@@ -20,12 +20,14 @@ pub struct ValueBuilder<B: Numbering, X: Numbering, V: Numbering> {
     /// What each stands for.
     placeholders: IdMap<V, Reaching<V::Id, PendingPhi>>,
     /// The same, in the order in which they were made.
-    made: Vec<(V::Id, Reaching<V::Id, PendingPhi>)>,
+    made: Vec<Placeholder<V::Id>>,
     /// By index of a pending phi, its placeholder.
     of_phis: Vec<Option<V::Id>>,
     /// For each variable that has been read, a value of its type.
     likes: IdMap<X, V::Id>,
 }
+
+type Placeholder<V> = (V, Reaching<V, PendingPhi>);
 
 /// What completes the function of a [`ValueBuilder`].
 #[derive(Clone, Debug)]

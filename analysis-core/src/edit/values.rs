@@ -149,17 +149,17 @@ impl Editor {
     }
 
     /// Makes all that reads `value` read `with` instead, which must be available there. The definition
-    /// stays. A value that comes round to replacing itself becomes undefined.
+    /// stays. A value that comes round to replacing itself becomes undefined. One that has been replaced already
+    /// has no readers, so nothing happens.
     ///
     /// # Panics
     ///
-    /// If `value` is a constant or has been replaced already, or `with` is [made](Constant::Made) on an
-    /// edge.
+    /// If `value` is a constant, or `with` is [made](Constant::Made) on an edge.
     pub fn replace_value(&mut self, value: Value, with: Value) {
-        assert!(
-            self.resolve(value) == value && self.constant(value).is_none(),
-            "the value cannot be replaced"
-        );
+        if self.resolve(value) != value {
+            return;
+        }
+        assert!(self.constant(value).is_none(), "a constant cannot be replaced");
         let with = Some(self.resolve(with)).filter(|&with| with != value);
         let with = with.unwrap_or_else(|| self.undefined(self.ty(value)));
         assert!(!self.is_made(with), "what an edge makes stays on that edge");

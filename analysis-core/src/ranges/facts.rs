@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
-use super::{Operations, Range};
+use super::{Operations, Range, extremes, promises_no_wrap};
 use crate::code::Point;
 use crate::function::Body;
 use crate::index::{Block, Buckets, EdgeId, Inst, Packed, Table, Value, index_type};
-use crate::meaning::{Arithmetic, Int, Op, Predicate};
+use crate::meaning::{Arithmetic, Flags, Int, Op, Predicate};
 
 index_type! {
     /// A range that is not full.
@@ -181,6 +181,13 @@ impl View<'_> {
             own.width,
             ranges.each_ref().map(Option::as_ref),
         );
+        if let (Op::Sub, &[a, b]) = (own.op, operands) {
+            return Some(
+                self.difference(a, b, own.flags)
+                    .and_then(|it| it.intersection(&found))
+                    .unwrap_or(found),
+            );
+        }
         let related = match (own.op, operands, &ranges) {
             _ if found.constant().is_some() => None,
             (Op::Compare(predicate), &[a, b], [Some(_), Some(_), _]) => {
@@ -190,6 +197,16 @@ impl View<'_> {
             _ => None,
         };
         Some(related.map_or(found, |holds| Range::exactly(Int::new(own.width, holds.into()))))
+    }
+
+    /// What a branch on `a` and `b` has shown of `a - b`, where that is promised not to wrap.
+    fn difference(&self, a: Value, b: Value, flags: Flags) -> Option<Range> {
+        let is_signed = promises_no_wrap(flags, true);
+        let is_related = self.latest(b).is_some() && (is_signed || promises_no_wrap(flags, false));
+        let least =
+            [1, 0].into_iter().find(|&it| is_related && self.is_at_most(b, a, -it, is_signed))?;
+        let most = extremes(self.operations.width(a), is_signed).1;
+        Some(Range::from_to(most.with(least.into()), most))
     }
 
     pub(super) fn cite(&self, source: Source) {
