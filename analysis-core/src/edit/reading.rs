@@ -171,10 +171,12 @@ impl Semantics for Editor {
         }
         if data.extra != 0 {
             let extra = self.extra(inst);
-            (out.detail, out.tags, out.has_detail) = (extra.detail, self.tags(inst), true);
-            out.detail.bounds = self.bounds_of(inst);
-            out.locations.extend_from_slice(run_of(&self.locations, &extra.locations));
-            out.fields.extend_from_slice(self.fields(inst));
+            (out.detail, out.has_detail) = (extra.detail, true);
+            if !out.is_brief {
+                (out.detail.bounds, out.tags) = (self.bounds_of(inst), self.tags(inst));
+                out.locations.extend_from_slice(run_of(&self.locations, &extra.locations));
+                out.fields.extend_from_slice(self.fields(inst));
+            }
             for &(index, role) in run_of(&self.roles, &extra.roles) {
                 out.roles.extend(out.operands[index as usize].value().map(|value| (value, role)));
             }

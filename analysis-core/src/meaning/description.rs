@@ -27,6 +27,7 @@ pub struct Description<V> {
     pub(crate) fields: Vec<Field>,
     pub(crate) roles: Sink<(V, OperandRole)>,
     pub(crate) has_detail: bool,
+    pub(crate) is_brief: bool,
 }
 
 /// What every instruction has.
@@ -164,7 +165,18 @@ impl<V> Default for Description<V> {
     fn default() -> Self {
         let (detail, operands, passed, locations, tags, fields, roles) = Default::default();
         let head = Head::UNKNOWN;
-        Self { head, detail, operands, passed, locations, tags, fields, roles, has_detail: false }
+        Self {
+            head,
+            detail,
+            operands,
+            passed,
+            locations,
+            tags,
+            fields,
+            roles,
+            has_detail: false,
+            is_brief: false,
+        }
     }
 }
 
@@ -181,6 +193,13 @@ impl<V> Description<V> {
         self.operands.clear();
         self.passed.clear();
         self.roles.items.clear();
+    }
+
+    /// Whether it is asked for only to work out behaviour. Then keys, locations, tags, fields, bounds and
+    /// annotations are not read, and may be left out if they take time.
+    #[inline]
+    pub fn is_brief(&self) -> bool {
+        self.is_brief
     }
 
     /// It is `op`, of these operands. Call this first.

@@ -48,7 +48,8 @@ impl Descriptions {
                 .for_each(|&it| extents[it] = code.argument(values.id(it)).extent);
         }
 
-        let (mut it, mut registers) = (Description::default(), Sink::new());
+        let (mut it, mut registers) =
+            (Description { is_brief: true, ..Description::default() }, Sink::new());
         // The block that has had a terminator, so that the rest of it may be skipped.
         let mut leaving = None;
         for (inst, &id) in insts.numbers().zip(&insts.ids) {

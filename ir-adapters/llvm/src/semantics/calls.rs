@@ -273,13 +273,14 @@ impl Function<'_> {
                 out.does_not_capture(index + 1);
             }
         }
-        if is_declared {
+        if is_declared && !out.is_brief() {
             Effects::of(module, inst.attributes()).and(callee.effects).describe(inst, out);
         }
         if inst.result().is_some() {
             let result = ValuePromises::of(inst.return_attributes()).with(callee.result);
             behavior |= result.result_behavior();
-            let bounds = result.makes_poison.then(|| Bounds::of(inst.return_attributes()));
+            let bounds = (result.makes_poison && !out.is_brief())
+                .then(|| Bounds::of(inst.return_attributes()));
             let attached = || module.range(inst.attachment("range")?);
             if self.describe_bounds(inst, bounds.flatten().or(callee.bounds).or_else(attached), out)
             {
@@ -296,7 +297,8 @@ impl Function<'_> {
             .contains(Behavior::WRITES_MEMORY | Behavior::OPAQUE | Behavior::UNDEFINED_BEHAVIOR)
         {
             return behavior;
-        } else if !inst.has_bundles()
+        } else if !out.is_brief()
+            && !inst.has_bundles()
             && !inst.return_attributes().has("noalias")
             && inst.ty().is_some_and(|it| it.text() != "token")
         {

@@ -40,7 +40,7 @@ impl Function<'_> {
         let mut behavior = Behavior::PURE;
         for (kind, node) in inst.attachments() {
             behavior |= self.behavior_of_kind(kind);
-            if !is_harmless(kind) {
+            if !out.is_brief() && !is_harmless(kind) {
                 annotations.extend([kind, node, " "]);
                 if kind == "range" {
                     self.describe_bounds(inst, self.module().range(node), out);
@@ -69,7 +69,7 @@ impl Function<'_> {
     /// Gives `out` what the access `inst` promises about those that it may overlap.
     #[inline]
     pub(super) fn describe_tags(&self, inst: Instruction<'_>, out: &mut Description<Value>) {
-        if inst.data.syntax.attachments.range().is_empty() {
+        if inst.data.syntax.attachments.range().is_empty() || out.is_brief() {
             return;
         }
         let (mut tags, mut inside, mut outside) = (None, 0, 0);
