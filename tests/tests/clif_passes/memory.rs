@@ -1,12 +1,12 @@
 //! The passes on memory, on accesses that overlap in part.
 
 use cranelift_codegen::ir::Function;
-use meetpoint_cranelift::ClifMut;
 use meetpoint_passes::{dse, licm, sroa};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::harness::{Sample, edited, parse, run};
+use crate::passes::Pass;
 
 /// A loop of random loads and stores, of all sizes and both byte orders, on two slots. A third of the
 /// functions pass one slot to a call.
@@ -27,7 +27,7 @@ fn overlapping_accesses(seed: u64) -> Function {
             let (a, b) = (next, next + 1);
             next += 2;
             match below(8) {
-                0 if seed % 3 == 0 => format!("v{a} = call fn0(v3, v0)\n"),
+                0 if seed.is_multiple_of(3) => format!("v{a} = call fn0(v3, v0)\n"),
                 1 => format!("istore8 {} v0, {}\n", to.0, to.1),
                 _ => format!(
                     "v{a} = load.{ty} {} {}\n v{b} = bnot v{a}\n store {} v{b}, {}\n",
@@ -67,7 +67,7 @@ fn overlapping_accesses(seed: u64) -> Function {
 
 #[test]
 fn overlapping_accesses_keep_their_bytes() {
-    let passes: [(_, fn(&mut ClifMut) -> bool); 3] =
+    let passes: [Pass; 3] =
         [("sroa", |code| sroa(code)), ("dse", |code| dse(code)), ("licm", |code| licm(code))];
     let mut changes = [0; 3];
     for function in (0..150).map(overlapping_accesses) {

@@ -11,7 +11,7 @@ use meetpoint_tests::tools;
 use crate::harness::{Sample, edited, parse, verify};
 
 /// A pass's name, and a call of it that tells whether it changed anything.
-type Pass = (&'static str, fn(&mut ClifMut) -> bool);
+pub type Pass = (&'static str, fn(&mut ClifMut) -> bool);
 
 /// Every test here runs on all of these.
 const PASSES: &[Pass] = &[

@@ -180,7 +180,8 @@ fn a_value_may_change_in_up_to_32_sweeps() {
     fn solve<const TOP: u64>() -> u64 {
         let code = inputs::parse("b0: jump b1(0)\n b1(v0): v1 = op v0; jump b1(v1)");
         let analyses = Analyses::new(&code);
-        let cap = |number| Tall(AtMost(if number < UNKNOWN { number.min(TOP) } else { number }));
+        let cap =
+            |number: u64| Tall(AtMost(if number < UNKNOWN { number.min(TOP) } else { number }));
         analyses.solve_values(&Count(&analyses, cap, |state| state.0.0)).get(0).unwrap().0.0
     }
     assert_eq!([solve::<32>(), solve::<33>()], [32, UNKNOWN]);
