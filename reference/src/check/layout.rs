@@ -28,7 +28,7 @@ pub fn block_order(graph: &Graph, yours: &[usize]) -> Result<(), Failure> {
     Ok(())
 }
 
-fn each_reachable_block_once(
+pub(super) fn each_reachable_block_once(
     graph: &Graph,
     blocks: impl Iterator<Item = usize>,
 ) -> Result<(), String> {

@@ -31,6 +31,7 @@ mod frontiers;
 mod layout;
 mod meaning;
 mod searches;
+mod statements;
 mod trial;
 
 use std::fmt::{self, Debug};
@@ -52,6 +53,7 @@ pub use meaning::meaning;
 pub use searches::{
     postorder, preorder, reverse_postorder, statistics, strongly_connected_components,
 };
+pub use statements::statements;
 
 use crate::{BlockSet, Failure, Graph};
 

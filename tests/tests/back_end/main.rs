@@ -1,10 +1,12 @@
 //! Block orders, structured control flow, and the storage of values, against their definitions.
 
 mod copies;
+mod folded;
 mod orders;
 mod reducible;
 mod reducible_llvm;
 mod scale;
+mod statements;
 mod storage;
 mod structure;
 

@@ -1,10 +1,13 @@
 //! Huge functions on a small stack. Anything quadratic would not finish.
 
-use meetpoint::code::Analyses;
+use meetpoint::code::{Analyses, Folded};
+use meetpoint::structure::statements::Statements;
 use meetpoint::structure::{Step, Structure};
 use meetpoint::{BlockOrder, StronglyConnectedComponents};
 use meetpoint_reference::ssa::{Atom, Block, Inst, Opcode, Program, Target};
 use meetpoint_reference::{Graph, Shape};
+
+use crate::statements::STYLES;
 
 /// The hard shapes, and a deep nest of cycles that the entry enters at every block.
 pub fn hard_graphs(blocks: usize) -> impl Iterator<Item = Graph> {
@@ -38,6 +41,10 @@ fn lay_out(graph: &Graph) {
     assert!(
         StronglyConnectedComponents::new(graph).condensation().edge_count() <= graph.edge_count()
     );
+    for style in STYLES {
+        let size = Statements::new(graph, style).steps().len();
+        assert!(size <= 8 * (blocks + graph.edge_count()), "{size} steps");
+    }
 
     let count = blocks / 10;
     let program = with_long_lives(graph, count as u32);
@@ -70,4 +77,18 @@ fn every_hard_shape_is_laid_out() {
 #[ignore = "takes a minute"]
 fn slow_every_hard_shape_is_laid_out_at_a_million_blocks() {
     lay_out_all(1_000_000);
+}
+
+#[test]
+fn a_deep_tree_that_shares_its_branches_is_folded() {
+    const DEPTH: u32 = 20_000;
+    on_a_small_stack(|| {
+        let doubled = |value| Inst::new(Some(value + 1), Opcode::Op, [Atom::Value(value); 2]);
+        let last = Inst::new(None, Opcode::Return, [Atom::Value(DEPTH)]);
+        let mut block = Block::new((0..DEPTH).map(doubled).chain([last]).collect(), Vec::new());
+        block.parameters.push(0);
+        let program = Program::new(vec![0], vec![block]);
+        let slots = Analyses::new(&Folded::new(&program, |_| true)).slots(|_| ()).unwrap();
+        assert_eq!((slots.slot(0), slots.classes().len()), (Some(0), 1));
+    });
 }
