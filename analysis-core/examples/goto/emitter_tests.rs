@@ -1,11 +1,13 @@
-//! The Wasm that we write is valid, and prints what the interpreter does.
+//! The Wasm that we write is valid, and prints what the interpreter does. The WGSL is valid.
 
 use std::fmt::Write;
+use std::io::Write as _;
+use std::process::{Command, Stdio};
 
 use meetpoint::structure::Structure;
 use meetpoint_reference::{Graph, strategies};
 
-use crate::{SAMPLE, back_end, front_end, wasm};
+use crate::{SAMPLE, back_end, front_end, wasm, wgsl};
 
 fn output_under_wasmi(source: &str) -> Vec<i64> {
     let bytes = wasm::compile(&front_end::compile(source).unwrap()).unwrap();
@@ -46,6 +48,13 @@ fn source_for(graph: &Graph, seed: usize) -> String {
     source + "end:\nprint a\nprint b\nprint c\nprint d\n"
 }
 
+/// So many on any graphs, and as many on irreducible ones.
+fn random_sources(count: usize) -> impl Iterator<Item = String> {
+    let graphs = strategies::with_one_entry(12).sample(1).take(count);
+    let graphs = graphs.chain(strategies::irreducible(12).sample(2).take(count));
+    graphs.zip(0..).map(|(graph, seed)| source_for(&graph, seed))
+}
+
 #[test]
 fn the_sample_finds_the_greatest_common_divisor() {
     assert_eq!(output_under_wasmi(SAMPLE), [21]);
@@ -59,10 +68,8 @@ fn a_program_may_end_in_a_loop_or_read_what_it_never_wrote() {
 
 #[test]
 fn random_programs_print_what_the_interpreter_does() {
-    let graphs = strategies::with_one_entry(12).sample(1).take(100);
     let mut irreducible = 0;
-    for (seed, graph) in graphs.chain(strategies::irreducible(12).sample(2).take(100)).enumerate() {
-        let source = source_for(&graph, seed);
+    for source in random_sources(100) {
         let (mut function, mut expected) = (front_end::compile(&source).unwrap(), Vec::new());
         irreducible += usize::from(Structure::new(&function).needs_selector());
         back_end::leave_ssa(&mut function).unwrap();
@@ -70,4 +77,18 @@ fn random_programs_print_what_the_interpreter_does() {
         assert_eq!(output_under_wasmi(&source), expected, "{source}");
     }
     assert!(irreducible >= 100);
+}
+
+#[test]
+#[ignore = "needs naga"]
+fn naga_validates_the_shaders() {
+    let odd = ["", "spin:\ngoto spin", "print x\ny = -2147483648\nprint y", SAMPLE];
+    for source in random_sources(30).chain(odd.map(String::from)) {
+        let shader = wgsl::compile(&front_end::compile(&source).unwrap()).unwrap();
+        let mut naga = Command::new("naga");
+        naga.args(["--stdin-file-path", "goto.wgsl"]).stdin(Stdio::piped()).stdout(Stdio::null());
+        let mut naga = naga.spawn().expect("naga is installed");
+        naga.stdin.take().unwrap().write_all(shader.as_bytes()).unwrap();
+        assert!(naga.wait().unwrap().success(), "{shader}");
+    }
 }

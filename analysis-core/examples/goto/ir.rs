@@ -45,6 +45,15 @@ pub enum Op {
     Branch,
 }
 
+impl Function {
+    /// The parameters that an edge defines, each with its argument.
+    pub fn copies(&self, from: usize, slot: usize) -> impl Iterator<Item = (Value, Value)> {
+        let (target, arguments) = &self.blocks[from].targets[slot];
+        let pairs = self.blocks[*target].parameters.iter().zip(arguments);
+        pairs.filter_map(|(&parameter, &argument)| Some((parameter, argument?)))
+    }
+}
+
 impl Cfg for Function {
     type Block = usize;
     type Numbering = Dense<usize>;

@@ -1,19 +1,20 @@
 //! Compiles a tiny language with `goto` into SSA form, takes it out again, and runs it. Or
-//! compiles it to WebAssembly.
+//! compiles it to WebAssembly, or to a shader in WGSL.
 //!
 //! ```text
-//! cargo run -p meetpoint --example goto -- [--wasm OUT] [FILE]
+//! cargo run -p meetpoint --example goto -- [--wasm OUT | --wgsl OUT] [FILE]
 //! ```
 //!
 //! A line is one of `x = a`, `x = a OP b` (with `+`, `-`, `*`, `%` or `<`), `print a`, `label:`,
 //! `goto label` and `if a goto label`, where `a` and `b` are variables or integers.
 
 mod back_end;
+#[cfg(test)]
+mod emitter_tests;
 mod front_end;
 mod ir;
 mod wasm;
-#[cfg(test)]
-mod wasm_tests;
+mod wgsl;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -42,12 +43,18 @@ fn main() -> ExitCode {
 
 fn compile_and_run() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args_os().skip(1).peekable();
-    let output = arguments.next_if_eq("--wasm").map(|_| arguments.next());
+    let output =
+        arguments.next_if(|it| it == "--wasm" || it == "--wgsl").map(|it| (it, arguments.next()));
     let source = arguments.next().map_or(Ok(SAMPLE.into()), std::fs::read_to_string)?;
     let mut function = front_end::compile(&source)?;
-    if let Some(output) = output {
-        let output = output.ok_or("`--wasm` needs a file to write")?;
-        return Ok(std::fs::write(output, wasm::compile(&function)?)?);
+    if let Some((form, output)) = output {
+        let output = output.ok_or("name a file to write")?;
+        let bytes = if form == "--wasm" {
+            wasm::compile(&function)?
+        } else {
+            wgsl::compile(&function)?.into()
+        };
+        return Ok(std::fs::write(output, bytes)?);
     }
     println!("In SSA form:\n{function}");
     back_end::leave_ssa(&mut function)?;
