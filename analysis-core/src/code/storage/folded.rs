@@ -11,7 +11,7 @@ use crate::{Cfg, Hashed, IdMap, IdSet, Sink};
 /// Their instructions are gone, and whatever read one reads the leaves of its tree instead. So the
 /// [slots](crate::code::Analyses::slots), the intervals and the pressure of the view are those of the emitter.
 /// A folded value that an edge passes counts as a constant, whose leaves the branch reads: compute all those of an
-/// edge before you write any of its joins.
+/// edge before you write any of its joins, or any result of the branch.
 ///
 /// ```
 /// use meetpoint::code::{Analyses, Folded};

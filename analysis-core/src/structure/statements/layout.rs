@@ -175,9 +175,9 @@ impl Planner<'_> {
         {
             let (largest, has_merge) = &mut exits[header];
             *has_merge |= self.is_follower[node];
-            if !self.is_follower[node]
-                && largest.get().is_none_or(|it| self.size(it) < self.size(node))
-            {
+            // Of two alike, the header's own makes the loop a `while`.
+            let worth = |it| (self.size(it), tree.immediate_dominator(it) == Some(header));
+            if !self.is_follower[node] && largest.get().is_none_or(|it| worth(it) < worth(node)) {
                 *largest = Packed::some(node);
             }
         }

@@ -118,7 +118,8 @@ pub enum Step<'a, B> {
     Block,
     /// A scope that starts again when a run reaches its `End`.
     Loop {
-        /// Its merge point: the block that a run comes to from its end, if any does.
+        /// Its merge point: the block that a run comes to from its end, unless a flag makes it pass that by.
+        /// Nested scopes may share one.
         merge: Option<B>,
         /// If it is a `while`, the slot on which it goes on. Its first six steps are then `Code`, `Branch`, an
         /// `Arm` with only a `Break` of this loop, an empty `Arm`, and `End`.
@@ -129,7 +130,7 @@ pub enum Step<'a, B> {
         /// The flag that it tests. With none it goes by the slot that the last `Code` picked, and each slot
         /// is a case of some arm.
         flag: Option<u32>,
-        /// Its merge point: the block that a run comes to from its end, if any does.
+        /// Its merge point, as for a loop. A test for a jump that is under way has none.
         merge: Option<B>,
     },
     /// Starts an arm, for these cases. A run that reaches the next arm leaves the branch.
