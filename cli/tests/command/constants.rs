@@ -21,7 +21,7 @@ fn constants_are_spelled_as_their_ir_does() {
 #[test]
 fn constants_need_an_ir_that_folds_and_ssa_form() {
     meetpoint("analyze examples/swap.mir --show constants").succeeded();
-    meetpoint("analyze examples/gcd.sparse --show constants").refused("constants are found for");
+    meetpoint("analyze examples/gcd.sparse --show constants").refused("not for Sparse");
     let twice = "define i8 @f() {\n %a = add i8 1, 1\n %a = add i8 1, 2\n ret i8 %a\n}";
     piping(twice, "analyze - --ir llvm --show constants").refused("valid SSA form");
 }

@@ -11,8 +11,10 @@ mod explaining;
 mod file_forms;
 mod pictures;
 mod printing;
+mod ranges;
 mod rewriting;
 mod scale;
+mod statements;
 mod uniformity;
 mod writing;
 

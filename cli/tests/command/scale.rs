@@ -35,3 +35,13 @@ fn a_chain_of_a_million_blocks() {
 fn a_nest_of_a_million_blocks() {
     output_grows_linearly("loop-nest");
 }
+
+#[test]
+fn the_pseudo_code_of_a_deep_nest_grows_linearly() {
+    for style in ["labelled", "strict"] {
+        let arguments = format!("analyze - --show statements --style {style}");
+        let size = |blocks| piping(shape("loop-nest", blocks), &arguments).succeeded().len();
+        let (small, large) = (size(5000), size(50_000));
+        assert!((10 * small..12 * small).contains(&large), "{style}: {small}, {large}");
+    }
+}
