@@ -22,7 +22,8 @@ pub fn compile(function: &Function) -> Result<Vec<u8>, Box<dyn Error>> {
     let slots = Analyses::new(function).slots(|_| ()).map_err(|_| "the code is not in SSA form")?;
     let slot_count = u32::try_from(slots.classes().len())?;
     let mut body = wasm::Function::new([(1, ValType::I32), (slot_count, ValType::I64)]);
-    emitter::emit(&Lowering { function, slots }).iter().for_each(|it| _ = body.instruction(it));
+    let code = shortened(emitter::emit(&Lowering { function, slots }));
+    code.iter().for_each(|it| _ = body.instruction(it));
     Ok(module(&body))
 }
 
@@ -68,6 +69,21 @@ impl Lowering<'_> {
         let (to, from): (Vec<_>, Vec<_>) = copies.filter(|(to, from)| to != from).unzip();
         from.into_iter().map(LocalGet).chain(to.into_iter().rev().map(LocalSet)).collect()
     }
+}
+
+/// Peepholes, which only save bytes.
+fn shortened(code: Vec<Instruction<'_>>) -> Vec<Instruction<'_>> {
+    let mut out = Vec::new();
+    for instruction in code {
+        out.push(instruction);
+        let (count, shorter) = match out[..] {
+            [.., If(_), Br(depth @ 1..), End] => (3, vec![BrIf(depth - 1)]),
+            [.., Br(_) | Return, Br(_)] => (1, vec![]),
+            _ => continue,
+        };
+        out.splice(out.len() - count.., shorter);
+    }
+    out
 }
 
 /// Each of the two functions has a type of its own, under its own number.
