@@ -7,6 +7,7 @@ use meetpoint::BlockOrder;
 use meetpoint::code::Analyses;
 use meetpoint::ssa::{Method, construct};
 use meetpoint::structure::Structure;
+use meetpoint::structure::statements::{Statements, Style};
 use meetpoint_cranelift::ClifMut;
 use meetpoint_passes::make_reducible;
 use meetpoint_reference::ssa::Joins;
@@ -33,6 +34,13 @@ pub fn run(suite: &Suite, report: &mut Report) {
         let times =
             sizes.map(|size| shape.graph(size)).map(|graph| timed(|| Structure::new(&graph)));
         rows.push(row(format!("Structure, `{}`", shape.name()), times));
+    }
+    for name in ["switch", "cleanup-ladder", "loop-nest", "irreducible-nest"] {
+        let graphs = sizes.map(|size| shape(name, size));
+        for (style, word) in [(Style::Labelled, "Labelled"), (Style::Strict, "Strict")] {
+            let times = graphs.each_ref().map(|graph| timed(|| Statements::new(graph, style)));
+            rows.push(row(format!("{word} statements, `{name}`"), times));
+        }
     }
     let functions = sizes.map(|size| convert::cranelift(&shape("irreducible-nest", size)));
     let times = functions.map(|mut function| {

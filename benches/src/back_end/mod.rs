@@ -3,6 +3,7 @@
 mod against_llvm;
 mod against_relooper;
 mod growth;
+mod jumps;
 
 use anyhow::Result;
 
@@ -11,6 +12,7 @@ use crate::harness::{Report, Suite};
 pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     report.title("Back ends");
     against_relooper::run(suite, report)?;
+    jumps::run(suite, report)?;
     against_llvm::run(suite, report)?;
     growth::run(suite, report);
     Ok(())

@@ -1,5 +1,5 @@
-//! Two front ends that build the same Cranelift function: one on `cranelift-frontend`, and one on
-//! our builder and Cranelift's bare cursor. Both put a block of their own before the entry.
+//! Three front ends that build the same Cranelift function: one on `cranelift-frontend`, and one on
+//! each of our builders and Cranelift's bare cursor. All put a block of their own before the entry.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::function::FunctionStencil;
@@ -7,7 +7,8 @@ use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{Block, Function, InstBuilder, JumpTableData, Value};
 use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use meetpoint::ssa::{Builder, Built, PendingPhi, Reaching};
+use meetpoint::edit::ValueBuilder;
+use meetpoint::ssa::{Builder, Phi, Reaching};
 use meetpoint::{Dense, DenseIndex, Edge};
 use target_lexicon::PointerWidth;
 
@@ -60,16 +61,10 @@ impl DenseIndex<Value> for ByNumber {
 pub fn with_builder(script: &Script) -> Function {
     let mut function = Function::new();
     let prologue = script.graph.block_count();
-    (0..=prologue).for_each(|_| _ = function.dfg.make_block());
-    let mut cursor = FuncCursor::new(&mut function);
     let mut builder = Builder::<Dense<usize>, Dense<u32>, Dense<Value, ByNumber>>::new(prologue);
     builder.seal(prologue);
-    cursor.insert_block(block(prologue));
-    let zero = cursor.ins().iconst(I32, 0);
-    branch(cursor.ins(), zero, &[0]);
     builder.add_edge(Edge { from: prologue, slot: 0 }, 0);
-    // An operand that is a pending phi is a parameter of a block outside the function, for now.
-    let (limbo, mut stand_ins) = (cursor.func.dfg.make_block(), Vec::new());
+    let ((mut cursor, zero, limbo), mut stand_ins) = (start(&mut function, prologue), Vec::new());
     let (mut values, mut current) = (vec![Reaching::Undefined; script.value_count], 0);
     for &event in &script.events {
         match event {
@@ -101,33 +96,84 @@ pub fn with_builder(script: &Script) -> Function {
         }
     }
     function.dfg.detach_block_params(limbo);
-    apply(&mut function, &builder.finish(), stand_ins, zero);
+    let built = builder.finish();
+    let stand_ins = stand_ins.into_iter().map(|(phi, it)| (it, built.resolve(Reaching::Phi(phi))));
+    apply(&mut function, built.phis(), stand_ins, zero);
     function
+}
+
+pub fn with_value_builder(script: &Script) -> Function {
+    let mut function = Function::new();
+    let prologue = script.graph.block_count();
+    let mut builder =
+        ValueBuilder::<Dense<usize>, Dense<u32>, Dense<Value, ByNumber>>::new(prologue);
+    builder.seal(prologue);
+    builder.add_edge(Edge { from: prologue, slot: 0 }, 0);
+    let (mut cursor, zero, limbo) = start(&mut function, prologue);
+    let (mut values, mut current) = (vec![zero; script.value_count], 0);
+    for &event in &script.events {
+        match event {
+            Event::Enter(index) => {
+                cursor.insert_block(block(index));
+                current = index;
+            }
+            Event::Compute { result, input } => {
+                let input = input.map_or(zero, |input| values[input as usize]);
+                values[result as usize] = cursor.ins().bnot(input);
+            }
+            Event::Load { result, slot } => {
+                let placeholder = || cursor.func.dfg.append_block_param(limbo, I32);
+                values[result as usize] = builder.read(current, slot, placeholder);
+            }
+            Event::Store { slot, value } => builder.write(current, slot, values[value as usize]),
+            Event::Leave(from) => {
+                let targets = script.graph.successors(from);
+                branch(cursor.ins(), zero, targets);
+                let edges = targets.iter().enumerate();
+                edges.for_each(|(slot, &target)| builder.add_edge(Edge { from, slot }, target));
+            }
+            Event::Seal(index) => builder.seal(index),
+        }
+    }
+    function.dfg.detach_block_params(limbo);
+    let plan = builder.into_plan();
+    apply(&mut function, &plan.phis, plan.placeholders, zero);
+    function
+}
+
+/// Makes the blocks and writes the prologue. Gives its zero, and a block outside the function, whose
+/// parameters stand in for operands that are not known yet.
+fn start(function: &mut Function, prologue: usize) -> (FuncCursor<'_>, Value, Block) {
+    (0..=prologue).for_each(|_| _ = function.dfg.make_block());
+    let (limbo, mut cursor) = (function.dfg.make_block(), FuncCursor::new(function));
+    cursor.insert_block(block(prologue));
+    let zero = cursor.ins().iconst(I32, 0);
+    branch(cursor.ins(), zero, &[0]);
+    (cursor, zero, limbo)
 }
 
 fn apply(
     function: &mut Function,
-    built: &Built<usize, u32, Value>,
-    stand_ins: Vec<(PendingPhi, Value)>,
+    phis: &[Phi<usize, u32, Value>],
+    stand_ins: impl IntoIterator<Item = (Value, Reaching<Value>)>,
     zero: Value,
 ) {
     let FunctionStencil { dfg, layout, .. } = &mut function.stencil;
-    let phis = built.phis().iter();
     let parameters: Vec<_> =
-        phis.map(|phi| dfg.append_block_param(block(phi.block), I32)).collect();
+        phis.iter().map(|phi| dfg.append_block_param(block(phi.block), I32)).collect();
     let value = |reaching| match reaching {
         Reaching::Value(value) => value,
         Reaching::Phi(index) => parameters[index],
         Reaching::Undefined => zero,
     };
-    for &(edge, input) in built.phis().iter().flat_map(|phi| &phi.inputs) {
+    for &(edge, input) in phis.iter().flat_map(|phi| &phi.inputs) {
         let last = layout.last_inst(block(edge.from)).expect("it has a branch");
         let calls =
             dfg.insts[last].branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables);
         calls[edge.slot].append_argument(value(input), &mut dfg.value_lists);
     }
-    for (phi, stand_in) in stand_ins {
-        dfg.change_to_alias(stand_in, value(built.resolve(Reaching::Phi(phi))));
+    for (stand_in, real) in stand_ins {
+        dfg.change_to_alias(stand_in, value(real));
     }
 }
 

@@ -13,7 +13,7 @@ use meetpoint::ssa::{Method, construct};
 use meetpoint_reference::ssa::Program;
 use meetpoint_reference::strategies;
 
-use self::against_cranelift::{parameter_count, with_builder, with_frontend};
+use self::against_cranelift::{parameter_count, with_builder, with_frontend, with_value_builder};
 use self::workloads::Script;
 use crate::harness::{Contest, Report, Suite, memory};
 use crate::peers::{convert, each};
@@ -89,31 +89,34 @@ fn front_ends(
     programs: &[Program],
     blocks: usize,
 ) -> Result<()> {
-    const NAMES: [&str; 2] = ["`Builder`", "`cranelift-frontend`"];
+    const NAMES: [&str; 3] =
+        ["`Builder`", "`ValueBuilder`, with `into_plan`", "`cranelift-frontend`"];
     let scripts: Vec<_> = programs.iter().map(Script::new).collect();
     let flags = Flags::new(settings::builder());
-    for script in &scripts {
-        cranelift_codegen::verify_function(&with_builder(script), &flags)
+    for function in scripts.iter().flat_map(|it| [with_builder(it), with_value_builder(it)]) {
+        cranelift_codegen::verify_function(&function, &flags)
             .context("Cranelift refuses a function made with our builder")?;
     }
     let (mut context, mut contest) = (FunctionBuilderContext::new(), Contest::default());
     contest.add(NAMES[0], || each(&scripts, 1, with_builder));
-    contest.add(NAMES[1], || each(&scripts, 1, |script| with_frontend(script, &mut context)));
+    contest.add(NAMES[1], || each(&scripts, 1, with_value_builder));
+    contest.add(NAMES[2], || each(&scripts, 1, |script| with_frontend(script, &mut context)));
     let results = contest.run(suite.rounds(11));
     let fresh = |script: &Script| with_frontend(script, &mut FunctionBuilderContext::new());
     let counts = [
         totals(&scripts, |script| parameter_count(&with_builder(script))),
+        totals(&scripts, |script| parameter_count(&with_value_builder(script))),
         totals(&scripts, |script| parameter_count(&fresh(script))),
     ];
     let rows = NAMES.into_iter().zip(counts).map(|(name, [parameters, memory])| {
         let time = format!("{:.0}", results.nanoseconds_per(name, blocks));
-        vec![name.to_owned(), time, results.ratio(name, NAMES[0]).to_string(), parameters, memory]
+        vec![name.to_owned(), time, results.ratio(name, NAMES[2]).to_string(), parameters, memory]
     });
-    report.heading("The builder against Cranelift's");
+    report.heading("The builders against Cranelift's");
     report.text(
-        "Both build the same Cranelift function, instructions and block parameters included, sealing \
-         each block as soon as they can. When timed, Cranelift's reuses its memory and ours does not.",
+        "All build the same Cranelift function, instructions and block parameters included, sealing \
+         each block as soon as they can. When timed, Cranelift's reuses its memory and ours do not.",
     );
-    report.table(&["", "ns per block", "Against ours", "Block parameters", "Memory"], rows);
+    report.table(&["", "ns per block", "Against Cranelift's", "Block parameters", "Memory"], rows);
     Ok(())
 }
