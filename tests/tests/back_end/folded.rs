@@ -93,7 +93,7 @@ impl Emitter<'_> {
 fn trees(program: &Program, seed: u32) -> BTreeMap<u32, &Inst> {
     let is_pure = |inst: &&Inst| matches!(inst.opcode, Opcode::Op | Opcode::Copy);
     let all = program.insts().filter(is_pure).filter_map(|inst| Some((inst.result?, inst)));
-    all.filter(|(value, _)| (value + seed) % (1 + seed % 3) == 0).collect()
+    all.filter(|(value, _)| (value + seed).is_multiple_of(1 + seed % 3)).collect()
 }
 
 fn runs_alike(

@@ -83,7 +83,7 @@ fn walk_with_all_options(graph: &Graph, seed: usize) {
     let wish = |block| Some((seed + block) % 4).filter(|&slot| slot < 3);
     for style in STYLES {
         checked(graph, style, style.into());
-        let (options, is_apart) = (Options::from(style), seed % 3 != 0);
+        let (options, is_apart) = (Options::from(style), !seed.is_multiple_of(3));
         let options = if is_apart { options.with_edges_apart() } else { options };
         let has_wishes = seed % 3 != 1;
         let options = if has_wishes { options.with_fall_through(&wish) } else { options };
