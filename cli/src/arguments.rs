@@ -81,6 +81,9 @@ pub struct Passes {
     /// Print the file on standard error after each run of this pass, or of `all`
     #[arg(long, value_name = "NAME")]
     pub print_after: Option<String>,
+    /// Take only so many steps, each one pass on one function, and name the last on standard error
+    #[arg(long, value_name = "STEPS", conflicts_with = "print_after")]
+    pub stop_after: Option<usize>,
 }
 
 fn pass_names() -> impl TypedValueParser<Value = Pass> {

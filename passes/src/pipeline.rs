@@ -130,6 +130,8 @@ pub enum Event {
         /// Whether it changed anything.
         has_changed: bool,
     },
+    /// The pass takes the [last step](Pipeline::stopping_after), on the function of the module with this number.
+    LastStep(u32),
 }
 
 /// A list of named passes, which all run on one working copy.
@@ -152,6 +154,7 @@ pub struct Pipeline {
     passes: Vec<Pass>,
     verifies: bool,
     executor: Option<Executor>,
+    most_steps: Option<usize>,
 }
 
 impl Pipeline {
@@ -189,9 +192,17 @@ impl Pipeline {
         Self { executor: Some(executor), ..self }
     }
 
-    /// Whether a pass looks past one function.
+    /// Stops after so many *steps*, each of which is one pass on one function. Bisect this number to find the
+    /// step that breaks a program. A pass on a module is not shown the functions past the last step.
+    #[must_use]
+    pub fn stopping_after(self, steps: usize) -> Self {
+        Self { most_steps: Some(steps), ..self }
+    }
+
+    /// Whether a pass, or the count of steps, looks past one function.
     pub fn needs_module(&self) -> bool {
-        self.passes.iter().any(|pass| matches!(pass.work, Work::OnModule(..)))
+        self.most_steps.is_some()
+            || self.passes.iter().any(|pass| matches!(pass.work, Work::OnModule(..)))
     }
 
     /// Runs the passes, and tells whether they changed anything.
@@ -215,7 +226,7 @@ impl Pipeline {
         watch: &mut dyn FnMut(Event, &Pass, &Editor),
     ) -> Result<bool, Refusal> {
         let first = editor.revision();
-        for pass in &self.passes {
+        for pass in self.passes.iter().take(self.most_steps.unwrap_or(usize::MAX)) {
             let before = editor.revision();
             watch(Event::Before, pass, editor);
             pass.run(editor)?;
@@ -241,15 +252,21 @@ impl Pipeline {
         let revisions = |module: &[Member<Editor>]| {
             Vec::from_iter(module.iter().map(|member| member.body.as_ref().map(Editor::revision)))
         };
+        let mut steps_left = self.most_steps.unwrap_or(usize::MAX);
         for pass in &self.passes {
+            if steps_left == 0 {
+                break;
+            }
             let before = revisions(module);
+            let steps = (0..module.len()).filter(|&function| before[function].is_some());
+            let last = steps.clone().nth(steps_left - 1);
+            steps_left = steps_left.saturating_sub(steps.count());
             watch(Event::Before, pass, module);
-            match &pass.work {
-                Work::OnModule(run, _) => {
-                    self.for_each_body(module, |editor| editor.edit(|_| ()))?;
-                    run(module, self.executor.unwrap_or(in_turn));
-                }
-                _ => self.for_each_body(module, |editor| pass.run(editor))?,
+            if let Some(last) = last {
+                watch(Event::LastStep(last as u32), pass, module);
+                self.run_up_to(last, pass, module)?;
+            } else {
+                self.run_on_all(pass, module)?;
             }
             watch(Event::After { has_changed: revisions(module) != before }, pass, module);
             if self.verifies {
@@ -257,6 +274,34 @@ impl Pipeline {
             }
         }
         Ok(())
+    }
+
+    fn run_on_all(&self, pass: &Pass, module: &mut [Member<Editor>]) -> Result<(), (u32, Refusal)> {
+        let Work::OnModule(run, _) = &pass.work else {
+            return self.for_each_body(module, |editor| pass.run(editor));
+        };
+        self.for_each_body(module, |editor| editor.edit(|_| ()))?;
+        run(module, self.executor.unwrap_or(in_turn));
+        Ok(())
+    }
+
+    /// Runs `pass` as if the functions after `last` were only declared.
+    fn run_up_to(
+        &self,
+        last: usize,
+        pass: &Pass,
+        module: &mut [Member<Editor>],
+    ) -> Result<(), (u32, Refusal)> {
+        let hidden = Vec::from_iter(module[last + 1..].iter_mut().map(|it| it.body.take()));
+        if hidden.iter().any(Option::is_some) {
+            // The hidden bodies may name any function.
+            module
+                .iter_mut()
+                .for_each(|member| member.symbol.is_named_elsewhere |= member.body.is_some());
+        }
+        let outcome = self.run_on_all(pass, module);
+        module[last + 1..].iter_mut().zip(hidden).for_each(|(member, body)| member.body = body);
+        outcome
     }
 
     fn for_each_body(

@@ -15,7 +15,7 @@ use crate::Status;
 use crate::arguments::{Passes, Rewritten};
 use crate::batch::in_parallel;
 use crate::failure::{Failure, Stop};
-use crate::input::{FunctionText, Module, Source};
+use crate::input::{Calls, FunctionText, Module, Source};
 use crate::names;
 use crate::output::Output;
 
@@ -65,6 +65,14 @@ pub fn run(options: &Rewritten, transform: Transform<'_>) -> Result<Status, Stop
     }
     let text = rewrite(&runner)?;
     runner.report()?;
+    if let Some(steps) = asked.and_then(|it| it.stop_after).filter(|&steps| steps > 0) {
+        if let Some((pass, function)) = runner.last_step.get() {
+            let calls = Calls::new(&Module::parse(&source)?)?;
+            writeln!(io::stderr(), "step {steps} is `{pass}` on `{}`", calls.name(*function))?;
+        } else {
+            writeln!(io::stderr(), "there are fewer than {steps} steps")?;
+        }
+    }
     let mut output = Output::open(options.output.as_deref())?;
     text.write(&mut output)?;
     output.commit()?;
@@ -159,8 +167,10 @@ impl Transform<'_> {
     fn pipeline(self) -> Pipeline {
         let only = match self {
             Self::Passes(asked) => {
-                return Pipeline::from_iter(asked.passes.iter().cloned())
-                    .verifying(asked.verify_each);
+                let pipeline = Pipeline::from_iter(asked.passes.iter().cloned());
+                let pipeline =
+                    asked.stop_after.into_iter().fold(pipeline, Pipeline::stopping_after);
+                return pipeline.verifying(asked.verify_each);
             }
             Self::ToSsa(method) => {
                 Pass::refusing("to-ssa", move |editor| editor.promote_slots(method))

@@ -1,6 +1,7 @@
 //! Running a pipeline on one function after another, and timing its passes.
 
 use std::io::{self, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -11,6 +12,8 @@ use rayon::prelude::*;
 
 pub struct Runner {
     pub pipeline: Pipeline,
+    /// The pass and the function at which it stopped short.
+    pub last_step: OnceLock<(String, u32)>,
     /// By pass, if they are timed: the nanoseconds taken, and the functions changed.
     totals: Option<Vec<[AtomicU64; 2]>>,
 }
@@ -20,7 +23,7 @@ impl Runner {
         let totals =
             is_timed.then(|| pipeline.passes().iter().map(|_| Default::default()).collect());
         let pipeline = pipeline.executed_by(|jobs| jobs.into_par_iter().for_each(|job| job()));
-        Self { pipeline, totals }
+        Self { pipeline, last_step: OnceLock::new(), totals }
     }
 
     pub fn run(&self, editor: &mut Editor) -> Result<(), Refusal> {
@@ -42,10 +45,12 @@ impl Runner {
     pub fn run_on_module(&self, module: &mut [Member<Editor>]) -> Result<(), (u32, Refusal)> {
         let (mut totals, mut start, mut before) =
             (self.totals.iter().flatten(), Instant::now(), Vec::new());
-        self.pipeline.run_on_module(module, |event, _, module| {
+        self.pipeline.run_on_module(module, |event, pass, module| {
             let revisions = module.iter().map(|member| member.body.as_ref().map(Editor::revision));
             if event == Event::Before {
                 (before, start) = (revisions.collect(), Instant::now());
+            } else if let Event::LastStep(function) = event {
+                self.last_step.get_or_init(|| (pass.name().to_owned(), function));
             } else if let Some([time, changes]) = totals.next() {
                 time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
                 let changed = revisions.zip(&before).filter(|(now, then)| now != *then);

@@ -102,3 +102,29 @@ fn other_irs_are_refused() {
         meetpoint(&format!("analyze examples/{file} --show calls")).refused("only in LLVM IR");
     }
 }
+
+#[test]
+fn each_step_is_one_pass_on_one_function() {
+    let text = "
+define internal i32 @two() {\n  %x = add i32 1, 1\n  ret i32 %x\n}
+define i32 @first() {\n  %x = call i32 @two()\n  ret i32 %x\n}
+define i32 @second() {\n  %x = call i32 @two()\n  ret i32 %x\n}
+";
+    let after = |steps| {
+        piping(text, &format!("rewrite - --ir llvm --passes inline,dce --stop-after {steps}"))
+    };
+    assert_eq!(after(0).succeeded(), text);
+    // The calls and the definitions of `two` that are left.
+    let expected = [
+        ("step 1 is `inline` on `two`", 3),
+        ("step 2 is `inline` on `first`", 2),
+        ("step 3 is `inline` on `second`", 0),
+        ("step 4 is `dce` on `first`", 0),
+        ("step 5 is `dce` on `second`", 0),
+        ("there are fewer than 6 steps", 0),
+    ];
+    for (steps, expected) in (1..).zip(expected) {
+        let run = after(steps);
+        assert_eq!((run.err.trim(), run.out.matches("@two").count()), expected);
+    }
+}
