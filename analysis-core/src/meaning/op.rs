@@ -102,7 +102,8 @@ pub enum Op {
     /// A tuple, then what takes the place of its field with this index.
     Insert(u16),
 
-    /// The address of a new stack slot, of the size that its [`Access`](super::Access) gives.
+    /// The address of a new stack slot, of the size that its [`Access`](super::Access) gives. It may have
+    /// one operand: a constant that the IR reads to say that size.
     Slot,
     /// A pointer into the same object: the base, a constant offset in bytes, and then pairs of an index
     /// and a constant scale. The constants have the width in which addresses are computed, and each
@@ -266,7 +267,8 @@ impl Op {
             Opaque | Return | Record(_) => true,
             Call | Switch => count >= 1,
             Offset => count >= 2 && count % 2 == 0,
-            Slot | Jump | Unreachable | Trap => count == 0,
+            Jump | Unreachable | Trap => count == 0,
+            Slot => count <= 1,
             Copy | Freeze | Assume | Trunc | ZExt | SExt | CountOnes | LeadingZeros
             | TrailingZeros | FNeg | Bitcast | PointerToInt | IntToPointer | Extract(_) | Load
             | LifetimeStart | LifetimeEnd | Branch | TrapIfZero(_) => count == 1,

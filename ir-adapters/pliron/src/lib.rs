@@ -1,8 +1,8 @@
-//! Meetpoint's analyses on pliron regions.
+//! Meetpoint's analyses and passes on pliron regions.
 //!
 //! Turn on the feature that names your pliron, `pliron0-20`; without it the crate is empty.
 //! `RegionView::new(&context, region)` is then a view of any region, and results answer in pliron's
-//! own blocks, operations and values.
+//! own blocks, operations and values. The feature `llvm` adds `Body`, on which passes run.
 
 #![cfg(feature = "pliron0-20")]
 
@@ -18,9 +18,14 @@ use pliron::linked_list::ContainsLinkedList;
 use pliron::op::op_cast;
 use pliron::operation::Operation;
 use pliron::region::Region;
-use pliron::value::Value;
+use pliron::value::{Use, Value};
 
-#[cfg(doctest)]
+#[cfg(feature = "llvm")]
+mod body;
+#[cfg(feature = "llvm")]
+pub use body::{Body, Describe};
+
+#[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../../../docs/pliron.md")]
 mod manual {}
 
@@ -79,20 +84,27 @@ impl<'c> RegionView<'c> {
         slots.flat_map(on_edge).collect()
     }
 
-    /// Writes a use for each read of this region's values inside `op`, at any depth.
-    fn captures(&self, op: &Operation, out: &mut Sink<Operand<Ptr<BasicBlock>, Value>>) {
-        let context = self.context;
-        let is_ours = |value: &Value| value.get_parent_region(context) == Some(self.region);
+    /// What `inst` reads, at any depth, other than what it passes to blocks or takes from outside.
+    fn reads(&self, inst: Ptr<Operation>, forwarded: &[Forwarded]) -> Vec<(Use<Value>, Value)> {
+        let (context, op) = (self.context, inst.deref(self.context));
+        let mut own: Vec<_> = op.operands_as_uses().zip(op.operands()).map(Some).collect();
+        forwarded.iter().for_each(|passed| own[passed.operand] = None);
+        let mut reads: Vec<_> = own.into_iter().flatten().collect();
+        reads.retain(|read| self.unless_outer(read.1).is_some());
         let mut pending: Vec<_> = op.regions().collect();
         while let Some(region) = pending.pop() {
             for block in region.deref(context).iter(context) {
                 for inner in block.deref(context).iter(context) {
                     let inner = inner.deref(context);
-                    out.extend(inner.operands().filter(is_ours).map(Operand::Use));
+                    let all = inner.operands_as_uses().zip(inner.operands());
+                    reads.extend(
+                        all.filter(|it| it.1.get_parent_region(context) == Some(self.region)),
+                    );
                     pending.extend(inner.regions());
                 }
             }
         }
+        reads
     }
 }
 
@@ -130,17 +142,13 @@ impl Code for RegionView<'_> {
     }
 
     fn operands(&self, inst: Self::Inst, out: &mut Sink<Operand<Self::Block, Value>>) {
-        let op = inst.deref(self.context);
-        let mut plain = vec![true; op.get_num_operands()];
+        let (op, forwarded) = (inst.deref(self.context), self.forwarded(inst));
         // Arguments come first, so that `same_constant` can find them by index.
-        for Forwarded { operand, slot, index } in self.forwarded(inst) {
-            plain[operand] = false;
+        for &Forwarded { operand, slot, index } in &forwarded {
             let value = self.unless_outer(op.get_operand(operand));
             out.push(Operand::Argument { slot, index, value });
         }
-        let uses = op.operands().zip(plain).filter(|&(_, is_plain)| is_plain);
-        out.extend(uses.filter_map(|(value, _)| self.unless_outer(value)).map(Operand::Use));
-        self.captures(&op, out);
+        out.extend(self.reads(inst, &forwarded).into_iter().map(|read| Operand::Use(read.1)));
         out.extend(op.results().map(Operand::Def));
     }
 
