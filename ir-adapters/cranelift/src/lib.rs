@@ -33,6 +33,8 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, InstructionData};
 use meetpoint::{Cfg, Dense, DenseIndex, Sink};
 
+/// The release of Cranelift that this adapter is for, 0.135. Types of any other are different types.
+pub use cranelift_codegen;
 pub use module::Module;
 pub use vocabulary::spell;
 pub use write::{Body, ClifMut};

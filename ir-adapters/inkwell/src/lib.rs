@@ -1,10 +1,10 @@
 //! Meetpoint's analyses on live LLVM functions, through inkwell.
 //!
-//! Turn on the feature that names your LLVM, `llvm22-1`; without it the crate is empty.
+//! Turn on the feature `inkwell`; without it the crate is empty. Your own inkwell's features pick the LLVM.
 //! `Llvm(function)` is then a view of any `FunctionValue`, and results answer in inkwell's own
 //! blocks and instructions.
 
-#![cfg(feature = "llvm22-1")]
+#![cfg(feature = "inkwell")]
 #![expect(unsafe_code, reason = "inkwell has no successors, and panics on tokens and metadata")]
 
 mod value;
