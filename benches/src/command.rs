@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::harness::{Contest, Report, Suite, cargo, is_installed, output_of, repository};
 
-const GNU_TIME: &str = "/usr/bin/time";
+pub const GNU_TIME: &str = "/usr/bin/time";
 const PIPELINE: &str =
     "-S -disable-verify -passes=mem2reg,sccp,simplifycfg,early-cse<memssa>,loop-mssa(licm),adce";
 
@@ -66,7 +66,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn build_command() -> Result<PathBuf> {
+pub fn build_command() -> Result<PathBuf> {
     let arguments = ["build", "--release", "-p", "meetpoint-cli", "--message-format=json"];
     let messages = output_of(cargo().args(arguments).current_dir(repository()))?;
     let executable = |line| {
@@ -76,7 +76,7 @@ fn build_command() -> Result<PathBuf> {
 }
 
 /// Runs a command line on so many threads, or on all for 0.
-fn run_quietly(line: &[PathBuf], threads: usize) -> Result<()> {
+pub fn run_quietly(line: &[PathBuf], threads: usize) -> Result<()> {
     let mut command = Command::new(&line[0]);
     command.args(&line[1..]).env("RAYON_NUM_THREADS", threads.to_string()).stdout(Stdio::null());
     ensure!(command.status()?.success(), "{command:?} failed");
@@ -87,8 +87,11 @@ fn peak_memory(line: &[PathBuf]) -> Result<String> {
     if !is_installed(GNU_TIME) {
         return Ok("needs GNU `time`".into());
     }
+    Ok(format!("{:.0} MiB", peak_mebibytes(line)?))
+}
+
+pub fn peak_mebibytes(line: &[PathBuf]) -> Result<f64> {
     let output =
         Command::new(GNU_TIME).args(["-f", "%M"]).args(line).stdout(Stdio::null()).output()?;
-    let kibibytes: f64 = String::from_utf8(output.stderr)?.trim().parse()?;
-    Ok(format!("{:.0} MiB", kibibytes / 1024.0))
+    Ok(String::from_utf8(output.stderr)?.trim().parse::<f64>()? / 1024.0)
 }

@@ -10,6 +10,7 @@ mod memory;
 mod passes;
 mod peers;
 mod poison;
+mod quality;
 mod simplify;
 mod ssa;
 mod uniformity;
@@ -46,6 +47,7 @@ struct Arguments {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Part {
+    Quality,
     Peers,
     Abstraction,
     Growth,
@@ -92,6 +94,7 @@ fn main() -> Result<()> {
         eprintln!("running {name}");
         let mut report = Report::default();
         match part {
+            Part::Quality => quality::run(&suite, &mut report),
             Part::Peers => peers::run(&suite, &mut report),
             Part::Abstraction => abstraction::run(&suite, &mut report),
             Part::Growth => growth::run(&suite, &mut report),
