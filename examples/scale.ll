@@ -1,4 +1,4 @@
-; Multiplies a table by a global, which it reads again on every trip.
+; Multiplies a table by a global, which it reads again on every iteration.
 ; Try `meetpoint analyze --show memory` and `meetpoint rewrite --passes gvn,licm`.
 @factor = global i32 1
 @table = global [64 x i32] zeroinitializer

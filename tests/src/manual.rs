@@ -6,8 +6,8 @@ mod readme {}
 #[doc = include_str!("../../docs/plugging-in.md")]
 mod plugging_in {}
 
-#[doc = include_str!("../../docs/one-read.md")]
-mod one_read {}
+#[doc = include_str!("../../docs/liveness.md")]
+mod liveness {}
 
 #[doc = include_str!("../../docs/testing-your-compiler.md")]
 mod testing_your_compiler {}
@@ -35,9 +35,6 @@ mod editing {}
 
 #[doc = include_str!("../../docs/passes.md")]
 mod passes {}
-
-#[doc = include_str!("../../docs/simplifying.md")]
-mod simplifying {}
 
 #[doc = include_str!("../../docs/calls.md")]
 mod calls {}

@@ -42,18 +42,18 @@ impl Editor {
         self.extra(call).detail.inlining
     }
 
-    /// Narrows the description of each call by the summary of its callee, so that every analysis and pass
+    /// Refines the description of each call by the summary of its callee, so that every analysis and pass
     /// goes by that. This is no change to the code.
     pub fn apply_summaries(&mut self, of_callee: impl Fn(u32) -> Option<Summary>) {
         for inst in self.all_instructions() {
             if let Some(summary) = self.callee(inst).and_then(&of_callee) {
-                self.narrow(inst, &summary);
+                self.refine(inst, &summary);
                 self.cache.forget_code();
             }
         }
     }
 
-    fn narrow(&mut self, call: Inst, summary: &Summary) {
+    fn refine(&mut self, call: Inst, summary: &Summary) {
         let (mut extra, count) = (self.extra(call).clone(), self.operand_count(call) - 1);
         let Extra { detail, locations, .. } = &mut extra;
         let arguments = 0..count.min(63);

@@ -73,7 +73,9 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
 
     /// The target of each edge out of `block`, by slot.
     pub fn successors(&self, block: G::Block) -> impl ExactSizeIterator<Item = G::Block> + Clone {
-        self.mirror.outgoing(self.vertex(block)).map(|arc| self.names.id(self.mirror.edges[arc].to))
+        self.mirror
+            .outgoing(self.vertex(block))
+            .map(|edge| self.names.id(self.mirror.edges[edge].to))
     }
 
     /// The edges out of `block`, by slot. They do not borrow the editor.
@@ -86,13 +88,13 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
 
     /// The block that `edge` leads to.
     pub fn target(&self, edge: Edge<G::Block>) -> G::Block {
-        self.names.id(self.mirror.edges[self.arc(edge)].to)
+        self.names.id(self.mirror.edges[self.mirrored(edge)].to)
     }
 
     /// The edges into `block`, reachable or not: those that were read by source and slot, and then
     /// the others as they came.
     pub fn incoming_edges(&self, block: G::Block) -> impl Iterator<Item = Edge<G::Block>> + Clone {
-        self.mirror.incoming(self.vertex(block)).map(|arc| self.edge(arc))
+        self.mirror.incoming(self.vertex(block)).map(|edge| self.edge(edge))
     }
 
     /// How many edges lead to `block`.
@@ -103,7 +105,7 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
     /// Whether `edge` is one of several ways out of its source, and of several into its target. The
     /// start of a run is a way into an entry.
     pub fn is_critical(&self, edge: Edge<G::Block>) -> bool {
-        self.mirror.is_critical(self.arc(edge))
+        self.mirror.is_critical(self.mirrored(edge))
     }
 
     /// Puts a new block on `edge`, and returns it.
@@ -123,7 +125,7 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
         edges.iter().all(|&edge| self.ir.can_insert_block(edge)).then_some(())?;
         let block = self.ir.insert_block(edges, target);
         let middle = self.add_vertex(block);
-        edges.iter().for_each(|&edge| self.mirror.redirect(self.arc(edge), middle));
+        edges.iter().for_each(|&edge| self.mirror.redirect(self.mirrored(edge), middle));
         self.mirror.connect(middle, &[self.vertex(target)]);
         self.observer.inserted_block(block, edges, target);
         Some(block)
@@ -135,7 +137,7 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
         if is_allowed {
             let old = self.target(edge);
             self.ir.redirect(edge, target);
-            self.mirror.redirect(self.arc(edge), self.vertex(target));
+            self.mirror.redirect(self.mirrored(edge), self.vertex(target));
             self.observer.redirected(edge, old, target);
         }
         is_allowed
@@ -148,7 +150,7 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
         }
         let (old, target): (Vec<_>, _) = (self.successors(kept.from).collect(), self.target(kept));
         self.ir.make_jump(kept);
-        self.mirror.disconnect(self.vertex(kept.from), Some(self.arc(kept)));
+        self.mirror.disconnect(self.vertex(kept.from), Some(self.mirrored(kept)));
         self.observer.replaced_successors(kept.from, &old, &[target]);
         true
     }
@@ -160,7 +162,7 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
         match self.mirror.outgoing(self.vertex(edge.from)).len() {
             0 | 1 => false,
             2 => self.make_jump(other),
-            _ => (self.mirror.neighbor(self.arc(edge)))
+            _ => (self.mirror.neighbor(self.mirrored(edge)))
                 .is_some_and(|other| self.redirect_edge(edge, self.target(self.edge(other)))),
         }
     }
@@ -205,8 +207,10 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
 
     fn mergeable(&self, block: G::Block) -> Option<EditedEdge> {
         self.jump(block).filter(|&jump| {
-            let arc = self.mirror.edges[jump];
-            arc.to != arc.from && self.mirror.blocks[arc.to].in_degree == 1 && self.may_go(arc.to)
+            let edge = self.mirror.edges[jump];
+            edge.to != edge.from
+                && self.mirror.blocks[edge.to].in_degree == 1
+                && self.may_go(edge.to)
         })
     }
 
@@ -232,15 +236,15 @@ impl<'g, G: EditCfg + ?Sized, O: Observer<G::Block>> GraphEditor<'g, G, O> {
     }
 
     #[inline]
-    fn arc(&self, edge: Edge<G::Block>) -> EditedEdge {
+    fn mirrored(&self, edge: Edge<G::Block>) -> EditedEdge {
         let outgoing = self.mirror.outgoing(self.vertex(edge.from));
         assert!(edge.slot < outgoing.len(), "the edge is not in the graph");
         outgoing.start.plus(edge.slot)
     }
 
     #[inline]
-    fn edge(&self, arc: EditedEdge) -> Edge<G::Block> {
-        Edge { from: self.names.id(self.mirror.edges[arc].from), slot: self.mirror.slot(arc) }
+    fn edge(&self, edge: EditedEdge) -> Edge<G::Block> {
+        Edge { from: self.names.id(self.mirror.edges[edge].from), slot: self.mirror.slot(edge) }
     }
 }
 

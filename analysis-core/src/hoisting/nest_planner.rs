@@ -4,7 +4,7 @@
 //!
 //! A *preheader* is a block that only jumps to a cycle's header, and through which every run enters the
 //! cycle. An instruction may leave a cycle for its preheader if it has no effect but to stop, its operands
-//! are outside or have left, and nothing in the cycle changes what it senses. Further:
+//! are outside or have left, and nothing in the cycle changes what it depends on. Further:
 //!
 //! - if it may be undefined behaviour, it must be certain to run once the header does;
 //! - if it may trap or not return, the way from the header to it must be a straight line, on which
@@ -44,7 +44,7 @@ pub(super) struct Plan {
 /// The depth of no cycle.
 const NEVER: u32 = u32::MAX;
 
-/// What a cycle may hold, what that keeps in the cycle, and why. Everything senses a barrier.
+/// What a cycle may hold, what that keeps in the cycle, and why. Everything depends on a barrier.
 const OBSTACLES: [(Behavior, Behavior, Dependence); 3] = [
     (Behavior::BARRIER, Behavior::PURE, Dependence::Barrier),
     (Behavior::CHANGES_CONTEXT, Behavior::READS_CONTEXT, Dependence::Context),
@@ -90,23 +90,23 @@ pub(super) fn plan<'a>(
     let mut nest = NestPlanner::new(Planner::new(body, facts, None), preheaders, aliases);
     let mut plan =
         Plan { hoists: Vec::new(), refusals: Table::filled(body.all_insts().len(), None) };
-    // By block: the least depth of a cycle from whose preheader a quiet straight line leads to its end.
-    let mut quiet_depths = Table::filled(body.flow.block_count(), NEVER);
+    // By block: the least depth of a cycle from whose preheader a straight line with no side effect leads to its end.
+    let mut direct_depths = Table::filled(body.flow.block_count(), NEVER);
     for block in body.flow.order().reverse_postorder() {
         let Some(innermost) = nest.cycle_of(block).if_some() else { continue };
-        let mut quiet = nest.quiet_depth_at_start(block, innermost, &quiet_depths);
+        let mut direct_depth = nest.direct_depth_at_start(block, innermost, &direct_depths);
         for inst in body.insts(block) {
-            let (left, refusal) = nest.outermost_to_leave(inst, innermost, quiet);
+            let (left, refusal) = nest.outermost_to_leave(inst, innermost, direct_depth);
             plan.refusals[inst] = refusal;
             if let Some(cycle) = left {
                 body.results_of(inst).for_each(|value| nest.left[value] = cycle);
-                plan.hoists.extend(nest.hoist(inst, cycle, quiet));
+                plan.hoists.extend(nest.hoist(inst, cycle, direct_depth));
             }
             if facts.footprint(inst).effect().is_some() {
-                quiet = left.map_or(NEVER, |cycle| nest.shape.depth(cycle));
+                direct_depth = left.map_or(NEVER, |cycle| nest.shape.depth(cycle));
             }
         }
-        quiet_depths[block] = quiet;
+        direct_depths[block] = direct_depth;
     }
     plan
 }
@@ -199,7 +199,7 @@ impl<'a> NestPlanner<'a> {
         end.filter(|_| is_outside).map_or(Exit::Closed, Exit::Dominator)
     }
 
-    fn quiet_depth_at_start(&self, block: Block, cycle: Group, ends: &Table<Block, u32>) -> u32 {
+    fn direct_depth_at_start(&self, block: Block, cycle: Group, ends: &Table<Block, u32>) -> u32 {
         let (flow, CycleData { header, exit, .. }) = (&self.planner.body.flow, self.cycles[cycle]);
         match (exit, flow.incoming(block)) {
             (Exit::Preheader(Landing::EndOf(above)), _) if block == header => {
@@ -218,14 +218,16 @@ impl<'a> NestPlanner<'a> {
         &self,
         inst: Inst,
         innermost: Group,
-        quiet: u32,
+        direct_depth: u32,
     ) -> (Option<Group>, Option<Refusal<Block, Inst, Value>>) {
-        let verdict =
-            self.may_move(inst, innermost).and_then(|()| self.may_leave(inst, innermost, quiet));
+        let verdict = self
+            .may_move(inst, innermost)
+            .and_then(|()| self.may_leave(inst, innermost, direct_depth));
         if let Err(refusal) = verdict {
             return (None, Some(refusal));
         }
-        let beyond = |cycle| Some(self.may_leave(inst, self.shape.parent(cycle).if_some()?, quiet));
+        let beyond =
+            |cycle| Some(self.may_leave(inst, self.shape.parent(cycle).if_some()?, direct_depth));
         let left = self.jumps.climb(innermost, |cycle| beyond(cycle) == Some(Ok(())));
         (Some(left), beyond(left).and_then(Result::err))
     }
@@ -233,14 +235,14 @@ impl<'a> NestPlanner<'a> {
     fn may_move(&self, inst: Inst, cycle: Group) -> Verdict {
         let footprint = self.planner.movable(inst)?;
         refuse(writes_register(footprint).then_some(Refusal::Hazard(Hazard::WritesRegister)))?;
-        // A run that its first trip does not stop need not be stopped by a later one.
+        // A run that its first iteration does not stop need not be stopped by a later one.
         let lasting =
             Footprint { behavior: footprint.behavior.without(Behavior::STOPS), ..footprint };
         let header = self.cycles[cycle].header;
         refuse(lasting.effect().map(|hazard| Refusal::OutOfCycle { header, hazard }))
     }
 
-    fn may_leave(&self, inst: Inst, cycle: Group, quiet: u32) -> Verdict {
+    fn may_leave(&self, inst: Inst, cycle: Group, direct_depth: u32) -> Verdict {
         let (Planner { body, facts, .. }, data) = (self.planner, &self.cycles[cycle]);
         let footprint @ Footprint { behavior, registers } = facts.footprint(inst);
         body.inputs_of(inst).try_for_each(|value| self.require_outside(value, cycle))?;
@@ -254,16 +256,16 @@ impl<'a> NestPlanner<'a> {
         }
         if let Some(hazard) = footprint.speculation_hazard() {
             let is_safe = match behavior.intersects(Behavior::STOPS) {
-                true => quiet <= self.shape.depth(cycle),
-                false => self.is_certain(inst, cycle, quiet),
+                true => direct_depth <= self.shape.depth(cycle),
+                false => self.is_certain(inst, cycle, direct_depth),
             };
             refuse((!is_safe).then_some(Refusal::NotCertain(hazard)))?;
         }
         let conflict = |with: Option<Inst>, dependence| {
             refuse(with.map(|with| Refusal::Conflict { with, dependence }))
         };
-        for (found, (_, sensed, dependence)) in data.obstacles.iter().zip(OBSTACLES) {
-            conflict(found.get().filter(|_| behavior.contains(sensed)), dependence)?;
+        for (found, (_, depends_on, dependence)) in data.obstacles.iter().zip(OBSTACLES) {
+            conflict(found.get().filter(|_| behavior.contains(depends_on)), dependence)?;
         }
         conflict(
             data.register_writer.get().filter(|_| !registers.is_empty()),
@@ -287,17 +289,19 @@ impl<'a> NestPlanner<'a> {
     }
 
     /// Whether `inst` is certain to run after the preheader of `cycle`.
-    fn is_certain(&self, inst: Inst, cycle: Group, quiet: u32) -> bool {
+    fn is_certain(&self, inst: Inst, cycle: Group, direct_depth: u32) -> bool {
         let (body, header) = (self.planner.body, self.cycles[cycle].header);
         let start = Place { block: header, next: body.insts(header).start };
-        quiet <= self.shape.depth(cycle)
+        direct_depth <= self.shape.depth(cycle)
             || self.planner.is_certain(start, Place::before(body, inst))
     }
 
-    fn hoist(&self, inst: Inst, cycle: Group, quiet: u32) -> Option<Hoist<Block, Inst>> {
+    fn hoist(&self, inst: Inst, cycle: Group, direct_depth: u32) -> Option<Hoist<Block, Inst>> {
         let has_promises = self.planner.facts.keeps_promises(inst).is_err();
         let (to, must_drop) = match self.cycles[cycle].exit {
-            Exit::Preheader(to) => (to, has_promises && !self.is_certain(inst, cycle, quiet)),
+            Exit::Preheader(to) => {
+                (to, has_promises && !self.is_certain(inst, cycle, direct_depth))
+            }
             Exit::Dominator(end) => (Landing::EndOf(end.block), has_promises),
             Exit::Closed => return None,
         };

@@ -11,7 +11,7 @@ use crate::{Cfg, Numbering};
 
 /// Takes each instruction out of as many cycles as it can leave, and says why it leaves no more.
 ///
-/// Making all the [`hoists`](Self::hoists), in order, only narrows what the program can do.
+/// Making all the [`hoists`](Self::hoists), in order, only refines what the program can do.
 ///
 /// ```
 /// use meetpoint::code::Analyses;

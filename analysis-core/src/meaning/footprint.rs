@@ -15,7 +15,7 @@ const COMMUNICATES: Behavior =
     Behavior::EFFECTS.union(Behavior::OBSERVABLE).union(Behavior::CONVERGENT);
 const ACTS: Behavior =
     CHANGES_STATE.union(COMMUNICATES).union(Behavior::CHANGES_CONTEXT).union(Behavior::STOPS);
-const SENSES: Behavior =
+const DEPENDS: Behavior =
     Behavior::READS_MEMORY.union(Behavior::READS_CONTEXT).union(Behavior::UNDEFINED_AFTER_FREE);
 const STAYS: Behavior = Behavior::PINNED
     .union(Behavior::TERMINATOR)
@@ -142,7 +142,7 @@ impl Footprint<'_> {
 
     /// Whether any other instruction can conflict with it, barriers and clobbered registers apart.
     pub(crate) fn is_ordered(self) -> bool {
-        self.behavior.intersects(ACTS | SENSES)
+        self.behavior.intersects(ACTS | DEPENDS)
             || self.registers.iter().any(|access| !matches!(access, RegisterAccess::Clobber(_)))
     }
 

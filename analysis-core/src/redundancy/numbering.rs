@@ -76,7 +76,7 @@ pub enum Leader<I, V> {
 impl<C: Semantics + ?Sized> Analyses<'_, C> {
     /// The redundant values of the reachable code, which must be in SSA form, block by block.
     ///
-    /// Replace all of them or none, since one may be redundant only because another is. That only narrows
+    /// Replace all of them or none, since one may be redundant only because another is. That only refines
     /// what the program can do. Two freezes are never equal, and an instruction that is convergent or
     /// depends on its context repeats only one in its own block.
     ///

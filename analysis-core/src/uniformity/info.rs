@@ -4,10 +4,10 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::iteration_graph::{IterationGraph, IterationVertex};
 use super::late_reads::using_block;
 use super::partial::{Absence, absences};
 use super::solver::{Causes, Extent, Fact, LateRead, Problem, solve};
-use super::trip_graph::{TripGraph, TripVertex};
 use super::{Divergence, Rule, Step};
 use crate::code::{Analyses, Code, Snapshot, Use};
 use crate::index::{BitSet, Site, Table};
@@ -24,7 +24,7 @@ use crate::{Cfg, Cycle, CycleInfo, Numbering, Sink};
 /// use meetpoint::uniformity::{Step, Uniformity};
 /// use meetpoint_reference::uniformity::Kernel;
 ///
-/// // v0 is the thread's number, so threads leave the loop on different trips.
+/// // v0 is the thread's number, so threads leave the loop on different iterations.
 /// let program = "
 ///     b0(v0): jump b1(0)
 ///     b1(v1): v2 = op v1; branch v0 v2 b1(v2) b2
@@ -52,10 +52,10 @@ pub(super) struct Found {
     pub(super) causes: Causes,
     /// The problem, if `causes` lacks the joins and cycles, and its whole solution.
     unfinished: Option<(Problem, Lazy<Causes>)>,
-    graph: Lazy<TripGraph>,
+    graph: Lazy<IterationGraph>,
     /// The late reads, sorted by operand.
     reads: Vec<(Site, LateRead)>,
-    absences: Lazy<Table<TripVertex, Option<Absence>>>,
+    absences: Lazy<Table<IterationVertex, Option<Absence>>>,
 }
 
 impl<C: Divergence + ?Sized> Analyses<'_, C> {
@@ -123,7 +123,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
     }
 
     /// Whether threads may read different things through an operand: because its value is
-    /// divergent, or because they have left that value's cycle on different trips.
+    /// divergent, or because they have left that value's cycle on different iterations.
     pub fn is_use_divergent(&self, read: Use<B::Id, I::Id>) -> bool {
         self.code.site(read).is_none_or(|site| self.fact_of_read(site).is_some())
     }
@@ -139,7 +139,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
         self.code.cycles()
     }
 
-    /// Whether threads may leave `cycle` on different trips.
+    /// Whether threads may leave `cycle` on different iterations.
     pub fn has_divergent_exit(&self, cycle: Cycle) -> bool {
         self.holds(Fact::Exit(cycle.0))
     }
@@ -243,7 +243,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
     }
 
     /// Empty unless a reachable branch is divergent.
-    pub(super) fn graph(&self) -> &TripGraph {
+    pub(super) fn graph(&self) -> &IterationGraph {
         self.all_causes();
         self.found.graph.get(|_| {})
     }

@@ -1,11 +1,11 @@
-//! The graph without its cycles: one acyclic part for a trip of each, and one for the function.
+//! The graph without its cycles: one acyclic part for an iteration of each, and one for the function.
 //!
 //! The part for a cycle holds its own blocks, one vertex for each cycle directly inside it, and two
-//! more. Back edges lead to `NextTrip`. That, and every edge that leaves the cycle, leads to `End`.
+//! more. Back edges lead to `NextIteration`. That, and every edge that leaves the cycle, leads to `End`.
 //!
 //! ```text
 //! entry -> head          the function:  entry -> Cycle ==> done   (an edge for each exit)
-//! head  -> done latch    the cycle:     head -> latch -> NextTrip -> End
+//! head  -> done latch    the cycle:     head -> latch -> NextIteration -> End
 //! latch -> done head                    head -> End,  latch -> End
 //! ```
 //!
@@ -23,13 +23,13 @@ use crate::index::{Block, Buckets, EdgeId, Index, Packed, Span, Table, index_typ
 use crate::support::{Group, Shape};
 
 index_type! {
-    /// A vertex of the trip graph. Every edge leads to a higher number.
-    TripVertex
+    /// A vertex of the iteration graph. Every edge leads to a higher number.
+    IterationVertex
     /// How many cycles lie around something.
     Depth
 }
 
-impl TripVertex {
+impl IterationVertex {
     /// What a [`Flow`] calls it.
     #[inline]
     pub(super) fn in_flow(self) -> Block {
@@ -48,22 +48,22 @@ pub(super) enum Place {
     Block(Block),
     /// A whole cycle, in the part around it. Its header is the next vertex.
     Cycle(Group),
-    NextTrip(Group),
+    NextIteration(Group),
     End(Group),
 }
 
 #[derive(Default)]
-pub(super) struct TripGraph {
+pub(super) struct IterationGraph {
     pub(super) flow: Flow,
-    pub(super) places: Table<TripVertex, Place>,
+    pub(super) places: Table<IterationVertex, Place>,
     /// None for an unreachable block.
-    vertices: Table<Block, Packed<TripVertex>>,
-    first_next_trip: TripVertex,
-    /// By edge of `flow`: the function's edge, unless it leads from `NextTrip` to `End`.
+    vertices: Table<Block, Packed<IterationVertex>>,
+    first_next_iteration: IterationVertex,
+    /// By edge of `flow`: the function's edge, unless it leads from `NextIteration` to `End`.
     pub(super) originals: Table<EdgeId, Packed<EdgeId>>,
 }
 
-impl TripGraph {
+impl IterationGraph {
     pub(super) fn new(body: &Body) -> Self {
         let (flow, cycles) = (&body.flow, body.flow.cycles());
         let shape = &cycles.forest.nest.shape;
@@ -80,9 +80,9 @@ impl TripGraph {
             }
             graph.vertices[block] = Packed::some(graph.places.push(Place::Block(block)));
         }
-        graph.first_next_trip = graph.places.end();
+        graph.first_next_iteration = graph.places.end();
         for group in cycles.groups() {
-            graph.places.items.extend([Place::NextTrip(group), Place::End(group)]);
+            graph.places.items.extend([Place::NextIteration(group), Place::End(group)]);
         }
 
         let by_depth = shape.preorder().iter().map(|&group| (Depth(shape.depth(group)), group));
@@ -91,7 +91,7 @@ impl TripGraph {
         let edges = lifter.edges(body);
         let starts = flow.entries.iter().map(|&entry| lifter.vertex_in(Group::NONE, entry));
         let headers = cycles.groups().map(|group| graph.vertex_of_cycle(cycles, group).plus(1));
-        let entries = starts.chain(headers).map(TripVertex::in_flow).collect();
+        let entries = starts.chain(headers).map(IterationVertex::in_flow).collect();
         let ends = edges.iter().map(|&(from, to, _)| (from.in_flow(), to.in_flow()));
         let originals = edges.iter().map(|&(from, _, original)| (from, original));
         graph.flow = Flow::new(EdgeList::new(graph.places.len(), entries, ends));
@@ -100,31 +100,34 @@ impl TripGraph {
     }
 
     #[inline]
-    pub(super) fn vertex_of(&self, block: Block) -> Option<TripVertex> {
+    pub(super) fn vertex_of(&self, block: Block) -> Option<IterationVertex> {
         self.vertices.get(block)?.get()
     }
 
-    pub(super) fn vertex_of_cycle(&self, cycles: Cycles<'_>, group: Group) -> TripVertex {
-        TripVertex(self.vertices[cycles.header_of(group)].or_out_of_bounds().0 - 1)
+    pub(super) fn vertex_of_cycle(&self, cycles: Cycles<'_>, group: Group) -> IterationVertex {
+        IterationVertex(self.vertices[cycles.header_of(group)].or_out_of_bounds().0 - 1)
     }
 
-    fn next_trip(&self, group: Group) -> TripVertex {
-        self.first_next_trip.plus(2 * (group.index() - 1))
+    fn next_iteration(&self, group: Group) -> IterationVertex {
+        self.first_next_iteration.plus(2 * (group.index() - 1))
     }
 
-    pub(super) fn end(&self, group: Group) -> TripVertex {
-        self.next_trip(group).plus(1)
+    pub(super) fn end(&self, group: Group) -> IterationVertex {
+        self.next_iteration(group).plus(1)
     }
 
     #[inline]
-    pub(super) fn successors(&self, vertex: TripVertex) -> impl Iterator<Item = TripVertex> {
-        self.flow.successors(vertex.in_flow()).map(TripVertex::of_flow)
+    pub(super) fn successors(
+        &self,
+        vertex: IterationVertex,
+    ) -> impl Iterator<Item = IterationVertex> {
+        self.flow.successors(vertex.in_flow()).map(IterationVertex::of_flow)
     }
 }
 
 /// Moves the function's edges into the parts where they belong.
 struct Lifter<'a> {
-    graph: &'a TripGraph,
+    graph: &'a IterationGraph,
     cycles: Cycles<'a>,
     shape: &'a Shape<Group>,
     /// The cycles of each depth, in preorder.
@@ -132,7 +135,7 @@ struct Lifter<'a> {
 }
 
 impl Lifter<'_> {
-    fn edges(&self, body: &Body) -> Vec<(TripVertex, TripVertex, Packed<EdgeId>)> {
+    fn edges(&self, body: &Body) -> Vec<(IterationVertex, IterationVertex, Packed<EdgeId>)> {
         let (flow, &Self { graph, cycles, shape, .. }) = (&body.flow, self);
         let mut edges = Vec::with_capacity(flow.edge_count() + 4 * shape.len());
         let mut last_sources = Table::filled(flow.block_count(), Packed::NONE);
@@ -149,7 +152,7 @@ impl Lifter<'_> {
                 }
                 let part = cycles.common_group(home, cycles.group_of(to));
                 let target = match part != Group::NONE && cycles.header_of(part) == to {
-                    true => graph.next_trip(part),
+                    true => graph.next_iteration(part),
                     false => self.vertex_in(part, to),
                 };
                 edges.push((self.vertex_in(part, from), target, original));
@@ -162,7 +165,7 @@ impl Lifter<'_> {
             }
         }
         for group in cycles.groups().rev() {
-            edges.push((graph.next_trip(group), graph.end(group), Packed::NONE));
+            edges.push((graph.next_iteration(group), graph.end(group), Packed::NONE));
             let (parent, (depth, original)) = (shape.parent(group), furthest[group]);
             if depth < shape.depth(parent) {
                 edges.push((graph.vertex_of_cycle(cycles, group), graph.end(parent), original));
@@ -176,7 +179,7 @@ impl Lifter<'_> {
 
     /// The vertex that stands for `block` in the part for a cycle around it.
     #[inline]
-    fn vertex_in(&self, part: Group, block: Block) -> TripVertex {
+    fn vertex_in(&self, part: Group, block: Block) -> IterationVertex {
         let home = self.cycles.group_of(block);
         if home == part {
             return self.graph.vertices[block].or_out_of_bounds();

@@ -1,4 +1,4 @@
-//! The joins of a *fork*: a vertex of the trip graph at which threads part.
+//! The joins of a *fork*: a vertex of the iteration graph at which threads part.
 //!
 //! Each edge out of the fork starts a label of its own. In topological order, a vertex that receives
 //! one label passes it on, and a vertex that receives two is a join and starts a new one. That is
@@ -12,7 +12,7 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::trip_graph::{TripGraph, TripVertex};
+use super::iteration_graph::{IterationGraph, IterationVertex};
 use crate::dominance::JoinEdges;
 use crate::graph::Traversal;
 use crate::index::{Packed, Table};
@@ -22,7 +22,7 @@ const BUDGET_PER_EDGE: usize = 32;
 const BASE_BUDGET: usize = 1 << 20;
 
 pub(super) struct JoinFinder<'a> {
-    graph: &'a TripGraph,
+    graph: &'a IterationGraph,
     traversal: &'a Traversal,
     frontiers: JoinEdges,
     budget: usize,
@@ -32,15 +32,15 @@ pub(super) struct JoinFinder<'a> {
 /// The vertices that have a label and have not passed it on. A label is the vertex that started it.
 #[derive(Default)]
 struct Wave {
-    queue: BinaryHeap<Reverse<TripVertex>>,
-    labels: Table<TripVertex, Packed<TripVertex>>,
+    queue: BinaryHeap<Reverse<IterationVertex>>,
+    labels: Table<IterationVertex, Packed<IterationVertex>>,
     /// By label: how many vertices have it.
-    holders: Table<TripVertex, u32>,
+    holders: Table<IterationVertex, u32>,
     label_count: usize,
 }
 
 impl<'a> JoinFinder<'a> {
-    pub(super) fn new(graph: &'a TripGraph) -> Self {
+    pub(super) fn new(graph: &'a IterationGraph) -> Self {
         let (tree, mut frontiers) = (graph.flow.dominators(), JoinEdges::default());
         frontiers.refill(&tree.traversal.search, tree.shape);
         let wave = Wave {
@@ -54,7 +54,7 @@ impl<'a> JoinFinder<'a> {
 
     /// Adds the joins of `fork` to `found`, some more than once. It may leave out a join that an
     /// earlier call found.
-    pub(super) fn find(&mut self, fork: TripVertex, found: &mut Vec<TripVertex>) {
+    pub(super) fn find(&mut self, fork: IterationVertex, found: &mut Vec<IterationVertex>) {
         if self.budget == 0 {
             return self.overestimate(fork, found);
         }
@@ -69,7 +69,7 @@ impl<'a> JoinFinder<'a> {
             let label = wave.labels[vertex].or_out_of_bounds();
             if wave.label_count > 1 {
                 for node in self.frontiers.frontier(traversal.nodes[vertex.in_flow()]) {
-                    let next = TripVertex::of_flow(traversal.blocks[node]);
+                    let next = IterationVertex::of_flow(traversal.blocks[node]);
                     self.budget = self.budget.saturating_sub(1);
                     match wave.labels[next].get() {
                         None => wave.give(next, label),
@@ -87,13 +87,13 @@ impl<'a> JoinFinder<'a> {
 
     /// Takes for a join each vertex that a label could reach. An edge is followed once in all calls.
     #[cold]
-    fn overestimate(&mut self, fork: TripVertex, found: &mut Vec<TripVertex>) {
+    fn overestimate(&mut self, fork: IterationVertex, found: &mut Vec<IterationVertex>) {
         let Self { graph, traversal, .. } = *self;
-        let mut pending: Vec<TripVertex> = graph.successors(fork).collect();
+        let mut pending: Vec<IterationVertex> = graph.successors(fork).collect();
         found.extend(pending.iter().filter(|to| graph.flow.incoming(to.in_flow()).len() > 1));
         while let Some(vertex) = pending.pop() {
             self.frontiers.take_frontier(traversal.nodes[vertex.in_flow()], |node| {
-                let next = TripVertex::of_flow(traversal.blocks[node]);
+                let next = IterationVertex::of_flow(traversal.blocks[node]);
                 pending.push(next);
                 found.push(next);
             });
@@ -103,13 +103,13 @@ impl<'a> JoinFinder<'a> {
 
 impl Wave {
     #[inline]
-    fn give(&mut self, vertex: TripVertex, label: TripVertex) {
+    fn give(&mut self, vertex: IterationVertex, label: IterationVertex) {
         self.queue.push(Reverse(vertex));
         self.relabel(vertex, Some(label));
     }
 
     #[inline]
-    fn relabel(&mut self, vertex: TripVertex, label: Option<TripVertex>) {
+    fn relabel(&mut self, vertex: IterationVertex, label: Option<IterationVertex>) {
         if let Some(old) = core::mem::replace(&mut self.labels[vertex], label.into()).get() {
             self.holders[old] -= 1;
             self.label_count -= usize::from(self.holders[old] == 0);

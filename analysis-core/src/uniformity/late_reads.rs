@@ -55,7 +55,7 @@ pub(super) fn defined_in(body: &Body, block: Block) -> impl Iterator<Item = Valu
 }
 
 /// The block where threads compare what they read at `site`. For what an edge passes, that is its
-/// target: threads that left a cycle on different trips are converged only there.
+/// target: threads that left a cycle on different iterations are converged only there.
 pub(super) fn using_block(body: &Body, site: Site) -> Block {
     let op = body.operands[site];
     let passed_on = match op.role {

@@ -1,12 +1,12 @@
 //! The blocks that may run with only some of the threads.
 //!
-//! Threads that part at a fork of the trip graph are together again at its immediate
+//! Threads that part at a fork of the iteration graph are together again at its immediate
 //! post-dominator. So one sweep in topological order can carry along each edge the vertex until which
 //! threads are missing. Of two such vertices both post-dominate the edge, so the later one serves.
 //! In a cycle with a divergent exit, threads are missing throughout.
 
+use super::iteration_graph::{IterationGraph, IterationVertex, Place};
 use super::solver::{Causes, Fact};
-use super::trip_graph::{Place, TripGraph, TripVertex};
 use crate::function::Flow;
 use crate::graph::EdgeList;
 use crate::index::{Index, Table};
@@ -14,11 +14,14 @@ use crate::index::{Index, Table};
 /// Threads are missing before the vertex `until`, because of a divergent branch or exit.
 #[derive(Clone, Copy)]
 pub(super) struct Absence {
-    until: TripVertex,
+    until: IterationVertex,
     pub(super) cause: Fact,
 }
 
-pub(super) fn absences(graph: &TripGraph, causes: &Causes) -> Table<TripVertex, Option<Absence>> {
+pub(super) fn absences(
+    graph: &IterationGraph,
+    causes: &Causes,
+) -> Table<IterationVertex, Option<Absence>> {
     let (flow, never) = (&graph.flow, graph.places.end());
     let backwards = flow.ends().iter().map(|&(from, to)| (to, from));
     let backwards = Flow::new(EdgeList::new(flow.block_count(), flow.exits().collect(), backwards));
@@ -28,11 +31,11 @@ pub(super) fn absences(graph: &TripGraph, causes: &Causes) -> Table<TripVertex, 
         let fork = match place {
             Place::Block(block) => Some(Fact::Branch(block)),
             Place::Cycle(group) => Some(Fact::Exit(group)),
-            Place::NextTrip(_) | Place::End(_) => None,
+            Place::NextIteration(_) | Place::End(_) => None,
         };
         let own = fork.filter(|&fork| causes.of(fork).is_some()).map(|cause| {
             let meeting = post_dominators.immediate_dominator(vertex.in_flow());
-            Absence { until: meeting.map_or(never, TripVertex::of_flow), cause }
+            Absence { until: meeting.map_or(never, IterationVertex::of_flow), cause }
         });
         let Some(absence) = longer(absences[vertex], own) else { continue };
         if let Place::Cycle(_) = place {

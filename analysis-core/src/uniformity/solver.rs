@@ -2,13 +2,13 @@
 //!
 //! # Irreducible cycles
 //!
-//! The trip graph is built for one choice of headers. What it shows holds for the others as long as
+//! The iteration graph is built for one choice of headers. What it shows holds for the others as long as
 //! no diverged threads can pass a block that another search would make a header. So an irreducible
 //! cycle is unconverged if threads that have parted
 //!
 //! 1. both enter it, or both come back to its header;
 //! 2. meet inside it, at a block whose immediate dominator lies outside; or
-//! 3. leave a cycle inside it on different trips, whose header's immediate dominator lies outside.
+//! 3. leave a cycle inside it on different iterations, whose header's immediate dominator lies outside.
 //!
 //! The first two are LLVM's rules for "diverged paths reaching a cycle" and "diverged entry". In the
 //! second, a dominator inside the cycle lies on every closed path through the branch and its join,
@@ -19,9 +19,9 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::Rule;
+use super::iteration_graph::{IterationGraph, IterationVertex, Place};
 use super::join_finder::JoinFinder;
 use super::late_reads::{LateReads, defined_in, using_block};
-use super::trip_graph::{Place, TripGraph, TripVertex};
 use crate::function::{Body, Cycles, Role};
 use crate::index::{BitSet, Block, Index, Inst, Site, Table, Value, index_type};
 use crate::support::{Group, Lazy};
@@ -39,7 +39,7 @@ pub(super) enum Fact {
     Value(Value),
     Read(LateRead),
     Branch(Block),
-    Join(TripVertex),
+    Join(IterationVertex),
     Exit(Group),
     Unconverged(Group),
 }
@@ -51,7 +51,7 @@ pub(super) struct Causes {
     pub(super) reads: Table<LateRead, (Site, Fact)>,
     pub(super) branches: Table<Block, Option<Fact>>,
     /// These three are empty until a branch diverges.
-    pub(super) joins: Table<TripVertex, Option<Fact>>,
+    pub(super) joins: Table<IterationVertex, Option<Fact>>,
     pub(super) exits: Table<Group, Option<Fact>>,
     pub(super) unconverged: Table<Group, Option<Fact>>,
 }
@@ -91,7 +91,7 @@ pub(super) enum Extent {
 pub(super) fn solve(
     body: &Body,
     problem: &Problem,
-    graph: &Lazy<TripGraph>,
+    graph: &Lazy<IterationGraph>,
     wanted: Extent,
 ) -> (Causes, Extent) {
     let mut facts = Facts {
@@ -116,7 +116,8 @@ pub(super) fn solve(
         return (facts.causes, Extent::Values);
     }
 
-    let (graph, cycles) = (graph.get(|graph| *graph = TripGraph::new(body)), body.flow.cycles());
+    let (graph, cycles) =
+        (graph.get(|graph| *graph = IterationGraph::new(body)), body.flow.cycles());
     facts.causes.joins.reset(graph.places.len(), None);
     facts.causes.exits.reset(cycles.groups().end.index(), None);
     facts.causes.unconverged.reset(cycles.groups().end.index(), None);
@@ -262,11 +263,11 @@ fn record(slot: &mut Option<Fact>, cause: Fact) -> bool {
 
 struct Solver<'a> {
     facts: Facts<'a>,
-    graph: &'a TripGraph,
+    graph: &'a IterationGraph,
     cycles: Cycles<'a>,
     finder: JoinFinder<'a>,
     late_reads: Option<LateReads>,
-    found: Vec<TripVertex>,
+    found: Vec<IterationVertex>,
 }
 
 impl Solver<'_> {
@@ -285,7 +286,7 @@ impl Solver<'_> {
         }
     }
 
-    fn fork(&mut self, fork: TripVertex, cause: Fact) {
+    fn fork(&mut self, fork: IterationVertex, cause: Fact) {
         self.finder.find(fork, &mut self.found);
         while let Some(join) = self.found.pop() {
             match self.graph.places[join] {
@@ -300,7 +301,7 @@ impl Solver<'_> {
                     let header = self.cycles.header_of(group);
                     self.check_entry(header, self.parent(group), Fact::Join(join));
                 }
-                Place::NextTrip(group) => self.meet_at_header(group, Fact::Join(join)),
+                Place::NextIteration(group) => self.meet_at_header(group, Fact::Join(join)),
             }
         }
     }
@@ -346,7 +347,7 @@ impl Solver<'_> {
         for block in self.cycles.own_blocks(group) {
             for value in defined_in(body, block) {
                 facts.add_value(value, cause);
-                // What is always uniform still changes from trip to trip, and under another header
+                // What is always uniform still changes from iteration to iteration, and under another header
                 // any other block may lie past a divergent exit.
                 if facts.causes.values[value].is_none() {
                     let uses = body.uses()[value].iter();

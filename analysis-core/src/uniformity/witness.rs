@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use core::iter;
 
 use super::Uniformity;
+use super::iteration_graph::{IterationGraph, IterationVertex, Place};
 use super::late_reads::using_block;
 use super::solver::Fact;
-use super::trip_graph::{Place, TripGraph, TripVertex};
 use crate::index::{Block, EdgeId};
 use crate::{Edge, Numbering};
 
@@ -31,7 +31,7 @@ pub enum Step<B, V> {
         /// A way for each.
         paths: [Vec<Edge<B>>; 2],
     },
-    /// Threads may leave a cycle on different trips.
+    /// Threads may leave a cycle on different iterations.
     Exit {
         /// The header of the cycle.
         header: B,
@@ -40,7 +40,7 @@ pub enum Step<B, V> {
     },
     /// In the cycle with this header, which threads are converged depends on the choice of headers.
     Unconverged(B),
-    /// Threads may read a value from different trips of a cycle.
+    /// Threads may read a value from different iterations of a cycle.
     LateUse {
         /// The value.
         value: V,
@@ -93,10 +93,10 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
     }
 
     /// The block that a vertex stands for, or the header of its cycle.
-    pub(super) fn block_at(&self, vertex: TripVertex) -> Block {
+    pub(super) fn block_at(&self, vertex: IterationVertex) -> Block {
         match self.graph().places[vertex] {
             Place::Block(block) => block,
-            Place::Cycle(group) | Place::NextTrip(group) | Place::End(group) => {
+            Place::Cycle(group) | Place::NextIteration(group) | Place::End(group) => {
                 self.code.body().flow.cycles().header_of(group)
             }
         }
@@ -110,27 +110,28 @@ impl<B: Numbering, I: Numbering, V: Numbering> Uniformity<B, I, V> {
 /// the walker that is further on, to an edge whose label is not the other's: a join has two to choose
 /// from, and any other vertex keeps the label. So the walkers never meet before the fork.
 fn disjoint_paths(
-    graph: &TripGraph,
-    fork: TripVertex,
-    join: TripVertex,
+    graph: &IterationGraph,
+    fork: IterationVertex,
+    join: IterationVertex,
 ) -> Option<[Vec<EdgeId>; 2]> {
     let flow = &graph.flow;
     // A label is the edge out of the fork, or the first edge out of the join, that started it.
     let mut labels = BTreeMap::<EdgeId, EdgeId>::new();
-    let mut wave = BTreeMap::<TripVertex, Option<EdgeId>>::from([(fork, None)]);
+    let mut wave = BTreeMap::<IterationVertex, Option<EdgeId>>::from([(fork, None)]);
     while let Some((vertex, label)) = wave.pop_first().filter(|&(vertex, _)| vertex < join) {
         let edges = flow.outgoing(vertex.in_flow());
         for edge in edges {
             let label = if vertex == fork { edge } else { label.unwrap_or(edges.start) };
             labels.insert(edge, label);
-            let held = wave.entry(TripVertex::of_flow(flow.target(edge))).or_insert(Some(label));
+            let held =
+                wave.entry(IterationVertex::of_flow(flow.target(edge))).or_insert(Some(label));
             *held = held.filter(|&held| held == label);
         }
     }
     let edge_into = |vertex, unlike: Option<EdgeId>| {
         let avoided = unlike.map(|edge| labels[&edge]);
         let differs = |edge: &&EdgeId| labels.get(edge).is_some_and(|&it| Some(it) != avoided);
-        // Of the edges into the end of a cycle, the one from its next trip is the last.
+        // Of the edges into the end of a cycle, the one from its next iteration is the last.
         flow.incoming(vertex).iter().rev().find(differs).copied()
     };
     let first = edge_into(join.in_flow(), None)?;

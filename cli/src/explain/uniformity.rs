@@ -67,7 +67,7 @@ fn describe<L: Listing>(lookup: &Lookup<'_, L>, chain: &[Step<L::Block, L::Value
                 format!("threads that part there meet at {}{}", block(*it), ways(paths))
             }
             (_, Step::Exit { header, paths }) => format!(
-                "threads may leave the cycle of {} on different trips{}",
+                "threads may leave the cycle of {} on different iterations{}",
                 block(*header),
                 ways(paths)
             ),
@@ -76,7 +76,7 @@ fn describe<L: Listing>(lookup: &Lookup<'_, L>, chain: &[Step<L::Block, L::Value
                 block(header)
             ),
             (_, &Step::LateUse { value: it, block: user }) => {
-                format!("{} reads {} from different trips", block(user), value(it))
+                format!("{} reads {} from different iterations", block(user), value(it))
             }
             _ => "and so on".into(),
         };

@@ -67,3 +67,15 @@ fn console_examples_are_true() {
     }
     assert!(count >= 5);
 }
+
+/// The README shows a function, and in comments beside it what `optimize` makes of it.
+#[test]
+fn the_first_example_is_true() {
+    let [block] = &code_blocks(&in_repository("README.md"), "llvm")[..] else { panic!() };
+    let sides = block.trim().lines().map(|line| line.split_once(';').unwrap_or((line, "")));
+    let before = Vec::from_iter(sides.clone().map(|it| it.0.trim_end())).join("\n");
+    let after = Vec::from_iter(sides.skip(1).filter_map(|it| it.1.strip_prefix(' '))).join("\n");
+    assert!(read("examples/nine.ll").contains(&before));
+    let optimised = meetpoint("rewrite examples/nine.ll --passes optimize").succeeded();
+    assert!(after.contains("ret") && optimised.contains(&after), "{optimised}");
+}

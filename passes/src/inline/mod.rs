@@ -3,7 +3,7 @@
 //! # Algorithm
 //!
 //! Every function is simplified first. They are then taken by *level*: one above the highest of their
-//! callees', those in their own component apart. A function narrows its calls by the summaries below it,
+//! callees', those in their own component apart. A function refines its calls by the summaries below it,
 //! inlines those that the policy picks, and is simplified again. The functions of a level read only lower
 //! ones, and counts change only between levels, so they can run in any order, or at once.
 //!

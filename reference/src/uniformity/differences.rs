@@ -21,7 +21,7 @@ pub struct Differences {
     pub uses: BTreeSet<(u32, usize)>,
     /// The blocks that threads leave by different edges.
     pub branches: BTreeSet<usize>,
-    /// The blocks that one thread runs on a trip on which another, which returns, does not.
+    /// The blocks that one thread runs on an iteration on which another, which returns, does not.
     pub partial_blocks: BTreeSet<usize>,
 }
 

@@ -13,7 +13,7 @@ use crate::strategies::Dice;
 /// A [`Program`] in SSA form that many threads run. It has the program's ids.
 ///
 /// Every result is a hash of its inputs, and every choice of an edge is one of its inputs and of
-/// the trips that the thread is on. There is no memory, and `undef` and `made` are constants.
+/// the iterations that the thread is on. There is no memory, and `undef` and `made` are constants.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Kernel {
@@ -21,7 +21,7 @@ pub struct Kernel {
     pub program: Program,
     /// The values that also depend on the thread's number.
     pub sources: BTreeSet<u32>,
-    /// The results that depend only on the trips, whatever their inputs.
+    /// The results that depend only on the iterations, whatever their inputs.
     pub always_uniform: BTreeSet<u32>,
     /// The blocks whose choice of an edge also depends on the thread's number.
     pub divergent_branches: BTreeSet<usize>,

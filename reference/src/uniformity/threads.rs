@@ -1,6 +1,6 @@
 //! The interpreter of several threads.
 //!
-//! Each thread runs alone, and notes for each block that it runs which trip it is on of every cycle
+//! Each thread runs alone, and notes for each block that it runs which iteration it is on of every cycle
 //! around that block. Executions with the same notes are converged. The cycles come from a search
 //! in a random order, so that over many runs each choice of headers turns up.
 
@@ -79,14 +79,15 @@ fn hash(item: impl Hash) -> u64 {
 fn run_thread(kernel: &Kernel, cycles: &Cycles, entry: usize, seed: u64, number: usize) -> Thread {
     let blocks = kernel.program.blocks();
     let mut thread = Thread { executions: BTreeMap::new(), has_returned: false };
-    let (mut registers, mut trips) = (BTreeMap::new(), vec![0; cycles.all().len()]);
+    let (mut registers, mut iterations) = (BTreeMap::new(), vec![0; cycles.all().len()]);
     let (mut index, mut from, mut arguments) = (entry, None, &[][..]);
     for _ in 0..FUEL {
-        for (cycle, trip) in cycles.all().iter().zip(&mut trips) {
+        for (cycle, iteration) in cycles.all().iter().zip(&mut iterations) {
             let is_inside = cycle.blocks.contains(index);
-            *trip = if is_inside { *trip + usize::from(cycle.header == index) } else { 0 };
+            *iteration =
+                if is_inside { *iteration + usize::from(cycle.header == index) } else { 0 };
         }
-        let (block, instance) = (&blocks[index], (index, trips.clone()));
+        let (block, instance) = (&blocks[index], (index, iterations.clone()));
         let mut execution = Execution::default();
         let mut read = |registers: &BTreeMap<u32, u64>, phase: usize, atom: Atom| {
             let Some(value) = atom.value() else { return hash(atom) };
@@ -126,7 +127,7 @@ fn run_thread(kernel: &Kernel, cycles: &Cycles, entry: usize, seed: u64, number:
         let choice = hash((last, seed, &instance, voter)) as usize;
         (execution.results, execution.slot) = (results, choice.checked_rem(block.targets.len()));
         let target = execution.slot.map(|slot| &block.targets[slot]);
-        assert!(thread.executions.insert(instance, execution).is_none(), "a trip came twice");
+        assert!(thread.executions.insert(instance, execution).is_none(), "an iteration came twice");
         let Some(target) = target else { return Thread { has_returned: true, ..thread } };
         (from, index, arguments) = (Some(index), target.block, &target.arguments);
     }

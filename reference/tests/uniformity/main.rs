@@ -19,7 +19,7 @@ fn kernels(graphs: Graphs, count: u64) -> impl Iterator<Item = Kernel> {
 }
 
 /// Each block `b` has the phi `v(2b)`, which tells its predecessors apart, and the always uniform
-/// `v(2b + 1)`, which changes from trip to trip and is read wherever it dominates. So every join
+/// `v(2b + 1)`, which changes from iteration to iteration and is read wherever it dominates. So every join
 /// and every divergent exit shows.
 fn probe(graph: &Graph, divergent: impl IntoIterator<Item = usize>) -> Kernel {
     let dominance = definitions::Dominance::new(graph);

@@ -1,4 +1,4 @@
-//! What `docs/simplifying.md` says of `simplify` and `jump-threading`, on both sides of each limit.
+//! What `docs/passes.md#simplify` says of `simplify` and `jump-threading`, on both sides of each limit.
 
 #[path = "../../../benches/src/simplify/shapes.rs"]
 mod shapes;
