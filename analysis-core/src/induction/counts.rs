@@ -10,7 +10,7 @@ use super::{Exit, ExitTest, Linear, Obstacle, Variable};
 use crate::code::Point;
 use crate::index::{Block, EdgeId, Value};
 use crate::meaning::{Flags, Int, Op, Predicate, Term};
-use crate::ranges::{Range, min};
+use crate::ranges::{Range, less};
 
 /// How deep to look into a condition that is made of others.
 const MOST_DEPTH: usize = 3;
@@ -227,7 +227,7 @@ impl Finder<'_> {
             count_between(start, step, predicate, limit)
         };
         let bounds = has_formula.then(by_formula).flatten().into_iter().chain(by_range);
-        let most_back_edges = exact.or_else(|| bounds.reduce(|a, b| min(a, b, false)));
+        let most_back_edges = exact.or_else(|| bounds.reduce(least));
         Exit {
             test,
             back_edges: exact.or(most_back_edges.filter(|it| it.is_zero())),
@@ -241,7 +241,7 @@ impl Finder<'_> {
         self.range_of(sum).bits().low_zeros() >= step.trailing_zeros()
     }
 
-    fn range_of(&self, sum: &Linear<Value>) -> Range {
+    pub(super) fn range_of(&self, sum: &Linear<Value>) -> Range {
         let (at_header, width) = (self.at(Point::Start(self.header)), sum.offset().width());
         let apply = |op, a: &Range, b: Option<&Range>| {
             Range::of_operation(op, Flags::NONE, width, [Some(a), b, None])
@@ -286,11 +286,19 @@ impl Finder<'_> {
     }
 }
 
-/// A counter that is tested in each iteration is no poison, so if it never wraps it cannot leave its `range`.
+/// A counter that never wraps passes its test only as often as its `range` there has room for. One more
+/// iteration may start, and end before that test.
 fn bound_by_range(variable: &Variable<Value>, step: Int, range: &Range) -> Option<Int> {
     let spans =
         [false, true].into_iter().filter(|&it| variable.never_wraps(it)).map(|it| range.bounds(it));
-    spans
-        .filter_map(|(low, high)| Some((high - low).divide(step.abs())?.0))
-        .reduce(|a, b| min(a, b, false))
+    let steps = spans.filter_map(|(low, high)| Some((high - low).divide(step.abs())?.0));
+    let steps = steps.reduce(least)?;
+    let width = (steps.width() + u16::from(steps.is_all_ones())).min(Int::MOST_BITS);
+    Some(steps.zero_extend(width) + Int::new(width, 1)).filter(|count| !count.is_zero())
+}
+
+/// The lesser of two counts, of any widths.
+pub(super) fn least(a: Int, b: Int) -> Int {
+    let wide = |count: Int| count.zero_extend(Int::MOST_BITS);
+    if less(wide(b), wide(a), false) { b } else { a }
 }

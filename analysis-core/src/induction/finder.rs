@@ -3,6 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::counts::least;
 use super::{Exit, Loop, Obstacle, Variable};
 use crate::code::Point;
 use crate::function::Body;
@@ -100,8 +101,6 @@ fn for_each_loop(
 
 /// The exact count and the bound of a loop: the least of its exits'.
 fn counts(exits: &[Exit<Block, Value>]) -> (Option<Int>, Option<Int>) {
-    let wide = |count: Int| count.zero_extend(Int::MOST_BITS);
-    let least = |a: Int, b: Int| if crate::ranges::less(wide(b), wide(a), false) { b } else { a };
     let most = exits.iter().filter_map(|exit| exit.most_back_edges).reduce(least);
     let is_known =
         |exit: &Exit<_, _>| exit.back_edges.is_some() || exit.test == Err(Obstacle::NeverTaken);

@@ -58,6 +58,7 @@ pub struct Variable<V> {
     /// Whether it is a join of the header.
     pub is_basic: bool,
     /// Whether it is known never to wrap as an unsigned number without being poison. The step is signed.
+    /// A derived one may be poison or not computed at first, and then its `start` may have wrapped.
     pub no_unsigned_wrap: bool,
     /// The same, as a signed number.
     pub no_signed_wrap: bool,

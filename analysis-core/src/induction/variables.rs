@@ -254,11 +254,30 @@ impl Finder<'_> {
             _ => None,
         };
         let (start, step) = (wide(&variable.start, is_signed)?, wide(&variable.step, true)?);
-        variable.never_wraps(is_signed).then_some(Sequence {
-            start,
-            step,
-            no_wrap: [!is_signed, true],
-        })
+        let is_exact = variable.never_wraps(is_signed)
+            && self.has_exact_start(variable.value, is_signed, MOST_DEPTH);
+        is_exact.then_some(Sequence { start, step, no_wrap: [!is_signed, true] })
+    }
+
+    /// Whether the start of `value` has not wrapped. That of `i - 5` has if `i` starts at 0, even if it is
+    /// only computed from `i = 5` on.
+    fn has_exact_start(&self, value: Value, is_signed: bool, depth: usize) -> bool {
+        let (own, operands) = self.operations.of(value);
+        let start = |it| match self.variable(it) {
+            Some(variable) => Some(self.range_of(&variable.start)),
+            None => Some(self.range_of(&self.invariant_at(it, own.width)?)),
+        };
+        let fits = |op| start(operands[0])?.wraps(op, &start(operands[1])?, is_signed);
+        let is_own_exact = || match own.op {
+            Op::Or => fits(Op::Add) == Some(false),
+            op @ (Op::Add | Op::Sub | Op::Mul | Op::Shl) => fits(op) == Some(false),
+            op => op == Op::Copy,
+        };
+        self.variable(value).is_none_or(|it| it.is_basic)
+            || matches!(own.op, Op::ZExt | Op::SExt)
+            || depth > 0
+                && is_own_exact()
+                && operands.iter().all(|&it| self.has_exact_start(it, is_signed, depth - 1))
     }
 
     /// The sequence of `value`, one of whose operands is a variable.

@@ -19,6 +19,9 @@ index_type! {
 /// Through how many operations a value is worked out again, from what has been learnt since its definition.
 const MOST_DEPTH: usize = 2;
 
+/// Through how many operations, and how many of its facts, a value is followed to see that it is firm.
+const MOST_FIRM_DEPTH: usize = 4;
+
 /// Where a fact comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Source {
@@ -207,6 +210,32 @@ impl View<'_> {
             [1, 0].into_iter().find(|&it| is_related && self.is_at_most(b, a, -it, is_signed))?;
         let most = extremes(self.operations.width(a), is_signed).1;
         Some(Range::from_to(most.with(least.into()), most))
+    }
+
+    /// Whether `value` has been tested, or its range and its relations rest on no promise that may be untrue.
+    pub(super) fn is_firm(&self, value: Value) -> bool {
+        self.is_firm_within(value, MOST_FIRM_DEPTH)
+    }
+
+    fn is_firm_within(&self, value: Value, depth: usize) -> bool {
+        let (own, operands) = self.operations.of(value);
+        let range = |index: usize| self.noted(*operands.get(index)?);
+        let keeps = |(flag, is_signed)| {
+            !own.flags.contains(flag)
+                || range(0).zip(range(1)).and_then(|(a, b)| a.wraps(own.op, &b, is_signed))
+                    == Some(false)
+        };
+        let keeps_promises = || {
+            [(Flags::NO_UNSIGNED_WRAP, false), (Flags::NO_SIGNED_WRAP, true)].into_iter().all(keeps)
+                && (!own.flags.contains(Flags::NON_NEGATIVE)
+                    || range(0).is_some_and(|it| it.is_non_negative()))
+        };
+        let is_tested = |it: &FactData| matches!(it.source, Source::Edge(_) | Source::Check(_));
+        matches!(own.op, Op::Opaque | Op::Freeze)
+            || self.facts_about(value).take(MOST_FIRM_DEPTH).any(is_tested)
+            || depth > 0
+                && keeps_promises()
+                && operands.iter().all(|&it| self.is_firm_within(it, depth - 1))
     }
 
     pub(super) fn cite(&self, source: Source) {

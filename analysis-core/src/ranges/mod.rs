@@ -32,5 +32,5 @@ pub use info::{Evidence, Ranges, RangesOf};
 pub use known_bits::KnownBits;
 pub(crate) use operations::{Operation, Operations};
 pub use range::Range;
-pub(crate) use range::{extremes, less, min};
+pub(crate) use range::{extremes, less};
 pub(crate) use transfer::promises_no_wrap;

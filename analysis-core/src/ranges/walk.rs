@@ -168,8 +168,11 @@ impl Walk<'_> {
         let &Counter { join, start, step, .. } = counter;
         let (learner, source) = (&mut self.learner, Source::Loop(header));
         let Some(first) = self.forward.get(join) else { return };
-        for &(predicate, limit) in &counter.invariants {
-            if learner.view().decides(predicate, start, limit) == Some(true) {
+        // No branch vouches for these facts, and what holds of poison must not spread to other values.
+        let has_firm_start = learner.view().is_firm(start);
+        for &(predicate, limit) in counter.invariants.iter().filter(|_| has_firm_start) {
+            let view = learner.view();
+            if view.decides(predicate, start, limit) == Some(true) && view.is_firm(limit) {
                 learner.compare(predicate, join, limit, source);
             }
         }
@@ -200,7 +203,7 @@ impl Walk<'_> {
                 learner.narrow(join, source, 0, |it| {
                     it.within(if goes_down { (least, high) } else { (low, most) }, is_signed)
                 });
-                if learner.operations.constant(start).is_none() {
+                if has_firm_start && learner.operations.constant(start).is_none() {
                     let (a, b) = if goes_down { (join, start) } else { (start, join) };
                     learner.relate(a, b, 0, is_signed, source);
                 }

@@ -103,12 +103,15 @@ impl Folder<'_> {
         use Op::*;
         let (inst, op) = (self.inst, self.editor.op(self.inst));
         let mut is_constant = false;
-        for index in 0..self.editor.results(inst).len() {
+        // One that must stay keeps its result, so that a later pass can still replace that.
+        let count =
+            if self.editor.is_removable(inst) { self.editor.results(inst).len() } else { 0 };
+        for index in 0..count {
             is_constant =
                 replace_constant(self.editor, self.ranges, self.editor.results(inst)[index]);
         }
         if is_constant {
-            let is_needless = self.editor.result(inst).is_some() && self.editor.is_removable(inst);
+            let is_needless = self.editor.result(inst).is_some();
             return is_needless.then(|| self.editor.remove_instruction(inst));
         }
         let pick = |this: &mut Self, index| {
