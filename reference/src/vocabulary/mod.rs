@@ -23,6 +23,7 @@
 //! | Pointers | One is an object and an offset. What needs its address is [`Outcome::Unknown`] |
 //!
 //! A [`Program`] is a whole function of these operations, on which to test a pass that works on memory.
+//! [`Loops`] is one that counts, on which to test ranges, induction variables and the passes on loops.
 
 mod floats;
 mod integers;
@@ -34,5 +35,5 @@ mod samples;
 
 pub use memory::Memory;
 pub use operation::{Operation, Outcome};
-pub use program::Program;
+pub use program::{Informative, Loops, Program};
 pub use samples::samples;

@@ -135,7 +135,7 @@ fn difference((old, new): (&Event, &Event)) -> Option<String> {
 }
 
 /// The editor's own text for the reachable blocks, with what that leaves out.
-fn listing(editor: &Editor) -> String {
+pub(super) fn listing(editor: &Editor) -> String {
     let (text, mut listing) = (editor.to_string(), String::new());
     let mut lines = text.lines();
     for block in editor.layout() {

@@ -5,6 +5,7 @@ mod bytes;
 mod callee;
 mod check;
 mod generate;
+mod loops;
 mod machine;
 mod statements;
 mod world;
@@ -16,6 +17,7 @@ use meetpoint::edit::{EdgeRule, Editor, Refusal, Target, WriteBack, WrittenOf};
 use meetpoint::meaning::{Argument, Contents, Description, Flags, Op, Semantics, Term, Type};
 use meetpoint::{Cfg, Dense, Edge, Sink};
 
+pub use loops::{Informative, Loops};
 use world::{ADDRESS, OWN_ARGUMENT, TABLE_BYTES};
 
 /// A random function of loads, stores, copies, fills and calls, on slots, arguments and globals.
