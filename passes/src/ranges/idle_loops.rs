@@ -73,7 +73,9 @@ pub(super) fn replace_exit_values(editor: &mut Editor, loops: &[LoopOf<Editor>])
                 None => is_read = true,
             }
         }
-        reach[index] = inner_reach.min(if is_read { reach[index] } else { depth });
+        // A formula lies in the loops around this one, and is read where its variable was.
+        let is_still_read = is_read || builder.made.values().any(Option::is_some);
+        reach[index] = inner_reach.min(if is_still_read { reach[index] } else { depth });
         shortcuts.extend((may_go && !is_read).then(|| shortcut(editor, found)).flatten());
     }
     shortcuts
