@@ -1,0 +1,205 @@
+//! The analyses and the passes on random loops, and planted bugs that the checks must catch.
+
+use std::ops::Range;
+
+use meetpoint::code::Analyses;
+use meetpoint::edit::{Editor, Inst, Value};
+use meetpoint::induction::{LoopOf, Obstacle};
+use meetpoint::meaning::{Description, Flags, Int, Op, Predicate, Semantics};
+use meetpoint::ranges::RangesOf;
+use meetpoint::{Overrides, View};
+use meetpoint_passes::{Pass, Pipeline};
+use meetpoint_reference::vocabulary::{Informative, Loops};
+
+const PASSES: [&str; 8] = [
+    "ranges",
+    "loop-rotate",
+    "loop-unroll",
+    "licm",
+    "simplify",
+    "jump-threading",
+    "gvn",
+    "optimize",
+];
+
+type Answers = (RangesOf<Editor>, Vec<LoopOf<Editor>>);
+
+fn answers(editor: &Editor) -> Answers {
+    let ranges = editor.analyses().ranges();
+    let loops = ranges.induction();
+    (ranges, loops)
+}
+
+fn assert_facts_hold(seeds: Range<u64>) {
+    let check = |seed| {
+        Loops::random(seed)
+            .check_facts(answers)
+            .unwrap_or_else(|fault| panic!("seed {seed}: {fault}"))
+    };
+    let all = Vec::from_iter(seeds.map(check));
+    let per_hundred =
+        |count: fn(&Informative) -> usize| 100 * all.iter().map(count).sum::<usize>() / all.len();
+    let found = [
+        (per_hundred(|it| it.ranges), 600),
+        (per_hundred(|it| it.narrowed), 600),
+        (per_hundred(|it| it.relations), 1500),
+        (per_hundred(|it| it.variables), 250),
+        (per_hundred(|it| it.no_wraps), 150),
+        (per_hundred(|it| it.counts), 20),
+        (per_hundred(|it| it.bounds), 20),
+        (per_hundred(|it| it.formulas), 20),
+    ];
+    assert!(found.iter().all(|(count, least)| count >= least), "{found:?}");
+}
+
+#[test]
+fn no_run_contradicts_a_fact() {
+    assert_facts_hold(0..300);
+}
+
+#[test]
+fn what_holds_of_a_poison_start_or_limit_does_not_spread() {
+    for seed in [657, 1300, 1513, 1539, 2417] {
+        Loops::random(seed)
+            .check_facts(answers)
+            .unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+    }
+}
+
+/// Checks the passes that `names` gives for each seed, and returns the percentage that they changed.
+fn percent_changed<'n>(seeds: Range<u64>, names: impl Fn(u64) -> Vec<&'n str>) -> usize {
+    let count = seeds.clone().count();
+    let changed = seeds.filter(|&seed| {
+        let passes = names(seed).into_iter().map(|name| Pass::named(name).expect(name));
+        let pipeline = Pipeline::from_iter(passes).verifying(true);
+        // A pipeline stops at an invalid function, which the check then finds and shrinks.
+        let verdict = Loops::random(seed).check(|editor| {
+            assert!(
+                pipeline.run(editor).is_ok() || editor.verify().is_err(),
+                "seed {seed} is refused"
+            );
+        });
+        verdict.unwrap_or_else(|fault| panic!("seed {seed}, {:?}: {fault}", names(seed)))
+    });
+    100 * changed.count() / count
+}
+
+/// From two to four passes.
+fn random_order(seed: u64) -> Vec<&'static str> {
+    let bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (0..2 + seed % 3)
+        .map(|index| PASSES[(bits >> (24 + 8 * index)) as usize % PASSES.len()])
+        .collect()
+}
+
+#[test]
+fn each_pass_keeps_what_can_be_seen() {
+    let least =
+        [("ranges", 80), ("loop-rotate", 40), ("loop-unroll", 15), ("licm", 60), ("optimize", 90)];
+    for (name, least) in least {
+        let percent = percent_changed(100..250, |_| vec![name]);
+        assert!(percent >= least, "{name} changed only {percent}% of the programs");
+    }
+}
+
+#[test]
+fn passes_in_any_order_keep_what_can_be_seen() {
+    assert!(percent_changed(1000..1300, random_order) >= 75);
+}
+
+#[test]
+#[ignore = "takes long"]
+fn slow_many_loops_keep_their_facts_and_what_can_be_seen() {
+    assert_facts_hold(0..30_000);
+    assert!(percent_changed(0..30_000, random_order) >= 75);
+}
+
+#[track_caller]
+fn assert_caught(sign: &str, analyze: impl Fn(&Editor) -> Answers) {
+    let mut faults = (0..300).filter_map(|seed| Loops::random(seed).check_facts(&analyze).err());
+    assert!(faults.any(|fault| fault.to_string().contains(sign)), "no program shows `{sign}`");
+}
+
+struct Lie(fn(&mut Description<Value>));
+
+impl Overrides<Editor> for Lie {
+    fn describe(&self, base: &Editor, inst: Inst, out: &mut Description<Value>) {
+        base.describe(inst, out);
+        self.0(out);
+    }
+}
+
+fn with_lie(lie: fn(&mut Description<Value>)) -> impl Fn(&Editor) -> Answers {
+    move |editor| (Analyses::new(&View::new(editor, Lie(lie))).ranges(), Vec::new())
+}
+
+fn with_change(change: fn(&mut LoopOf<Editor>)) -> impl Fn(&Editor) -> Answers {
+    move |editor| {
+        let (ranges, mut loops) = answers(editor);
+        loops.iter_mut().for_each(change);
+        (ranges, loops)
+    }
+}
+
+#[test]
+fn wrong_ranges_and_relations_are_caught() {
+    let never_wraps =
+        |it: &mut Description<_>| _ = it.flag(Flags::NO_SIGNED_WRAP.when(it.op() == Op::Add));
+    assert_caught("out of its range", with_lie(never_wraps));
+    let is_least = |it: &mut Description<_>| {
+        if let (Op::UMax | Op::Xor, &[a, b]) = (it.op(), it.operands()) {
+            it.clear();
+            it.set(Op::UMin, [a, b]);
+        }
+    };
+    assert_caught("is untrue", with_lie(is_least));
+}
+
+/// As if `i <= n` ended even where `n` is the greatest number.
+#[test]
+fn a_bound_at_the_extreme_of_the_type_is_caught() {
+    let ends = |it: &mut LoopOf<Editor>| {
+        if it.exits.iter().any(|exit| exit.test == Err(Obstacle::MayWrap)) {
+            it.most_back_edges.get_or_insert(Int::new(8, -1));
+        }
+    };
+    assert_caught("the bound of the loop is passed", with_change(ends));
+}
+
+#[test]
+fn wrong_counts_and_variables_are_caught() {
+    assert_caught(
+        "the count of the loop is wrong",
+        with_change(|it| it.back_edges = it.back_edges.map(|count| count + count.with(1))),
+    );
+    assert_caught(
+        "no exit is due",
+        with_change(|it| {
+            for test in it.exits.iter_mut().flat_map(|exit| &mut exit.test) {
+                test.predicate =
+                    if test.predicate == Predicate::Slt { Predicate::Sle } else { test.predicate };
+            }
+        }),
+    );
+    assert_caught(
+        "has wrapped",
+        with_change(|it| it.variables.iter_mut().for_each(|it| it.no_signed_wrap = true)),
+    );
+    assert_caught(
+        "off its sequence",
+        with_change(|it| it.variables.iter_mut().for_each(|it| it.start = it.step)),
+    );
+}
+
+#[test]
+fn a_pass_that_adds_an_untrue_promise_is_caught() {
+    let promise = |editor: &mut Editor| {
+        for inst in editor.all_instructions() {
+            if editor.op(inst) == Op::Add && editor.target_ir().has_poison {
+                let operands = Vec::from_iter(editor.operands_of(inst));
+                editor.rebuild(inst, Op::Add, Flags::NO_UNSIGNED_WRAP, &operands);
+            }
+        }
+    };
+    assert!((0..50).any(|seed| Loops::random(seed).check(promise).is_err()));
+}
