@@ -11,6 +11,7 @@ mod passes;
 mod peers;
 mod poison;
 mod quality;
+mod ranges;
 mod simplify;
 mod ssa;
 mod uniformity;
@@ -60,6 +61,7 @@ enum Part {
     Dataflow,
     Memory,
     Simplify,
+    Ranges,
     Backend,
 }
 
@@ -102,6 +104,7 @@ fn main() -> Result<()> {
             Part::Ssa => ssa::run(&suite, &mut report),
             Part::Memory => memory::run(&suite, &mut report),
             Part::Simplify => simplify::run(&suite, &mut report),
+            Part::Ranges => ranges::run(&suite, &mut report),
             Part::Backend => back_end::run(&suite, &mut report),
             Part::Dataflow => dataflow::run(&suite, &mut report),
             Part::Poison => poison::run(&suite, &mut report),

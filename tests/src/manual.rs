@@ -41,3 +41,6 @@ mod calls {}
 
 #[doc = include_str!("../../docs/updating.md")]
 mod updating {}
+
+#[doc = include_str!("../../docs/ranges.md")]
+mod ranges {}

@@ -1,9 +1,12 @@
-// Times LLVM's memory SSA, EarlyCSE and LICM. It answers one line for each line of input:
+// Times LLVM's passes and analyses of functions. It answers one line for each line of input:
 //
 //   load FILE          reads a module; answers 0
 //   time WHAT REPEATS  runs the function pipeline WHAT on REPEATS copies of it; answers nanoseconds
 //
 // No analysis is cached beforehand, so the time includes dominators and whatever else WHAT needs.
+// The pipeline `trip-counts` asks ScalarEvolution about each loop.
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -13,6 +16,19 @@
 #include <iostream>
 
 using namespace llvm;
+
+namespace {
+struct TripCounts : PassInfoMixin<TripCounts> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+      ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+      evolution.getBackedgeTakenCount(loop);
+      evolution.getConstantMaxBackedgeTakenCount(loop);
+    }
+    return PreservedAnalyses::all();
+  }
+};
+} // namespace
 
 static std::chrono::nanoseconds run(const Module &original, StringRef pipeline) {
   std::unique_ptr<Module> module = CloneModule(original);
@@ -27,7 +43,11 @@ static std::chrono::nanoseconds run(const Module &original, StringRef pipeline) 
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
   FunctionPassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline));
+  if (pipeline == "trip-counts") {
+    passes.addPass(TripCounts());
+  } else {
+    cantFail(builder.parsePassPipeline(passes, pipeline));
+  }
 
   auto start = std::chrono::steady_clock::now();
   for (Function &function : *module) {
