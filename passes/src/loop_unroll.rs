@@ -28,6 +28,9 @@ const MOST_COST_ON_REQUEST: usize = 16_384;
 /// The most iterations, unless the note asks.
 const MOST_ITERATIONS: usize = 64;
 
+/// How many constant additions may lie between a counter's start, or its limit, and what the two share.
+const MOST_STEPS: usize = 4;
+
 /// The function may gain as many lines as it has, and so many more.
 const SPARE_LINES: usize = 1 << 15;
 
@@ -58,27 +61,19 @@ pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
     })
 }
 
-/// Whether `cycle` is innermost, and has a counter and a limit that look fixed. Most have not, and need no analysis.
+/// Whether `cycle` is innermost, and has a counter that starts a constant away from a limit. Most have not, and
+/// need no analysis.
 fn may_have_count(editor: &Editor, cycle: Cycle) -> bool {
     let (cycles, header) = (editor.cycles(), editor.cycles().header(cycle));
-    let is_fixed = |value| {
-        let step = editor.matches(value, Op::Offset).or_else(|| editor.matches(value, Op::Add));
-        editor.constant(step.map_or(value, |[_, by]| by)).is_some()
-    };
-    let is_outside = |value| editor.home(value).is_none_or(|home| !cycles.contains(cycle, home));
-    let has_fixed_limit = |block| {
-        let branch = editor.terminator(block);
-        match editor.operands_of(branch).next().and_then(|condition| editor.definition(condition)) {
-            Some(test) if matches!(editor.op(test), Op::Compare(_)) => {
-                editor.operands_of(test).any(|it| is_fixed(it) && is_outside(it))
+    // What a value is a constant away from. All constants count as near each other.
+    let base = |mut value| {
+        for _ in 0..MOST_STEPS {
+            match editor.matches(value, Op::Offset).or_else(|| editor.matches(value, Op::Add)) {
+                Some([from, by]) if editor.constant(by).is_some() => value = from,
+                _ => break,
             }
-            Some(test) => !editor.op(test).is_opaque() && editor.op(test) != Op::Load,
-            None => editor.operand_count(branch) > 0,
         }
-    };
-    let is_exiting = |&block: &Block| {
-        editor.only_chooses(block)
-            && editor.successors_of(block).any(|it| !cycles.contains(cycle, it))
+        editor.constant(value).is_none().then_some(value)
     };
     let steps = |input| {
         let op = editor.definition(input).map(|inst| editor.op(inst));
@@ -87,11 +82,30 @@ fn may_have_count(editor: &Editor, cycle: Cycle) -> bool {
             Some(Op::Add | Op::Sub | Op::Offset | Op::Trunc | Op::Extract(0) | Op::Checked(_))
         )
     };
-    let mut back_edges =
-        editor.incoming_edges(header).filter(|edge| cycles.contains(cycle, edge.from));
-    cycles.children(cycle).next().is_none()
-        && back_edges.next().is_some_and(|edge| editor.inputs(edge).any(steps))
-        && cycles.blocks(cycle).filter(is_exiting).any(has_fixed_limit)
+    let edge = |is_back| {
+        editor.incoming_edges(header).find(|edge| cycles.contains(cycle, edge.from) == is_back)
+    };
+    let (None, Some(entering), Some(back)) = (cycles.children(cycle).next(), edge(false), edge(true))
+    else {
+        return false;
+    };
+    let counters = editor.inputs(entering).zip(editor.inputs(back)).filter(|it| steps(it.1));
+    let starts = HashSet::<_, FxBuildHasher>::from_iter(counters.map(|it| base(it.0)));
+    let has_near_limit = |block| {
+        let branch = editor.terminator(block);
+        match editor.operands_of(branch).next().and_then(|condition| editor.definition(condition)) {
+            Some(test) if matches!(editor.op(test), Op::Compare(_)) => {
+                editor.operands_of(test).any(|limit| starts.contains(&base(limit)))
+            }
+            Some(test) if editor.op(test).is_opaque() || editor.op(test) == Op::Load => false,
+            _ => editor.operand_count(branch) > 0 && starts.contains(&None),
+        }
+    };
+    let is_exiting = |&block: &Block| {
+        editor.only_chooses(block)
+            && editor.successors_of(block).any(|it| !cycles.contains(cycle, it))
+    };
+    cycles.blocks(cycle).filter(is_exiting).any(has_near_limit)
 }
 
 struct Unrolling {

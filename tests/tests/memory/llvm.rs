@@ -126,7 +126,7 @@ fn a_leader_keeps_only_what_both_promise() {
       ret i8 %f
     }";
     let expected = "define i8 @f(ptr %p) {
-      %a = load i8, ptr %p, !tbaa !1
+      %a = load i8, ptr %p
       %c = add nsw i8 %a, 1
       store i8 7, ptr %p
       %f = xor i8 %c, 7
