@@ -70,7 +70,7 @@ impl Int {
 
     /// Nearly all integers fit one limb, so the operators have a short way for those.
     #[inline]
-    fn narrow(width: u16, low: u64) -> Self {
+    pub(crate) fn narrow(width: u16, low: u64) -> Self {
         Self { limbs: [low & (u64::MAX >> (64 - width)), 0, 0, 0], width }
     }
 
@@ -236,12 +236,17 @@ impl Int {
     }
 
     /// How the two compare, as signed or as unsigned numbers.
-    #[inline]
+    #[inline(always)]
     pub fn compare(self, other: Self, is_signed: bool) -> Ordering {
         if self.width <= 64 && other.width == self.width {
             let sign = u64::from(is_signed) << (self.width - 1);
             return (self.limbs[0] ^ sign).cmp(&(other.limbs[0] ^ sign));
         }
+        self.compare_wide(other, is_signed)
+    }
+
+    #[inline(never)]
+    fn compare_wide(self, other: Self, is_signed: bool) -> Ordering {
         let key = |number: Self| (!(is_signed && number.is_negative()), number.halves());
         key(self).cmp(&key(other))
     }

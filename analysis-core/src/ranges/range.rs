@@ -25,32 +25,38 @@ pub struct Range {
     bits: KnownBits,
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn less(a: Int, b: Int, is_signed: bool) -> bool {
     a.compare(b, is_signed) == Ordering::Less
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn min(a: Int, b: Int, is_signed: bool) -> Int {
     if less(b, a, is_signed) { b } else { a }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn max(a: Int, b: Int, is_signed: bool) -> Int {
     if less(a, b, is_signed) { b } else { a }
 }
 
 /// The least and the greatest number of `width` bits.
-#[inline]
+#[inline(always)]
 pub(crate) fn extremes(width: u16, is_signed: bool) -> Bounds {
     let least = if is_signed { Int::signed_min(width) } else { Int::new(width, 0) };
     (least, !least)
 }
 
-#[inline]
+#[inline(always)]
 fn shared(a: Bounds, b: Bounds, is_signed: bool) -> Option<Bounds> {
     let (low, high) = (max(a.0, b.0, is_signed), min(a.1, b.1, is_signed));
     (!less(high, low, is_signed)).then_some((low, high))
+}
+
+/// What both pairs of bounds allow of the negative numbers, or of the others. There the two orders agree.
+#[inline(always)]
+fn half([unsigned, signed]: [Bounds; 2], all: Bounds) -> Option<Bounds> {
+    shared(shared(unsigned, all, false)?, shared(signed, all, true)?, false)
 }
 
 impl Range {
@@ -84,16 +90,29 @@ impl Range {
     }
 
     /// Each of the three narrows the others. None if they are seen to contradict each other.
-    pub(crate) fn new([unsigned, signed]: [Bounds; 2], bits: KnownBits) -> Option<Self> {
+    pub(crate) fn new(bounds: [Bounds; 2], bits: KnownBits) -> Option<Self> {
+        let width = bits.ones.width();
+        if width > 64 {
+            return Self::reduced(bounds, bits);
+        }
+        // This copy is compiled for numbers of one limb, and is several times as fast.
+        let short = |it: Int| Int::narrow(width, it.low_bits() as u64);
+        let [(a, b), (c, d)] = bounds;
+        Self::reduced(
+            [(short(a), short(b)), (short(c), short(d))],
+            KnownBits { zeros: short(bits.zeros), ones: short(bits.ones) },
+        )
+    }
+
+    #[inline(always)]
+    fn reduced([unsigned, signed]: [Bounds; 2], bits: KnownBits) -> Option<Self> {
         let (width, KnownBits { zeros, ones }) = (bits.ones.width(), bits);
         let (least, most) = extremes(width, true);
         let unsigned =
             shared(unsigned, (ones, !zeros), false).filter(|_| (zeros & ones).is_zero())?;
         let signed = shared(signed, (ones | (least & !zeros), !zeros & (most | ones)), true)?;
-        // In each half of the numbers, the two orders agree.
-        let half =
-            |all: Bounds| shared(shared(unsigned, all, false)?, shared(signed, all, true)?, false);
-        let bounds = match (half((least.with(0), most)), half((least, least.with(-1)))) {
+        let both = [unsigned, signed];
+        let bounds = match (half(both, (least.with(0), most)), half(both, (least, least.with(-1)))) {
             (Some(plus), Some(minus)) => [(plus.0, minus.1), (minus.0, plus.1)],
             (plus, minus) => [plus.or(minus)?; 2],
         };

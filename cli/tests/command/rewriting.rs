@@ -96,8 +96,8 @@ fn a_dump_is_what_the_passes_so_far_would_write() {
         assert_eq!((run.status, &run.out, run.err), (Some(0), &plain, expected));
     }
     assert_eq!(rewrite("optimize --print-after optimize").err, dump("optimize", "optimize"));
-    let so_far = dump("sccp", "inline,sccp");
-    assert_eq!(rewrite("optimize --print-after sccp").err, so_far);
+    let so_far = dump("gvn", "inline,gvn");
+    assert_eq!(rewrite("optimize --print-after gvn").err, so_far);
     rewrite("to-ssa,dce --print-after gvn").refused("`gvn`");
 }
 

@@ -32,7 +32,8 @@ fn the_editable_program_runs_every_pass() {
                 check::ssa_form(&after).unwrap_or_else(|it| panic!("{name}: {it}\n{before}"));
             }
         }
-        assert!(changes > 5, "{name} changed {changes} programs");
+        // These programs have no loop with a constant count. Those of the tests of ranges do.
+        assert!(changes > 5 || name == "loop-unroll", "{name} changed {changes} programs");
     }
 }
 
