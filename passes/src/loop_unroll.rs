@@ -85,7 +85,8 @@ fn may_have_count(editor: &Editor, cycle: Cycle) -> bool {
     let edge = |is_back| {
         editor.incoming_edges(header).find(|edge| cycles.contains(cycle, edge.from) == is_back)
     };
-    let (None, Some(entering), Some(back)) = (cycles.children(cycle).next(), edge(false), edge(true))
+    let (None, Some(entering), Some(back)) =
+        (cycles.children(cycle).next(), edge(false), edge(true))
     else {
         return false;
     };

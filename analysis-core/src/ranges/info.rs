@@ -21,7 +21,7 @@ use crate::{Cfg, Edge, Numbering};
 /// use meetpoint::meaning::Predicate;
 /// use meetpoint_reference::ssa::{EditableProgram, Joins};
 ///
-/// let text = "b0(v0, v1, v2): v3 = less v0 v1; if v3 b1 b3
+/// let text = "b0(v0 v1 v2): v3 = less v0 v1; if v3 b1 b3
 ///             b1: v4 = less v1 v2; if v4 b2 b3
 ///             b2: return 1
 ///             b3: return 0";

@@ -112,7 +112,8 @@ impl Range {
             shared(unsigned, (ones, !zeros), false).filter(|_| (zeros & ones).is_zero())?;
         let signed = shared(signed, (ones | (least & !zeros), !zeros & (most | ones)), true)?;
         let both = [unsigned, signed];
-        let bounds = match (half(both, (least.with(0), most)), half(both, (least, least.with(-1)))) {
+        let bounds = match (half(both, (least.with(0), most)), half(both, (least, least.with(-1))))
+        {
             (Some(plus), Some(minus)) => [(plus.0, minus.1), (minus.0, plus.1)],
             (plus, minus) => [plus.or(minus)?; 2],
         };
