@@ -28,7 +28,7 @@ use crate::{Cfg, Edge, Numbering};
 /// let code = EditableProgram::new(text.parse()?, Joins::Parameters);
 /// let ranges = Analyses::new(&code).ranges();
 ///
-/// let is_less_in = |block| ranges.decides(Predicate::Slt, 0.into(), 2.into(), Point::Start(block));
+/// let is_less_in = |block| ranges.decides(Predicate::Ult, 0.into(), 2.into(), Point::Start(block));
 /// assert_eq!((is_less_in(1), is_less_in(2)), (None, Some(true)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
