@@ -72,6 +72,18 @@ fn is_cheap(editor: &Editor, inst: Inst) -> bool {
         && harmless.contains(editor.behavior_of(inst))
 }
 
+/// Whether `end` has one join, which picks between the two values that the branch of `head` compares.
+pub(super) fn picks_extreme(editor: &Editor, head: Block, end: Block) -> bool {
+    let test = editor.definition(editor.operand(editor.terminator(head), 0));
+    let compared = test.filter(|&it| matches!(editor.op(it), Op::Compare(_)));
+    compared.and_then(|it| editor.operand_array::<2>(it)).is_some_and(|both| {
+        let mut inputs = editor.incoming_edges(end).flat_map(|edge| editor.inputs(edge));
+        editor.joins(end).len() == 1
+            && editor.in_degree(end) == 2
+            && inputs.all(|it| both.contains(&it))
+    })
+}
+
 /// If both edges of the branch that ends `head` soon come to `end`, runs both arms in `head`, and picks
 /// among their results. Returns the first instruction that is new there, or else the new jump.
 pub(super) fn flatten(editor: &mut Editor, head: Block, end: Block) -> Option<Inst> {

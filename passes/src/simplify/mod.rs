@@ -48,8 +48,8 @@ pub fn simplify<C: Editable + ?Sized>(code: &mut C) -> bool {
     crate::improve(code, |editor| run(editor, None, true))
 }
 
-/// Like [`simplify`], but makes no selects. Those would hide from jump threading what each arm passes, in
-/// this function or in one that it is inlined into.
+/// Like [`simplify`], but makes selects only of a minimum or a maximum. Others would hide from jump threading what
+/// each arm passes, in this function or in one that it is inlined into.
 pub(crate) fn simplify_keeping_branches(editor: &mut Editor) {
     run(editor, None, false);
 }

@@ -92,7 +92,8 @@ impl Walk<'_> {
             self.expressions.forget_all();
         }
         if !self.editor.is_entry(block) {
-            if self.makes_selects && self.editor.in_degree(block) > 1 {
+            let (ways, joins) = (self.editor.in_degree(block), self.editor.joins(block).len());
+            if self.makes_selects && ways > 1 || (ways, joins) == (2, 1) {
                 self.flatten_diamonds(order, block);
             }
             self.simplify_joins(block);
@@ -140,7 +141,10 @@ impl Walk<'_> {
             edges.filter_map(|it| diamonds::head_above(self.editor, it)).collect();
         while let Some(head) = heads.pop() {
             let editor = &mut *self.editor;
-            if !editor.contains(head) || editor.op(editor.terminator(head)) != Op::Branch {
+            if !editor.contains(head)
+                || editor.op(editor.terminator(head)) != Op::Branch
+                || !self.makes_selects && !diamonds::picks_extreme(editor, head, end)
+            {
                 continue;
             }
             let (branch, edge) = (editor.terminator(head), Edge { from: head, slot: 0 });

@@ -30,6 +30,8 @@ fn a_check_goes_only_if_it_cannot_fail() {
         ("for i in 1..a.len() { s ^= a[i - 1] + a[i] }", false),
         ("if n <= a.len() { for i in 0..n { s ^= a[i] } }", false),
         ("for i in 0..a.len() { for j in 0..i { s ^= a[j] } }", false),
+        ("for i in 0..a.len().min(b.len()) { s ^= a[i] + b[i] }", false),
+        ("for i in 0..a.len().max(b.len()) { s ^= a[i] }", true),
         ("for i in 0..a.len() { s ^= a[i + 1] }", true),
         ("for i in 0..a.len() { s ^= b[i] }", true),
         ("if n <= a.len() { s = a[n] }", true),

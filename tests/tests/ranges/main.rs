@@ -7,6 +7,7 @@ mod limits;
 mod notes;
 mod paired;
 mod scale;
+mod weakening;
 
 use meetpoint::edit::Editor;
 use meetpoint_llvm::{Function, Module};
