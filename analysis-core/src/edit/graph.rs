@@ -9,6 +9,51 @@ use crate::{Cfg, Edge};
 ///
 /// No method changes the slot of an edge, unless it says so. Each should take time in proportion to
 /// what it is given, and to no more.
+///
+/// ```
+/// use meetpoint::edit::{BranchKind, EditCfg, GraphEditor};
+/// use meetpoint::{Cfg, Dense, Edge, Sink};
+/// use std::collections::BTreeMap;
+///
+/// /// The successors of each block, and the next number to give one.
+/// struct Graph(BTreeMap<usize, Vec<usize>>, usize);
+///
+/// impl Cfg for Graph {
+///     type Block = usize;
+///     type Numbering = Dense<usize>;
+///     fn entries(&self, out: &mut Sink<usize>) { out.push(0) }
+///     fn blocks(&self, out: &mut Sink<usize>) { out.extend(self.0.keys()) }
+///     fn successors(&self, block: usize, out: &mut Sink<usize>) { out.extend(&self.0[&block]) }
+/// }
+///
+/// impl EditCfg for Graph {
+///     fn branch_kind(&self, _: usize) -> BranchKind { BranchKind::Pure }
+///     fn insert_block(&mut self, edges: &[Edge<usize>], target: usize) -> usize {
+///         let new = self.1;
+///         self.1 += 1;
+///         self.0.insert(new, vec![target]);
+///         edges.iter().for_each(|&edge| self.redirect(edge, new));
+///         new
+///     }
+///     fn redirect(&mut self, edge: Edge<usize>, target: usize) {
+///         self.0.get_mut(&edge.from).unwrap()[edge.slot] = target;
+///     }
+///     fn make_jump(&mut self, kept: Edge<usize>) {
+///         self.0.insert(kept.from, vec![self.0[&kept.from][kept.slot]]);
+///     }
+///     fn merge_blocks(&mut self, first: usize, second: usize) {
+///         let successors = self.0.remove(&second).unwrap();
+///         self.0.insert(first, successors);
+///     }
+///     fn remove_blocks(&mut self, blocks: &[usize]) {
+///         blocks.iter().for_each(|block| _ = self.0.remove(block));
+///     }
+/// }
+///
+/// let mut graph = Graph(BTreeMap::from([(0, vec![0, 1]), (1, vec![])]), 2);
+/// let latch = GraphEditor::new(&mut graph).split_edge(Edge { from: 0, slot: 0 });
+/// assert_eq!((latch, &graph.0[&0][..], &graph.0[&2][..]), (Some(2), &[2, 1][..], &[0][..]));
+/// ```
 pub trait EditCfg: Cfg {
     /// What the end of `block` does. It is asked only about blocks that have successors.
     fn branch_kind(&self, block: Self::Block) -> BranchKind;

@@ -9,6 +9,34 @@ use crate::Edge;
 ///
 /// The calls tell enough to keep a copy of the graph, slots included. `()` ignores them, and a pair
 /// tells both of its parts.
+///
+/// ```
+/// use meetpoint::Edge;
+/// use meetpoint::edit::{Editable, Observer};
+/// use meetpoint_reference::ssa::{EditableProgram, Joins};
+///
+/// /// How many blocks have been gained.
+/// struct Growth(isize);
+///
+/// impl<B> Observer<B> for Growth {
+///     fn inserted_block(&mut self, _: B, _: &[Edge<B>], _: B) { self.0 += 1 }
+///     fn split_block(&mut self, _: B, _: B) { self.0 += 1 }
+///     fn added_block(&mut self, _: B, _: &[B]) { self.0 += 1 }
+///     fn merged_blocks(&mut self, _: B, _: B) { self.0 -= 1 }
+///     fn removed_blocks(&mut self, blocks: &[B]) { self.0 -= blocks.len() as isize }
+///     fn redirected(&mut self, _: Edge<B>, _: B, _: B) {}
+///     fn replaced_successors(&mut self, _: B, _: &[B], _: &[B]) {}
+/// }
+///
+/// let mut growth = Growth(0);
+/// EditableProgram::new("b0: jump b1\nb1: return".parse()?, Joins::Phis).edit(|editor| {
+///     editor.notify(&mut growth);
+///     editor.split_edge(Edge { from: editor.entry_blocks()[0], slot: 0 });
+///     editor.notify(&mut growth);
+/// })?;
+/// assert_eq!(growth.0, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Observer<B> {
     /// `edges`, which led to `target`, now lead to the new `block`, whose one edge leads there.
     fn inserted_block(&mut self, block: B, edges: &[Edge<B>], target: B);

@@ -49,6 +49,28 @@ pub trait Cfg {
 ///
 /// No analysis needs this; [`Reversed`](crate::Reversed) does. [`FlatCfg`](crate::FlatCfg) gives
 /// predecessors to any graph.
+///
+/// ```
+/// use meetpoint::{Cfg, Dense, Predecessors, Sink};
+///
+/// /// Each block's successors and predecessors.
+/// struct Graph(Vec<[Vec<usize>; 2]>);
+///
+/// impl Cfg for Graph {
+///     type Block = usize;
+///     type Numbering = Dense<usize>;
+///     fn entries(&self, out: &mut Sink<usize>) { out.push(0) }
+///     fn blocks(&self, out: &mut Sink<usize>) { out.extend(0..self.0.len()) }
+///     fn successors(&self, block: usize, out: &mut Sink<usize>) { out.extend(&self.0[block][0]) }
+/// }
+///
+/// impl Predecessors for Graph {
+///     fn predecessors(&self, block: usize, out: &mut Sink<usize>) { out.extend(&self.0[block][1]) }
+/// }
+///
+/// let graph = Graph(vec![[vec![1], vec![]], [vec![1], vec![0, 1]]]);
+/// meetpoint_reference::check::adapter_with_predecessors(&graph).unwrap();
+/// ```
 pub trait Predecessors: Cfg {
     /// Writes every block with an edge to `block`, reachable or not, in any order. A block with
     /// parallel edges may appear once, or once for each edge.

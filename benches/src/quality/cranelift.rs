@@ -45,15 +45,18 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         }
         let mut sizes = [0; 3];
         functions.retain(|function| {
-            let mut ourselves = function.clone();
             let is_valid = cranelift_codegen::verify_function(function, &*plain).is_ok();
-            if !is_valid || !ours(&mut ourselves) {
+            let compile =
+                |target: &dyn TargetIsa| is_valid.then(|| machine_bytes(function, target))?;
+            let Some((before, theirs)) = compile(&*plain).zip(compile(&*optimising)) else {
                 return false;
-            }
-            let all = [(function, &plain), (&ourselves, &plain), (function, &optimising)];
-            let bytes: Option<Vec<_>> = all.iter().map(|it| machine_bytes(it.0, &**it.1)).collect();
-            sizes.iter_mut().zip(bytes.iter().flatten()).for_each(|(sum, bytes)| *sum += bytes);
-            bytes.is_some()
+            };
+            let mut after = function.clone();
+            assert!(ours(&mut after), "`optimize` refuses {function}");
+            let after = machine_bytes(&after, &*plain)
+                .unwrap_or_else(|| panic!("this no longer compiles after `optimize`: {function}"));
+            sizes.iter_mut().zip([before, after, theirs]).for_each(|(sum, bytes)| *sum += bytes);
+            true
         });
         let mut contest = Contest::default();
         contest.add_self_timed("ours", || {

@@ -128,7 +128,10 @@ fn every_pass_is_in_the_manual_and_runs_on_both_irs() {
     let names: Vec<_> = names.collect();
     assert!(names.len() >= 7, "{help}");
     for name in names {
-        assert!(read("docs/command.md").contains(&format!("\n| `{name}` |")), "{name}");
+        assert!(
+            read("docs/passes.md").replace('_', "-").contains(&format!("\n| `{name}` |")),
+            "{name}"
+        );
         for (file, ir) in [(TOUR, "llvm"), ("examples/collatz.clif", "clif")] {
             let written = meetpoint(&format!("rewrite {file} --passes to-ssa,{name}")).succeeded();
             piping(written, &format!("verify - --ir {ir}")).succeeded();

@@ -24,6 +24,34 @@ use crate::index::{Block, Index, Inst, Packed, Table, Value};
 /// instructions of type `I` and values of type `V`.
 ///
 /// The solver deals with phis and block parameters, and leaves unreachable code out.
+///
+/// ```
+/// use meetpoint::code::Analyses;
+/// use meetpoint::dataflow::{States, Union, UseAnalysis};
+/// use meetpoint_reference::ssa::Program;
+///
+/// /// The instructions without a result that each value comes to.
+/// struct Sinks<'a>(&'a Analyses<'a, Program>);
+///
+/// impl UseAnalysis<usize, u32> for Sinks<'_> {
+///     type State = Union;
+///
+///     fn unknown(&self, _: u32) -> Union {
+///         Union(self.0.blocks().iter().flat_map(|&it| self.0.instructions(it)).copied().collect())
+///     }
+///     fn demand(&self, inst: usize, _: usize, _: u32, states: &impl States<u32, Union>) -> Option<Union> {
+///         match self.0.results(inst).next() {
+///             Some(result) => states.get(result).cloned(),
+///             None => Some(Union([inst].into_iter().collect())),
+///         }
+///     }
+/// }
+///
+/// let code: Program = "b0(v0 v1): v2 = op v0; v3 = op v1; return v2".parse().unwrap();
+/// let analyses = Analyses::new(&code);
+/// let sinks = analyses.solve_uses(&Sinks(&analyses));
+/// assert!(sinks.get(0).unwrap().iter().eq([code.inst(0, 2)]) && sinks.get(1).is_none());
+/// ```
 pub trait UseAnalysis<I, V> {
     /// What is demanded of one value.
     type State: Lattice;

@@ -7,6 +7,44 @@ use crate::code::Code;
 ///
 /// The defaults suit an IR with one class of registers, whose blocks end in one terminator, and
 /// whose edges can all be split.
+///
+/// ```
+/// use meetpoint::code::{Code, Operand};
+/// use meetpoint::{Cfg, Dense, Sink};
+/// use meetpoint::ssa::{CopyRules, destruct};
+///
+/// /// A chain of blocks, each of one instruction with these operands. Block `n` has the parameter `n`.
+/// struct Function(Vec<Vec<Operand<usize, usize>>>);
+///
+/// impl Cfg for Function {
+///     type Block = usize;
+///     type Numbering = Dense<usize>;
+///     fn entries(&self, out: &mut Sink<usize>) { out.push(0) }
+///     fn blocks(&self, out: &mut Sink<usize>) { out.extend(0..self.0.len()) }
+///     fn successors(&self, block: usize, out: &mut Sink<usize>) {
+///         out.extend(Some(block + 1).filter(|&next| next < self.0.len()));
+///     }
+/// }
+///
+/// impl Code for Function {
+///     type Inst = usize;
+///     type InstNumbering = Dense<usize>;
+///     type Value = usize;
+///     type ValueNumbering = Dense<usize>;
+///     fn parameters(&self, block: usize, out: &mut Sink<usize>) { out.push(block) }
+///     fn instructions(&self, block: usize, out: &mut Sink<usize>) { out.push(block) }
+///     fn operands(&self, inst: usize, out: &mut Sink<Operand<usize, usize>>) { out.extend(&self.0[inst]) }
+/// }
+///
+/// impl CopyRules for Function {
+///     /// Values from 2 on live in another class of registers.
+///     fn can_share(&self, a: usize, b: usize) -> bool { (a < 2) == (b < 2) }
+/// }
+///
+/// let passing = |value| vec![Operand::Argument { slot: 0, index: 0, value: Some(value) }];
+/// let plan = destruct(&Function(vec![passing(0), passing(1), vec![Operand::Use(2)]])).unwrap();
+/// assert!(plan.rename(0) == plan.rename(1) && plan.rename(1) != plan.rename(2));
+/// ```
 pub trait CopyRules: Code {
     /// Whether `a` and `b` may have one name if they do not interfere; that is, whether they are in
     /// the same register class. The answer must be symmetric and transitive.
@@ -62,6 +100,23 @@ pub enum CopyPoint<I> {
 ///
 /// Implement it on a type of your own when the adapter is not yours, or when the rules depend on
 /// the target. `B`, `I` and `V` are the IR's ids. `()` has the defaults, which are the same.
+///
+/// ```
+/// use meetpoint::code::Analyses;
+/// use meetpoint::ssa::DestructRules;
+/// use meetpoint_reference::ssa::Program;
+///
+/// struct StackSlots;
+///
+/// impl<B, I, V> DestructRules<B, I, V> for StackSlots {
+///     fn can_share(&self, _: V, _: V) -> bool { false }
+/// }
+///
+/// let code: Program = "b0(v0): jump b1(v0)\nb1(v1): return v1".parse().unwrap();
+/// let analyses = Analyses::new(&code);
+/// assert!(analyses.destruct_with(&()).unwrap().copies().is_empty());
+/// assert!(!analyses.destruct_with(&StackSlots).unwrap().copies().is_empty());
+/// ```
 pub trait DestructRules<B, I, V> {
     /// See [`CopyRules::can_share`].
     fn can_share(&self, _a: V, _b: V) -> bool {
