@@ -13,7 +13,7 @@ use meetpoint_passes::make_reducible;
 use meetpoint_reference::ssa::Joins;
 use meetpoint_reference::{Graph, Shape};
 
-use crate::harness::{Report, Suite, timed};
+use crate::harness::{self, Report, Suite, memory};
 use crate::peers::convert;
 use crate::ssa::workloads;
 
@@ -77,4 +77,10 @@ pub fn run(suite: &Suite, report: &mut Report) {
         "Milliseconds for one run at {sizes:?} blocks. Slots include the verifier and liveness."
     ));
     report.table(&["", "Time", "Growth"], rows);
+}
+
+/// Every size pays for fresh pages.
+fn timed<T>(work: impl FnOnce() -> T) -> std::time::Duration {
+    memory::release_free_pages();
+    harness::timed(work)
 }
