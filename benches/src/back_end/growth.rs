@@ -80,7 +80,7 @@ pub fn run(suite: &Suite, report: &mut Report) {
 }
 
 /// Every size pays for fresh pages.
-fn timed<T>(work: impl FnOnce() -> T) -> std::time::Duration {
+fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     memory::release_free_pages();
     harness::timed(work)
 }
