@@ -330,3 +330,12 @@ fn upstream_files_are_rewritten_or_refused_by_name() {
     println!("from-ssa refused {mixed} that name both 32-bit and 64-bit targets");
     assert!(changes > accepted && runs > 0);
 }
+
+#[test]
+fn block_numbers_are_below_100_000() {
+    let verify = |number| {
+        piping(format!("function %f() {{\nblock{number}:\n return\n}}\n"), "verify - --ir clif")
+    };
+    verify(99_999).succeeded();
+    verify(100_000).refused("too many blocks");
+}

@@ -207,3 +207,42 @@ fn slow_one_step_may_add_up_to_ten_million_inputs() {
         assert!(refusal.contains("limit of 10000000"), "{pass}: {refusal}");
     }
 }
+
+#[test]
+fn the_walk_from_a_write_looks_at_up_to_256_blocks_and_accesses() {
+    for (loads, stays) in [(254, false), (255, true)] {
+        let loads = repeat(loads, |it| format!("%v{it} = load i32, ptr @b\n"));
+        let text =
+            function(&format!("store i32 1, ptr @a\n{loads} store i32 2, ptr @a\n ret void"));
+        assert_eq!(rewritten("dse", &text).unwrap().contains("store i32 1"), stays);
+    }
+}
+
+/// How many of so many `locations`, which a loop of so many `instructions` updates, it still loads after `licm`.
+fn unpromoted(locations: usize, instructions: usize) -> usize {
+    let update = |it| {
+        format!(
+            "%a{it} = load i32, ptr @g{it}\n%b{it} = add i32 %a{it}, %i\nstore i32 %b{it}, ptr @g{it}\n"
+        )
+    };
+    let (updates, globals) =
+        (repeat(locations, update), repeat(locations, |it| format!("@g{it} = global i32 0\n")));
+    let padding =
+        repeat(instructions - 3 * locations - 3, |it| format!("%p{it} = add i32 %i, {it}\n"));
+    let text = function(&format!(
+        "br label %lap
+         lap: %i = phi i32 [0, %entry], [%next, %lap]
+         {updates}{padding} %next = add i32 %i, 1
+         %more = icmp ult i32 %next, 1000
+         br i1 %more, label %lap, label %end
+         end: ret void"
+    ));
+    let after = rewritten("licm", &(globals + &text)).unwrap();
+    after[after.find("lap:").unwrap()..].matches("= load").count()
+}
+
+#[test]
+fn three_rounds_each_promote_16_locations_of_a_loop_of_up_to_2048_instructions() {
+    assert_eq!([unpromoted(48, 200), unpromoted(49, 200)], [0, 1]);
+    assert_eq!([unpromoted(1, 2048), unpromoted(1, 2049)], [0, 1]);
+}
