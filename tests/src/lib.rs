@@ -1,6 +1,7 @@
 //! What the tests across crates share.
 
 pub mod csmith;
+pub mod llvm;
 #[cfg(doctest)]
 mod manual;
 pub mod mutate;

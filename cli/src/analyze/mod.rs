@@ -145,7 +145,7 @@ impl Write for Bounded {
 
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if self.0.len() > FUNCTION_OUTPUT_BYTES {
+        if self.0.len() + bytes.len() > FUNCTION_OUTPUT_BYTES {
             let limit = FUNCTION_OUTPUT_BYTES >> 30;
             return Err(io::Error::other(format!(
                 "the output exceeds the limit of {limit} GiB for one function"

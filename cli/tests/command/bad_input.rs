@@ -71,19 +71,6 @@ fn a_bad_file_adds_no_functions_and_does_not_stop_the_rest() {
 }
 
 #[test]
-fn a_quadratic_answer_is_refused_by_its_limit() {
-    piping(shape("repeat-until-nest", 20_000), "analyze - --show frontier")
-        .refused("exceed the limit of 20000000 items");
-}
-
-#[test]
-fn a_huge_file_is_refused_unread() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    file.as_file().set_len((1 << 30) + 1).unwrap();
-    with_paths("analyze", &[file.path()]).refused("limit of 1 GiB");
-}
-
-#[test]
 fn deep_json_is_no_danger() {
     let deep =
         format!(r#"{{"note": {}{}, "functions": []}}"#, "[".repeat(200_000), "]".repeat(200_000));

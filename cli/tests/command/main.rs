@@ -9,6 +9,8 @@ mod documented;
 mod dumps;
 mod explaining;
 mod file_forms;
+#[cfg(unix)]
+mod limits;
 mod pictures;
 mod printing;
 mod ranges;

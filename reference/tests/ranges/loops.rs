@@ -1,5 +1,6 @@
 //! The analyses and the passes on random loops, and planted bugs that the checks must catch.
 
+use std::fmt::Display;
 use std::ops::Range;
 
 use meetpoint::code::Analyses;
@@ -8,8 +9,9 @@ use meetpoint::induction::{LoopOf, Obstacle};
 use meetpoint::meaning::{Description, Flags, Int, Op, Predicate, Semantics};
 use meetpoint::ranges::RangesOf;
 use meetpoint::{Overrides, View};
-use meetpoint_passes::{Pass, Pipeline};
 use meetpoint_reference::vocabulary::{Informative, Loops};
+
+use crate::running::{percent_changed, random_order};
 
 const PASSES: [&str; 8] = [
     "ranges",
@@ -66,30 +68,8 @@ fn what_holds_of_a_poison_start_or_limit_does_not_spread() {
     }
 }
 
-/// Checks the passes that `names` gives for each seed, and returns the percentage that they changed.
-fn percent_changed<'n>(seeds: Range<u64>, names: impl Fn(u64) -> Vec<&'n str>) -> usize {
-    let count = seeds.clone().count();
-    let changed = seeds.filter(|&seed| {
-        let passes = names(seed).into_iter().map(|name| Pass::named(name).expect(name));
-        let pipeline = Pipeline::from_iter(passes).verifying(true);
-        // A pipeline stops at an invalid function, which the check then finds and shrinks.
-        let verdict = Loops::random(seed).check(|editor| {
-            assert!(
-                pipeline.run(editor).is_ok() || editor.verify().is_err(),
-                "seed {seed} is refused"
-            );
-        });
-        verdict.unwrap_or_else(|fault| panic!("seed {seed}, {:?}: {fault}", names(seed)))
-    });
-    100 * changed.count() / count
-}
-
-/// From two to four passes.
-fn random_order(seed: u64) -> Vec<&'static str> {
-    let bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (0..2 + seed % 3)
-        .map(|index| PASSES[(bits >> (24 + 8 * index)) as usize % PASSES.len()])
-        .collect()
+fn check(seed: u64, run: &dyn Fn(&mut Editor)) -> Result<bool, impl Display + use<>> {
+    Loops::random(seed).check(run)
 }
 
 #[test]
@@ -97,21 +77,21 @@ fn each_pass_keeps_what_can_be_seen() {
     let least =
         [("ranges", 80), ("loop-rotate", 40), ("loop-unroll", 15), ("licm", 60), ("optimize", 90)];
     for (name, least) in least {
-        let percent = percent_changed(100..250, |_| vec![name]);
+        let percent = percent_changed(check, 100..250, |_| vec![name]);
         assert!(percent >= least, "{name} changed only {percent}% of the programs");
     }
 }
 
 #[test]
 fn passes_in_any_order_keep_what_can_be_seen() {
-    assert!(percent_changed(1000..1300, random_order) >= 75);
+    assert!(percent_changed(check, 1000..1300, |seed| random_order(&PASSES, seed)) >= 75);
 }
 
 #[test]
 #[ignore = "takes long"]
 fn slow_many_loops_keep_their_facts_and_what_can_be_seen() {
     assert_facts_hold(0..30_000);
-    assert!(percent_changed(0..30_000, random_order) >= 75);
+    assert!(percent_changed(check, 0..30_000, |seed| random_order(&PASSES, seed)) >= 75);
 }
 
 #[track_caller]

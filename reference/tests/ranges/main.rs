@@ -2,3 +2,5 @@
 
 mod loops;
 mod operations;
+#[path = "../running/mod.rs"]
+mod running;

@@ -68,3 +68,21 @@ fn a_barrier_in_the_entry_is_safe_on_every_hard_shape() {
         assert!(is_in_cycle || !uniformity.may_run_partially(entry), "{}", shape.name());
     }
 }
+
+/// After the ladder, a divergent diamond lies in one arm of a uniform one, whose merge is no join.
+#[test]
+fn a_ladder_of_1000_rungs_is_within_the_budget_and_one_of_1100_is_not() {
+    for (rungs, is_exact) in [(1000, true), (1100, false)] {
+        let outer = 2 * rungs;
+        let successors = (0..outer + 5).map(|block| match block {
+            _ if block + 1 < rungs => vec![block + 1, block + rungs],
+            _ if block < rungs => vec![block + rungs],
+            _ if block == outer => vec![outer + 1, outer + 4],
+            _ if block == outer + 1 => vec![outer + 2, outer + 3],
+            _ => Vec::from_iter((block < outer + 4).then_some(block + 1)),
+        });
+        let kernel = bare(&Graph::new([0], successors), |&block| block != outer);
+        let joins: Vec<_> = Uniformity::new(&kernel).joins().filter(|&it| it > outer).collect();
+        assert_eq!(joins, [outer + 3, outer + 4][..if is_exact { 1 } else { 2 }]);
+    }
+}

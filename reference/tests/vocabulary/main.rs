@@ -7,3 +7,5 @@ mod folding;
 mod integers;
 mod passes;
 mod planted_bugs;
+#[path = "../running/mod.rs"]
+mod running;

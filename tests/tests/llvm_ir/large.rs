@@ -2,12 +2,9 @@
 
 use meetpoint::poison::{Model, Motion};
 use meetpoint_llvm::{Module, Opcode};
+use meetpoint_tests::llvm::repeat;
 
 use crate::{BRAUN, CYTRON, Writer};
-
-fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
-    (0..count).map(part).collect()
-}
 
 /// A loop round a `switch`. Each handler reads a slot of its own, which is set if `always_sets`, and
 /// otherwise may keep its value from any earlier lap.

@@ -1,7 +1,8 @@
 //! Both sides of each limit, and shapes on which anything quadratic would not finish.
 
 use meetpoint::code::Analyses;
-use meetpoint::edit::MOST_ADDED;
+use meetpoint::edit::{Editor, MOST_ADDED};
+use meetpoint::meaning::Op;
 use meetpoint::memory::MemoryState;
 use meetpoint::{DominanceFrontiers, DominatorTree};
 use meetpoint_llvm::Module;
@@ -180,12 +181,23 @@ fn wide_switch(count: usize) -> String {
     ))
 }
 
-/// How many inputs the joins have after `pass`, or why it refuses. The result is not printed.
-fn inputs_after(pass: &str, text: &str) -> Result<usize, String> {
-    let (module, mut editor) = (Module::parse(text).unwrap(), meetpoint::edit::Editor::default());
+/// The working copy after `pass`, or why that refuses. The result is not printed.
+fn after(pass: &str, text: &str) -> Result<Editor, String> {
+    let (module, mut editor) = (Module::parse(text).unwrap(), Editor::default());
     editor.read(&module.functions().next().unwrap().parse().unwrap()).unwrap();
     pipeline(pass).verifying(false).run(&mut editor).map_err(|refusal| refusal.to_string())?;
+    Ok(editor)
+}
+
+fn inputs_after(pass: &str, text: &str) -> Result<usize, String> {
+    let editor = after(pass, text)?;
     Ok(editor.layout().map(|it| editor.joins(it).len() * editor.in_degree(it)).sum())
+}
+
+fn count_after(pass: &str, text: &str, is_counted: fn(Op) -> bool) -> Result<usize, String> {
+    let editor = after(pass, text)?;
+    let lines = editor.layout().flat_map(|block| editor.lines(block));
+    Ok(lines.filter(|&line| is_counted(editor.op(line))).count())
 }
 
 #[test]
@@ -206,6 +218,41 @@ fn slow_one_step_may_add_up_to_ten_million_inputs() {
         let refusal = inputs_after(pass, &shape(most + 1)).unwrap_err();
         assert!(refusal.contains("limit of 10000000"), "{pass}: {refusal}");
     }
+}
+
+#[test]
+#[ignore = "takes long"]
+fn slow_to_ssa_may_add_up_to_ten_million_records() {
+    let records = |stores| {
+        let declare = |it| format!("#dbg_declare(ptr %s, !{}, !DIExpression(), !0)\n", it + 1);
+        let stores = repeat(stores, |it| format!("store i32 {it}, ptr %s\n"));
+        let body = format!("%s = alloca i32\n{}{stores}ret void", repeat(1000, declare));
+        let variables = repeat(1000, |it| format!("!{} = !DILocalVariable(line: {it})\n", it + 1));
+        count_after("to-ssa", &(function(&body) + &variables), Op::is_record)
+    };
+    assert_eq!(records(10_000), Ok(MOST_ADDED));
+    assert!(records(10_001).unwrap_err().contains("limit of 10000000 new lines"));
+}
+
+/// No store may stand in the block of a `catchswitch`, so each phi needs one before each `invoke`.
+#[test]
+#[ignore = "takes long"]
+fn slow_from_ssa_may_follow_up_to_ten_million_inputs_through_pads() {
+    let stores = |invokes| {
+        let invoke = |it| format!("invoke void @use(i32 0) to label %b{it} unwind label %pad\nb{it}:\n");
+        let phis = repeat(1000, |it| format!("%p{it} = phi i32 [ {it}, %pad ]\n"));
+        let text = function(&format!(
+            "{} ret void
+             pad: %t = catchswitch within none [label %catch] unwind label %clean
+             catch: %h = catchpad within %t [] unreachable
+             clean: {phis} %u = cleanuppad within none [] unreachable",
+            repeat(invokes, invoke)
+        ));
+        count_after("from-ssa", &text, |op| op == Op::Store)
+    };
+    // Its own input, and its load, count too.
+    assert_eq!(stores(9_998), Ok(1000 * 9_998));
+    assert!(stores(9_999).unwrap_err().contains("limit of 10000000 phi inputs"));
 }
 
 #[test]

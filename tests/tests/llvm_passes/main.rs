@@ -14,17 +14,9 @@ mod splitting;
 
 use meetpoint::edit::{self, Editor, OriginsOf};
 use meetpoint_llvm::{Block, Error, Function, Inst, Module, Value};
-use meetpoint_passes::{Pass, Pipeline};
+use meetpoint_passes::Pass;
+use meetpoint_tests::llvm::{pipeline, repeat, rewritten};
 use meetpoint_tests::tools;
-
-/// The passes in `list`, which has commas between their names.
-fn pipeline(list: &str) -> Pipeline {
-    Pipeline::from_iter(list.split(',').map(|name| Pass::named(name).expect(name))).verifying(true)
-}
-
-fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
-    (0..count).map(part).collect()
-}
 
 fn block(function: &Function<'_>, name: &str) -> Block {
     function.layout().find(|&block| function.block_name(block) == name).expect(name)
@@ -72,17 +64,6 @@ fn edited(text: &str, work: impl Fn(&mut Editor, Names<'_, '_>)) -> String {
         edit(&mut function, &work);
         function.into_rewrite().unwrap()
     }))
-}
-
-/// What `meetpoint rewrite --verify-each --passes LIST` makes of `text`.
-fn rewritten(list: &str, text: &str) -> Result<String, Error> {
-    let (module, pipeline, mut editor) = (Module::parse(text)?, pipeline(list), Editor::default());
-    if pipeline.needs_module() {
-        return module.rewrite(|members| pipeline.run_on_module(members, |_, _, _| {}));
-    }
-    let rewrites =
-        module.functions().map(|it| it.parse()?.rewrite(&mut editor, |it| pipeline.run(it)));
-    Ok(module.write(rewrites.collect::<Result<Vec<_>, _>>()?))
 }
 
 fn each_pass() -> Vec<String> {

@@ -9,18 +9,8 @@ mod paired;
 mod scale;
 mod weakening;
 
-use meetpoint::edit::Editor;
 use meetpoint_llvm::{Function, Module};
-use meetpoint_passes::{Pass, Pipeline};
-
-/// The passes in `list`, which has commas between their names.
-fn pipeline(list: &str) -> Pipeline {
-    Pipeline::from_iter(list.split(',').map(|name| Pass::named(name).expect(name))).verifying(true)
-}
-
-fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
-    (0..count).map(part).collect()
-}
+use meetpoint_tests::llvm::{self, pipeline, repeat};
 
 /// A module whose one function has this `body`.
 fn function(body: &str) -> String {
@@ -34,16 +24,9 @@ fn with_function<T>(text: &str, work: impl FnOnce(&Function<'_>) -> T) -> T {
     work(&module.functions().next().unwrap().parse().unwrap())
 }
 
-/// What `meetpoint rewrite --verify-each --passes LIST` makes of `text`.
+#[track_caller]
 fn rewritten(list: &str, text: &str) -> String {
-    let (module, pipeline, mut editor) =
-        (Module::parse(text).unwrap(), pipeline(list), Editor::default());
-    if pipeline.needs_module() {
-        return module.rewrite(|members| pipeline.run_on_module(members, |_, _, _| {})).unwrap();
-    }
-    let rewrites =
-        module.functions().map(|it| it.parse()?.rewrite(&mut editor, |it| pipeline.run(it)));
-    module.write(rewrites.collect::<Result<Vec<_>, _>>().unwrap())
+    llvm::rewritten(list, text).unwrap()
 }
 
 /// A loop that tests at its bottom, and runs `body` so many times.
