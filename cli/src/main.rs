@@ -31,10 +31,6 @@ enum Status {
     BadInput = 2,
 }
 
-#[cfg(feature = "mimalloc")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     // On one core this starts no thread, which spares `malloc` its locks.
     _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();

@@ -65,7 +65,7 @@ pub use loop_rotate::loop_rotate;
 pub use loop_simplify::loop_simplify;
 pub use loop_unroll::loop_unroll;
 pub use make_reducible::make_reducible;
-pub use pipeline::{Event, Pass, Pipeline};
+pub use pipeline::{Event, Pass, Pipeline, Watched};
 pub use ranges::ranges;
 pub use sccp::sccp;
 pub use simplify::{simplify, simplify_with};

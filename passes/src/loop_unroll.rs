@@ -51,12 +51,15 @@ pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
     crate::improve(code, |editor| {
         let mut room = editor.inst_count() + SPARE_LINES;
         for _ in 0..MOST_ROUNDS {
-            if !editor.cycles().iter().any(|cycle| may_have_count(editor, cycle))
-                || !editor.changes(|editor| round(editor, &mut room))
+            let mut frees_outer_loop = false;
+            if editor.cycles().iter().any(|cycle| may_have_count(editor, cycle))
+                && editor.changes(|editor| frees_outer_loop = round(editor, &mut room))
             {
+                simplify_keeping_branches(editor);
+            }
+            if !frees_outer_loop {
                 break;
             }
-            simplify_keeping_branches(editor);
         }
     })
 }
@@ -120,16 +123,24 @@ struct Unrolling {
     is_only_last: bool,
 }
 
-fn round(editor: &mut Editor, room: &mut usize) {
+/// Tells whether a loop has lost all those in it, and so may be for the next round.
+fn round(editor: &mut Editor, room: &mut usize) -> bool {
     editor.tidy_constants();
     let (loops, mut repairs) = (editor.analyses().induction(), Repairs::new(editor));
     let mut plans = Vec::from_iter(loops.iter().filter_map(|it| plan(editor, it, room)));
     plans.retain(|it| repairs.allow(editor, &it.blocks));
-    let mut pairs = Vec::new();
+    let (cycles, mut pairs) = (editor.cycles(), Vec::new());
+    let mut parents = Vec::from_iter(
+        plans.iter().filter_map(|it| cycles.parent(cycles.innermost(it.blocks[0])?)),
+    );
+    parents.sort_unstable();
+    let frees_outer_loop =
+        parents.chunk_by(|a, b| a == b).any(|same| cycles.children(same[0]).count() == same.len());
     plans.iter().for_each(|it| _ = unroll(editor, it, &mut pairs));
     if !pairs.is_empty() {
         editor.repair(pairs);
     }
+    frees_outer_loop
 }
 
 fn plan(editor: &Editor, found: &LoopOf<Editor>, room: &mut usize) -> Option<Unrolling> {

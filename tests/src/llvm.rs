@@ -18,7 +18,7 @@ pub fn pipeline(list: &str) -> Pipeline {
 pub fn rewritten(list: &str, text: &str) -> Result<String, Error> {
     let (module, pipeline, mut editor) = (Module::parse(text)?, pipeline(list), Editor::default());
     if pipeline.needs_module() {
-        return module.rewrite(|members| pipeline.run_on_module(members, |_, _, _| {}));
+        return module.rewrite(|members| pipeline.run_on_module(members));
     }
     let rewrites =
         module.functions().map(|it| it.parse()?.rewrite(&mut editor, |it| pipeline.run(it)));

@@ -10,10 +10,8 @@ impl Editor {
     /// The tags of an access. Only an instruction that was read keeps its scopes, and no copy of it.
     #[inline]
     pub fn tags(&self, inst: Inst) -> Option<AliasTags> {
-        let (tags, data) =
-            (*run_of(&self.tags, &self.extra(inst).tags).first()?, &self.insts[inst]);
-        let is_original = data.origin.get() == Some(inst) && data.frame.get().is_none();
-        Some(if is_original { tags } else { tags.in_scopes(0, 0) })
+        let tags = *run_of(&self.tags, &self.extra(inst).tags).first()?;
+        Some(if self.insts[inst].is_read { tags } else { tags.in_scopes(0, 0) })
     }
 
     pub(super) fn drop_tags(&mut self, inst: Inst) {

@@ -59,8 +59,8 @@ impl Editor {
         self.mirror.edges[self.edge_id(edge)].to
     }
 
-    /// The edges into `block`, reachable or not: those that were read by source and slot, and then the
-    /// others as they came.
+    /// The edges into `block`, reachable or not: by source and slot, and then those that edits have
+    /// added, as they came.
     #[inline]
     pub fn incoming_edges(&self, block: Block) -> impl Iterator<Item = Edge<Block>> + Clone {
         self.mirror.incoming(block).map(|edge| self.edge(edge))

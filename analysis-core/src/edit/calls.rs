@@ -3,15 +3,15 @@
 use alloc::vec::Vec;
 
 use super::editor::Extra;
-use super::{Editor, Inst, OriginsOf, Refusal, WriteBack};
+use super::{Editor, Inst, OriginsOf, PackedEditor, Refusal, WriteBack};
 use crate::calls::{Inlining, Member, Summary};
 use crate::meaning::{Behavior, Flags, Location, Op, Unwinding, callee_named_by};
 
 /// The working copies of a module's functions, and the origins of each.
-type ReadModule<C> = (Vec<Member<Editor>>, Vec<Option<OriginsOf<C>>>);
+type ReadModule<C> = (Vec<Member<PackedEditor>>, Vec<Option<OriginsOf<C>>>);
 
 impl Editor {
-    /// Reads each body of `module` into an editor of its own. [`written_in`](Self::written_in) takes the
+    /// Reads each body of `module` into a packed editor. [`written_in`](Self::written_in) takes the
     /// origins.
     ///
     /// # Errors
@@ -21,11 +21,11 @@ impl Editor {
     pub fn read_module<'c, C: WriteBack + ?Sized + 'c>(
         module: impl IntoIterator<Item = Member<&'c C>>,
     ) -> Result<ReadModule<C>, (u32, Refusal<C::Block, C::Inst>)> {
+        let mut editor = Self::default();
         let read = |(function, Member { symbol, body }): (u32, Member<&C>)| {
-            let mut editor = Self::default();
             let origins =
                 body.map(|code| editor.read(code)).transpose().map_err(|it| (function, it))?;
-            Ok((Member { symbol, body: body.map(|_| editor) }, origins))
+            Ok((Member { symbol, body: body.map(|_| editor.pack()) }, origins))
         };
         (0..).zip(module).map(read).collect()
     }

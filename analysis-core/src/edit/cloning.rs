@@ -114,8 +114,7 @@ impl Editor {
         own.extend(pairs[first..].iter().copied());
         for line in Vec::from_iter(self.lines(block)) {
             let twin = self.copy_of(line);
-            self.insts[twin].copy =
-                self.copy_count * u32::from(self.insts[line].origin.get() == Some(line));
+            self.insts[twin].copy = self.copy_count * u32::from(self.insts[line].is_read);
             self.append(twin, copy);
             self.replace_uses(twin, |value| own.get(&value).copied());
             let results =
@@ -170,6 +169,6 @@ impl Editor {
         if !data.head.op.is_record() {
             data.operands().for_each(|place| _ = self.acquire(self.pool[place]));
         }
-        self.insts.push(InstData { start: start as u32, copy: 0, ..data })
+        self.insts.push(InstData { start: start as u32, copy: 0, is_read: false, ..data })
     }
 }

@@ -89,6 +89,10 @@ pub struct Editor {
     pub(super) first_revision: u64,
     /// The number that the [`Origins`](super::Origins) of that read have.
     pub(super) last_read: usize,
+    /// How many values there were then.
+    pub(super) read_values: usize,
+    /// Once it has been packed: what each of those has come to, unless nothing reads that.
+    pub(super) heirs: Option<Arc<[Packed<Value>]>>,
     pub(super) cache: Cache,
     pub(super) notices: Option<Vec<Notice>>,
 }
@@ -136,6 +140,8 @@ pub(super) struct BlockData {
     pub(super) previous: Packed<Block>,
     pub(super) next: Packed<Block>,
     pub(super) rule: BlockRule,
+    /// Its id when it was read, unless it is new.
+    pub(super) origin: Packed<Block>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -152,13 +158,15 @@ pub(super) struct InstData {
     pub(super) start: u32,
     pub(super) result_count: u16,
     pub(super) state: State,
+    /// Whether it is its origin itself.
+    pub(super) is_read: bool,
     pub(super) operand_count: u32,
     pub(super) extra: u32,
     /// None once it is removed.
     pub(super) block: Packed<Block>,
     pub(super) previous: Packed<Inst>,
     pub(super) next: Packed<Inst>,
-    /// The instruction that was read and that it is, copies, or takes the place of.
+    /// The instruction that it is, copies, or takes the place of, by its id when it was read.
     pub(super) origin: Packed<Inst>,
     /// The inlined call that it came by. Its origin is then one of that callee.
     pub(super) frame: Packed<Frame>,
@@ -179,7 +187,7 @@ impl InstData {
 }
 
 /// How an instruction differs from its origin, apart from its operands.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum State {
     Same,
     /// It has dropped a promise.
@@ -205,8 +213,10 @@ pub(super) struct ValueData {
     /// How many operands and inputs read it. Those of records do not count.
     pub(super) uses: u32,
     pub(super) definition: Definition,
-    /// The value that was read and that it is, or is named after.
+    /// The value that it is, or is named after, by its id when it was read.
     pub(super) namesake: Packed<Value>,
+    /// Whether it is its namesake itself.
+    pub(super) is_read: bool,
     pub(super) can_join: bool,
     /// Whether it is written before the last operand is read.
     pub(super) is_early: bool,
@@ -272,7 +282,7 @@ impl Editor {
         self.frames.items.clear();
         self.made_constants.clear();
         self.interned.clear();
-        (self.loop_notes, self.notices, self.copy_count) = Default::default();
+        (self.loop_notes, self.notices, self.copy_count, self.heirs) = Default::default();
         (self.has_records, self.has_left_ssa) = (false, false);
         self.cache.forget_graph();
         self.changed();

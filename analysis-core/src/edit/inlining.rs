@@ -360,7 +360,7 @@ impl Copying<'_> {
                 tags: add_run(&mut editor.tags, run_of(&callee.tags, &old.tags)),
             });
         }
-        editor.insts.push(InstData { start, extra, frame, copy: 0, ..data })
+        editor.insts.push(InstData { start, extra, frame, copy: 0, is_read: false, ..data })
     }
 
     fn block(&mut self, old: Block) {

@@ -452,6 +452,7 @@ impl Editor {
             start,
             result_count,
             state,
+            is_read: false,
             operand_count,
             extra,
             block,

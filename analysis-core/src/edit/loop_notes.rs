@@ -13,7 +13,7 @@ use super::{Block, Editor, Inst, LoopHints};
 use crate::index::{Packed, Table, index_type};
 
 index_type! {
-    /// A loop that was read, by the number of its header.
+    /// A loop that was read.
     Mark
 }
 
@@ -21,7 +21,7 @@ index_type! {
 const MOST_SLOTS: usize = 16;
 
 /// Empty if the function has no note.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct LoopNotes {
     /// The note that all the loop's latches had.
     notes: Table<Mark, Option<u32>>,
@@ -29,7 +29,7 @@ pub(super) struct LoopNotes {
     /// Whether one of the loop's latches closed an inner loop too, which the note was then meant for.
     is_borrowed: Table<Mark, bool>,
     /// The branches that had a note but closed no natural loop, in order. It stays until they do.
-    strays: Vec<(Inst, u32)>,
+    pub(super) strays: Vec<(Inst, u32)>,
 }
 
 impl Mark {
@@ -46,6 +46,13 @@ impl LoopNotes {
         self.is_borrowed.items.extend(&callee.is_borrowed.items);
         self.notes.len() - callee.notes.len()
     }
+
+    /// Adds one loop of `other`.
+    pub(super) fn adopt_one(&mut self, other: &Self, mark: Mark) -> Mark {
+        self.hints.push(other.hints[mark]);
+        self.is_borrowed.push(other.is_borrowed[mark]);
+        self.notes.push(other.notes[mark])
+    }
 }
 
 impl Editor {
@@ -61,36 +68,40 @@ impl Editor {
         let written: Table<Block, _> = self.blocks.indices().map(written).collect();
         let back_edges = self.back_edges();
         let agreed = self.agreed(&back_edges, |edge| written[self.mirror.edges[edge].from]);
-        let (mut strays, mut is_borrowed) = (written, Table::filled(self.blocks.len(), false));
+        let (mut strays, mut marks) = (written, Table::filled(self.blocks.len(), None));
+        let mut loops = LoopNotes::default();
         for edges in
             back_edges.chunk_by(|&a, &b| self.mirror.edges[a].from == self.mirror.edges[b].from)
         {
-            let depth = |header| self.dominators().depth(header);
-            let deepest =
-                edges.iter().map(|&edge| depth(self.mirror.edges[edge].to)).max().flatten();
-            for header in edges.iter().map(|&edge| self.mirror.edges[edge].to) {
-                is_borrowed[Mark(header.0)] |= depth(header) < deepest;
+            let depth = |editor: &Self, edge: EditedEdge| {
+                editor.dominators().depth(editor.mirror.edges[edge].to)
+            };
+            let deepest = edges.iter().map(|&edge| depth(self, edge)).max().flatten();
+            for &edge in edges {
+                let header = self.mirror.edges[edge].to;
+                let mark = *marks[header].get_or_insert_with(|| {
+                    loops.is_borrowed.push(false);
+                    loops.notes.push(agreed[header])
+                });
+                loops.is_borrowed[mark] |= depth(self, edge) < deepest;
+                self.edges[edge].mark = Packed::some(mark);
             }
-            edges.iter().for_each(|&edge| {
-                self.edges[edge].mark = Packed::some(Mark(self.mirror.edges[edge].to.0))
-            });
             strays[self.mirror.edges[edges[0]].from] = None;
         }
         let strays =
             strays.iter().filter_map(|(block, &note)| Some((self.terminator(block), note?)));
-        let own = agreed.iter().map(|(header, note)| note.filter(|_| !is_borrowed[Mark(header.0)]));
+        let own = loops.notes.iter().map(|(mark, note)| note.filter(|_| !loops.is_borrowed[mark]));
         self.loop_notes = LoopNotes {
             hints: own.map(|note| note.map(&hints).unwrap_or_default()).collect(),
-            notes: agreed.items.into_iter().collect(),
-            is_borrowed,
             strays: strays.collect(),
+            ..loops
         };
     }
 
     /// The note to write at the end of each block. Empty if there are none.
     pub(super) fn hand_out_notes(&self) -> Table<Block, Option<u32>> {
         let LoopNotes { notes, is_borrowed, strays, .. } = &self.loop_notes;
-        if notes.items.is_empty() {
+        if notes.items.is_empty() && strays.is_empty() {
             return Table::default();
         }
         let back_edges = self.back_edges();

@@ -16,7 +16,8 @@ use crate::numbering::ABSENT;
 use crate::numbering::sealed::Lookup;
 use crate::{Cfg, Edge, Numbering, Sink};
 
-/// How the ids of an [`Editor`] answer to those of the IR that it has read.
+/// How the ids of an [`Editor`] answer to those of the IR that it has read. Those that it gives hold until
+/// the editor is [packed](Editor::pack).
 pub struct Origins<B: Numbering, I: Numbering, V: Numbering> {
     pub(super) blocks: Names<B, Block>,
     pub(super) insts: Names<I, Inst>,
@@ -47,16 +48,19 @@ impl<B: Numbering, I: Numbering, V: Numbering> Origins<B, I, V> {
     }
 
     /// `refusal`, which is about `editor`, in the IR's ids.
-    pub fn refusal(
+    pub fn refusal(&self, editor: &Editor, refusal: Refusal) -> Refusal<B::Id, I::Id> {
+        self.packed_refusal(editor.refusal_as_read(refusal))
+    }
+
+    /// The same, for the refusal of a [`PackedEditor`](super::PackedEditor).
+    pub fn packed_refusal(
         &self,
-        editor: &Editor,
         Refusal { block, inst, reason }: Refusal,
     ) -> Refusal<B::Id, I::Id> {
-        let inst = inst.map(|inst| editor.insts[inst]).filter(|data| data.frame.get().is_none());
-        let inst = inst.and_then(|data| data.origin.get()).map(|inst| self.insts.id(inst));
+        let block = block.and_then(|block| self.blocks.ids.get(block.index()).copied());
         Refusal {
-            block: block.and_then(|block| self.blocks.ids.get(block.index()).copied()),
-            inst,
+            block,
+            inst: inst.and_then(|inst| self.insts.ids.get(inst.index()).copied()),
             reason,
         }
     }
@@ -79,6 +83,13 @@ impl Editor {
         code: &C,
     ) -> Result<OriginsOf<C>, Refusal<C::Block, C::Inst>> {
         self.read_checked(code, None)
+    }
+
+    /// `refusal`, in the ids that the function was read with.
+    pub(super) fn refusal_as_read(&self, Refusal { block, inst, reason }: Refusal) -> Refusal {
+        let inst = inst.map(|inst| self.insts[inst]).filter(|data| data.frame.get().is_none());
+        let block = block.and_then(|block| self.blocks.get(block)?.origin.get());
+        Refusal { block, inst: inst.and_then(|data| data.origin.get()), reason }
     }
 
     /// With `is_unsettled`, dominance is not checked, and those values stay results even if they are
@@ -124,6 +135,7 @@ impl Editor {
         static READS: AtomicUsize = AtomicUsize::new(1);
         origins.read = READS.fetch_add(1, Ordering::Relaxed);
         (self.last_read, self.first_revision) = (origins.read, self.revision);
+        self.read_values = self.values.len();
         Ok(origins)
     }
 }
@@ -158,7 +170,7 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
             |(index, &block)| {
                 let (previous, next, rule) =
                     (at(index.wrapping_sub(1)), at(index + 1), code.block_rule(block));
-                BlockData { previous, next, rule, ..BlockData::default() }
+                BlockData { previous, next, rule, origin: at(index), ..BlockData::default() }
             },
         ));
         let (mut parameters, mut lines) = (Sink::new(), Sink::new());
@@ -204,8 +216,8 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
         if *entry == ABSENT {
             let value = self.editor.add_value(self.code.value_type(id), Definition::None);
             let data = &mut self.editor.values[value];
-            (*entry, data.namesake, data.can_join) =
-                (value.0, Packed::some(value), self.code.can_join(id));
+            (*entry, data.namesake, data.is_read) = (value.0, Packed::some(value), true);
+            data.can_join = self.code.can_join(id);
             self.origins.values.items.resize(value.index(), None);
             self.origins.values.push(Some(id));
         }
@@ -337,7 +349,7 @@ impl<C: WriteBack + ?Sized> Reader<'_, C> {
         if editor.push_inst(self.it.head, start, result_count, State::Same) != inst {
             return Err("this instruction is listed twice");
         }
-        editor.insts[inst].origin = Packed::some(inst);
+        (editor.insts[inst].origin, editor.insts[inst].is_read) = (Packed::some(inst), true);
         editor.append(inst, block);
         editor.has_records |= op.is_record();
         if self.it.has_detail || !self.it.roles.items.is_empty() {

@@ -178,7 +178,9 @@ impl Editor {
 
     /// Suggests that the IR name the new `value` after `like`.
     pub fn name_after(&mut self, value: Value, like: Value) {
-        self.values[value].namesake = self.values[like].namesake;
+        if !self.values[value].is_read {
+            self.values[value].namesake = self.values[like].namesake;
+        }
     }
 
     #[inline]
@@ -191,6 +193,7 @@ impl Editor {
             uses: 0,
             definition,
             namesake,
+            is_read: false,
             can_join,
             is_early,
             stands_for_join,

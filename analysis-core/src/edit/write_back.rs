@@ -224,7 +224,7 @@ impl<B: Numbering, I: Numbering, V: Numbering> Written<'_, B, I, V> {
             return old.map_or(Source::New(None), |old| Source::Inlined(function, old));
         }
         match data.origin.get() {
-            Some(origin) if data.state != State::New && origin == inst => {
+            Some(origin) if data.state != State::New && data.is_read => {
                 Source::Kept(self.origins.insts.id(origin))
             }
             Some(origin) if data.state != State::New => Source::Copy(self.origins.insts.id(origin)),
@@ -283,23 +283,23 @@ impl<B: Numbering, I: Numbering, V: Numbering> Written<'_, B, I, V> {
     /// The IR's own id for `block`, unless it is new.
     #[inline]
     pub fn old_block(&self, block: Block) -> Option<B::Id> {
-        self.origins.blocks.ids.get(block.index()).copied()
+        Some(self.origins.blocks.id(self.editor.blocks[block].origin.get()?))
     }
 
     /// The IR's own id for `value`, unless it is new or a constant.
     #[inline]
     pub fn old_value(&self, value: Value) -> Option<V::Id> {
-        *self.origins.values.get(value)?
+        self.namesake(value).filter(|_| self.editor.values[value].is_read)
     }
 
-    /// What the IR's own `value` has come to. Its definition may be gone.
+    /// What the IR's own `value` has come to. If nothing reads that, it may be gone, or have no definition.
     pub fn new_value(&self, value: V::Id) -> Option<Value> {
-        Some(self.editor.resolve(self.origins.value(value)?))
+        self.editor.heir(self.origins.value(value)?)
     }
 
     /// The value of the IR that `value` is, or could be named after.
     pub fn namesake(&self, value: Value) -> Option<V::Id> {
-        self.old_value(self.editor.values[value].namesake.get()?)
+        self.origins.values[self.editor.values[value].namesake.get()?]
     }
 
     /// The [note](WriteBack::loop_note) for the terminator of `block`. It must have no other.

@@ -31,7 +31,7 @@ pub struct Description<V> {
 }
 
 /// What every instruction has.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Head {
     pub(crate) op: Op,
     pub(crate) flags: Flags,

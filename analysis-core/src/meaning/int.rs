@@ -138,6 +138,13 @@ impl Int {
         self.halves().1
     }
 
+    /// One word to hash in its place.
+    #[inline]
+    pub(crate) fn digest(self) -> u64 {
+        let [a, b, c, d] = self.limbs;
+        a ^ b.rotate_left(7) ^ c.rotate_left(19) ^ d.rotate_left(37) ^ (u64::from(self.width) << 48)
+    }
+
     /// The unsigned number, if it fits.
     #[inline]
     pub fn to_u64(self) -> Option<u64> {
@@ -345,8 +352,7 @@ impl Mul for Int {
 impl Hash for Int {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.limbs.iter().for_each(|&limb| state.write_u64(limb));
-        state.write_u16(self.width);
+        state.write_u64(self.digest());
     }
 }
 

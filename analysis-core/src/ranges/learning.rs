@@ -1,8 +1,12 @@
 //! Adding to the table of facts, and undoing that.
 
 use alloc::vec::Vec;
+use core::hash::BuildHasher;
 
-use super::facts::{Fact, FactData, Facts, Relation, Source, View};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use super::facts::{Fact, FactData, Facts, RangeId, Relation, Source, View};
 use super::transfer::promises_no_wrap;
 use super::{KnownBits, Operations, Range};
 use crate::function::Body;
@@ -23,6 +27,8 @@ pub(super) struct Learner<'a> {
     /// Each change of the latest fact about a value, with its position.
     pub(super) changes: Vec<(Value, (u32, Packed<Fact>))>,
     pub(super) position: u32,
+    /// Those of the table of ranges. A range is large, and most are one of a few.
+    pub(super) known: HashTable<RangeId>,
 }
 
 impl Learner<'_> {
@@ -41,6 +47,17 @@ impl Learner<'_> {
         }
     }
 
+    pub(super) fn intern(&mut self, range: &Range) -> Packed<RangeId> {
+        let hash = |it: &Range| {
+            let ((a, b), (c, d), bits) = (it.unsigned(), it.signed(), it.bits());
+            FxBuildHasher.hash_one([a, b, c, d, bits.zeros, bits.ones].map(Int::digest))
+        };
+        let ranges = &mut self.facts.ranges;
+        let entry =
+            self.known.entry(hash(range), |&it| ranges[it] == *range, |&it| hash(&ranges[it]));
+        Packed::some(*entry.or_insert_with(|| ranges.push(*range)).get())
+    }
+
     fn add(
         &mut self,
         value: Value,
@@ -48,8 +65,7 @@ impl Learner<'_> {
         relation: Option<Relation>,
         source: Source,
     ) {
-        let range = range
-            .map_or(self.view().range_id(value), |it| Packed::some(self.facts.ranges.push(it)));
+        let range = range.map_or(self.view().range_id(value), |it| self.intern(&it));
         let outer = self.facts.latest[value];
         let fact = Packed::some(self.facts.all.push(FactData { range, relation, source, outer }));
         self.facts.latest[value] = fact;

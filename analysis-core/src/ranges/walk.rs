@@ -61,6 +61,7 @@ impl Facts {
             return facts;
         }
         let counters = induction::counters(body, operations, &facts);
+        drop(facts);
         walk(body, operations, &order, &Cycles { passed, counters }).0
     }
 }
@@ -79,8 +80,8 @@ fn walk(
         starts: Table::filled(body.flow.block_count(), 0),
         ..Facts::default()
     };
-    let learner =
-        Learner { operations, facts, trail: Vec::new(), changes: Vec::new(), position: 0 };
+    let (trail, changes, known) = Default::default();
+    let learner = Learner { operations, facts, trail, changes, position: 0, known };
     let mut this =
         Walk { body, learner, earlier, forward: Passed::new(body), backward: Passed::new(body) };
     // For each dominator: where its subtree ends, and how many facts came before it.
@@ -136,7 +137,7 @@ impl Walk<'_> {
 
     fn define(&mut self, value: Value, range: Option<Range>) {
         if let Some(range) = range.filter(|range| !range.is_full()) {
-            self.learner.facts.defined[value] = Packed::some(self.learner.facts.ranges.push(range));
+            self.learner.facts.defined[value] = self.learner.intern(&range);
         }
     }
 

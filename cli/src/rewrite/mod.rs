@@ -67,8 +67,11 @@ pub fn run(options: &Rewritten, transform: Transform<'_>) -> Result<Status, Stop
     runner.report()?;
     if let Some(steps) = asked.and_then(|it| it.stop_after).filter(|&steps| steps > 0) {
         if let Some((pass, function)) = runner.last_step.get() {
-            let calls = Calls::new(&Module::parse(&source)?)?;
-            writeln!(io::stderr(), "step {steps} is `{pass}` on `{}`", calls.name(*function))?;
+            let name = match &text {
+                Text::Llvm(module, _) => module.function_name(*function).unwrap_or_default().into(),
+                Text::Whole(_) => Calls::new(&Module::parse(&source)?)?.name(*function).to_owned(),
+            };
+            writeln!(io::stderr(), "step {steps} is `{pass}` on `{name}`")?;
         } else {
             writeln!(io::stderr(), "there are fewer than {steps} steps")?;
         }

@@ -1,13 +1,13 @@
 //! Running a pipeline on one function after another, and timing its passes.
 
 use std::io::{self, Write};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use meetpoint::calls::Member;
-use meetpoint::edit::{Editor, Refusal};
-use meetpoint_passes::{Event, Pipeline};
+use meetpoint::edit::{Editor, PackedEditor, Refusal};
+use meetpoint_passes::{Event, Pipeline, Watched};
 use rayon::prelude::*;
 
 pub struct Runner {
@@ -16,6 +16,7 @@ pub struct Runner {
     pub last_step: OnceLock<(String, u32)>,
     /// By pass, if they are timed: the nanoseconds taken, and the functions changed.
     totals: Option<Vec<[AtomicU64; 2]>>,
+    start: Instant,
 }
 
 impl Runner {
@@ -23,40 +24,52 @@ impl Runner {
         let totals =
             is_timed.then(|| pipeline.passes().iter().map(|_| Default::default()).collect());
         let pipeline = pipeline.executed_by(|jobs| jobs.into_par_iter().for_each(|job| job()));
-        Self { pipeline, last_step: OnceLock::new(), totals }
+        Self { pipeline, last_step: OnceLock::new(), totals, start: Instant::now() }
     }
 
     pub fn run(&self, editor: &mut Editor) -> Result<(), Refusal> {
-        let (mut totals, mut start) = (self.totals.iter().flatten(), None);
-        let mut watch = |event, _: &_, _: &_| match event {
-            Event::Before if self.totals.is_some() => start = Some(Instant::now()),
-            Event::After { has_changed } => {
-                if let Some(([time, changes], start)) = totals.next().zip(start) {
-                    time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
-                    changes.fetch_add(has_changed.into(), Relaxed);
-                }
-            }
-            _ => {}
+        let mut index = 0;
+        let mut watch = |event, _: &_, _: &_| {
+            self.count(index, event, 1);
+            index += usize::from(event != Event::Before);
         };
         self.pipeline.run_watched(editor, &mut watch).map(drop)
     }
 
-    /// Here a pass's time is that of the clock, whatever the number of threads.
-    pub fn run_on_module(&self, module: &mut [Member<Editor>]) -> Result<(), (u32, Refusal)> {
-        let (mut totals, mut start, mut before) =
-            (self.totals.iter().flatten(), Instant::now(), Vec::new());
-        self.pipeline.run_on_module(module, |event, pass, module| {
-            let revisions = module.iter().map(|member| member.body.as_ref().map(Editor::revision));
-            if event == Event::Before {
-                (before, start) = (revisions.collect(), Instant::now());
-            } else if let Event::LastStep(function) = event {
-                self.last_step.get_or_init(|| (pass.name().to_owned(), function));
-            } else if let Some([time, changes]) = totals.next() {
-                time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
-                let changed = revisions.zip(&before).filter(|(now, then)| now != *then);
-                changes.fetch_add(changed.count() as u64, Relaxed);
+    /// The time of a pass on the whole module is that of the clock, whatever the number of threads.
+    pub fn run_on_module(&self, module: &mut [Member<PackedEditor>]) -> Result<(), (u32, Refusal)> {
+        let before = Mutex::new(Vec::new());
+        self.pipeline.run_on_module_watched(module, &|event, index, watched| match (event, watched)
+        {
+            (Event::LastStep(function), _) => {
+                self.last_step
+                    .get_or_init(|| (self.pipeline.passes()[index].name().into(), function));
+            }
+            (_, Watched::Function(..)) => self.count(index, event, 1),
+            (_, Watched::Module(module)) => {
+                let now = Vec::from_iter(
+                    module.iter().map(|it| it.body.as_ref().map(PackedEditor::revision)),
+                );
+                let mut before = before.lock().unwrap_or_else(PoisonError::into_inner);
+                self.count(index, event, now.iter().zip(&*before).filter(|(a, b)| a != b).count());
+                *before = now;
             }
         })
+    }
+
+    /// Adds to the totals of the pass at `index`. If it has changed anything, that was in so many `functions`.
+    fn count(&self, index: usize, event: Event, functions: usize) {
+        let Some([time, changes]) = self.totals.as_ref().map(|totals| &totals[index]) else {
+            return;
+        };
+        let now = self.start.elapsed().as_nanos() as u64;
+        // The sum of the ends less that of the starts, so that no thread need remember its start.
+        if let Event::After { has_changed } = event {
+            time.fetch_add(now, Relaxed);
+            changes.fetch_add(if has_changed { functions as u64 } else { 0 }, Relaxed);
+        } else {
+            time.fetch_sub(now, Relaxed);
+        }
     }
 
     /// Prints the times on standard error, if there are any.

@@ -99,7 +99,8 @@ fn slow_a_rewrite_may_add_512_mib_to_a_function_or_to_the_file() {
 
 #[test]
 fn the_largest_numbers_of_a_clif_file_may_add_up_to_4_million_and_its_length() {
-    let function = |value: usize| format!("function %f(i8) {{\nblock0(v{value}: i8):\nreturn\n}}\n");
+    let function =
+        |value: usize| format!("function %f(i8) {{\nblock0(v{value}: i8):\nreturn\n}}\n");
     let half = function(2_000_000);
     let verified = |rest| piping(half.clone() + &function(rest), "verify - --ir clif");
     verified(2_000_000 + 2 * half.len()).succeeded();

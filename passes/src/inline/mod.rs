@@ -14,17 +14,19 @@
 mod policy;
 mod unreferenced;
 
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
 use meetpoint::calls::{CallGraph, Inlining, Member, Outline, Summary};
-use meetpoint::edit::Editor;
+use meetpoint::edit::{Editor, PackedEditor};
 use meetpoint::meaning::Op;
 
 pub use self::policy::Candidate;
 use crate::executor::{Executor, for_each, in_turn};
 use crate::simplify::simplify_keeping_branches;
-use crate::{dse, jump_threading, loop_unroll, sroa};
+use crate::{dse, improve, jump_threading, loop_unroll, sroa};
 
 /// Inlining can make calls direct, or show that they are worth it, which the next round sees.
 const MOST_ROUNDS: usize = 3;
@@ -49,7 +51,7 @@ pub(crate) type Policy = dyn Fn(&Candidate<'_>) -> bool + Send + Sync;
 /// Private functions that nothing refers to any more lose their bodies. Each call that stays is described
 /// by the [summary](Summary) of its callee, for the passes that follow. For another policy, or for
 /// threads, use [`Pass::inlining`](crate::Pass::inlining) in a pipeline.
-pub fn inline(module: &mut [Member<Editor>]) {
+pub fn inline(module: &mut [Member<PackedEditor>]) {
     run(module, &|candidate| candidate.is_worth_it(), in_turn);
 }
 
@@ -80,18 +82,19 @@ fn refine(editor: &mut Editor) {
 }
 
 /// What callers know of a function that is finished.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Finished {
     summary: Option<Summary>,
     is_inlinable: bool,
     cost: usize,
     lines: usize,
     slot_bytes: u64,
+    parameter_uses: Vec<usize>,
 }
 
 /// The module as the functions of one level see it.
 struct Below<'a> {
-    module: &'a [Member<Editor>],
+    module: &'a [Member<PackedEditor>],
     finished: &'a [Finished],
     references: &'a [usize],
     graph: &'a CallGraph,
@@ -100,51 +103,56 @@ struct Below<'a> {
 
 struct Job {
     function: u32,
-    editor: Editor,
     /// By how many lines it may make the module grow.
     allowance: usize,
     outline: Outline,
     finished: Finished,
 }
 
-pub(crate) fn run(module: &mut [Member<Editor>], policy: &Policy, execute: Executor) {
-    let mut outlines = vec![Outline::default(); module.len()];
-    for_each(execute, module.iter_mut().zip(&mut outlines), |(member, outline)| {
-        if let Some(editor) = &mut member.body {
-            clean_up(editor);
-            *outline = Outline::new(editor);
-            editor.forget_analyses();
-        }
-    });
+pub(crate) fn run(module: &mut [Member<PackedEditor>], policy: &Policy, execute: Executor) {
+    let (mut outlines, mut lines) = (vec![Outline::default(); module.len()], vec![0; module.len()]);
+    let all = module.iter_mut().zip(outlines.iter_mut().zip(&mut lines));
+    for_each(
+        execute,
+        all.filter_map(|(it, own)| Some((it.body.as_mut()?, own))),
+        |(body, (outline, lines))| {
+            improve(body, |editor| {
+                clean_up(editor);
+                (*outline, *lines) = (Outline::new(editor), line_count(editor));
+            });
+        },
+    );
     unreferenced::remove(module, &mut outlines);
     let graph = call_graph(module, &outlines);
     let mut references = vec![0; module.len()];
     count(&mut references, outlines.iter(), 1);
-    let mut lines = Vec::from_iter(module.iter().map(|it| it.body.as_ref().map_or(0, line_count)));
-    let mut total: usize = lines.iter().sum();
+    let mut total: usize =
+        module.iter().zip(&lines).filter(|it| it.0.body.is_some()).map(|it| it.1).sum();
     let (most_lines, mut finished) =
         (MOST_GROWTH * total + SPARE_LINES, vec![Finished::default(); module.len()]);
     for level in levels(&graph) {
         let room = most_lines.saturating_sub(total) as u64;
         let own_lines: usize = level.iter().map(|&function| lines[function as usize]).sum();
         let mut jobs = Vec::from_iter(level.iter().filter_map(|&function| {
-            let editor = module[function as usize].body.take()?;
+            let body = module[function as usize].body.take()?;
             let allowance = (room * lines[function as usize] as u64 / own_lines as u64) as usize;
             let outline = outlines[function as usize].clone();
-            Some(Job { function, editor, allowance, outline, finished: Finished::default() })
+            Some((body, Job { function, allowance, outline, finished: Finished::default() }))
         }));
         let below =
             Below { module, finished: &finished, references: &references, graph: &graph, policy };
-        for_each(execute, &mut jobs, |job| below.finish(job));
+        for_each(execute, &mut jobs, |(body, job)| {
+            _ = improve(body, |editor| below.finish(editor, job))
+        });
         let mut named = Vec::new();
-        for Job { function, editor, outline, finished: done, .. } in jobs {
+        for (body, Job { function, outline, finished: done, .. }) in jobs {
             let index = function as usize;
             count(&mut references, [&outline], 1);
             count(&mut references, [&outlines[index]], -1);
             named.extend(outlines[index].references().map(|it| it as usize));
             total = total + done.lines - lines[index];
-            (module[index].body, outlines[index], finished[index], lines[index]) =
-                (Some(editor), outline, done, done.lines);
+            (module[index].body, outlines[index], lines[index], finished[index]) =
+                (Some(body), outline, done.lines, done);
         }
         while let Some(index) = named.pop() {
             let is_unused = references.get(index) == Some(&0) && !module[index].symbol.is_root();
@@ -161,13 +169,15 @@ pub(crate) fn run(module: &mut [Member<Editor>], policy: &Policy, execute: Execu
     let (summaries, had_body) =
         (graph.summaries(), |it: &Member<_>| it.symbol.is_root() || it.body.is_some());
     let is_kept = Vec::from_iter(module.iter().map(had_body));
-    for_each(execute, module.iter_mut().filter_map(|member| member.body.as_mut()), |editor| {
-        unreferenced::forget_in_records(editor, &is_kept);
-        editor.apply_summaries(|callee| graph.trusted(&summaries, callee));
+    for_each(execute, module.iter_mut().filter_map(|member| member.body.as_mut()), |body| {
+        improve(body, |editor| {
+            unreferenced::forget_in_records(editor, &is_kept);
+            editor.apply_summaries(|callee| graph.trusted(&summaries, callee));
+        });
     });
 }
 
-fn call_graph(module: &[Member<Editor>], outlines: &[Outline]) -> CallGraph {
+fn call_graph(module: &[Member<PackedEditor>], outlines: &[Outline]) -> CallGraph {
     CallGraph::new(
         module.iter().zip(outlines).map(|(member, outline)| member.map(|_| outline.clone())),
     )
@@ -202,23 +212,23 @@ fn line_count(editor: &Editor) -> usize {
 }
 
 impl Below<'_> {
-    fn finish(&self, job: &mut Job) {
+    fn finish(&self, editor: &mut Editor, job: &mut Job) {
         let of_callee = |callee: u32| self.finished.get(callee as usize)?.summary;
-        let revision = job.editor.revision();
+        let revision = editor.revision();
         for _ in 0..MOST_ROUNDS {
-            job.editor.apply_summaries(of_callee);
-            if !self.inline_calls(job) {
+            editor.apply_summaries(of_callee);
+            if !self.inline_calls(editor, job) {
                 break;
             }
-            job.editor.remove_unreachable_blocks();
-            clean_up(&mut job.editor);
+            editor.remove_unreachable_blocks();
+            clean_up(editor);
         }
-        refine(&mut job.editor);
-        let (editor, symbol) = (&mut job.editor, &self.module[job.function as usize].symbol);
+        refine(editor);
         if editor.revision() != revision {
             job.outline = Outline::new(editor);
         }
-        editor.forget_analyses();
+        let symbol = &self.module[job.function as usize].symbol;
+        let parameters = editor.entry_blocks().iter().flat_map(|&entry| editor.joins(entry));
         let entry = editor.entry_blocks().iter().flat_map(|&entry| editor.instructions_of(entry));
         let slots = entry.filter(|&inst| editor.op(inst) == Op::Slot);
         job.finished = Finished {
@@ -227,11 +237,12 @@ impl Below<'_> {
             cost: policy::cost(editor),
             lines: line_count(editor),
             slot_bytes: slots.map(|slot| u64::from(editor.access(slot).size)).sum(),
+            parameter_uses: parameters.map(|&parameter| editor.use_count(parameter)).collect(),
         };
     }
 
     /// Inlines the calls that are there now and are worth it, and tells whether there were any.
-    fn inline_calls(&self, Job { function, editor, allowance, .. }: &mut Job) -> bool {
+    fn inline_calls(&self, editor: &mut Editor, Job { function, allowance, .. }: &mut Job) -> bool {
         let caller = &self.module[*function as usize].symbol;
         let is_recursive = self.graph.is_recursive(*function);
         let most_bytes = if is_recursive { MOST_RECURSIVE_SLOT_BYTES } else { MOST_SLOT_BYTES };
@@ -242,7 +253,7 @@ impl Below<'_> {
                 continue;
             };
             let (known, inlining) =
-                (self.finished[index], symbol.inlining.max(editor.inlining(call)));
+                (&self.finished[index], symbol.inlining.max(editor.inlining(call)));
             if !known.is_inlinable || !symbol.fits_into(caller) || inlining == Inlining::Never {
                 continue;
             }
@@ -260,6 +271,7 @@ impl Below<'_> {
                         caller: editor,
                         call,
                         callee,
+                        parameter_uses: &known.parameter_uses,
                         cost: known.cost,
                         inlining,
                         loop_depth: editor.cycles().block_depth(editor.block_of(call)),
@@ -270,8 +282,14 @@ impl Below<'_> {
                 chosen.push((call, callee, index as u32));
             }
         }
-        let inlined =
-            chosen.into_iter().rev().filter(|&(call, body, it)| editor.inline(call, body, it));
+        let mut unpacked = BTreeMap::new();
+        let inlined = chosen.into_iter().rev().filter(|&(call, body, callee)| {
+            editor.inline(
+                call,
+                unpacked.entry(callee).or_insert_with(|| Box::new(body.unpack())),
+                callee,
+            )
+        });
         inlined.count() > 0
     }
 }

@@ -1,7 +1,7 @@
 //! Which calls are worth inlining.
 
 use meetpoint::calls::Inlining;
-use meetpoint::edit::{Editor, Inst};
+use meetpoint::edit::{Editor, Inst, PackedEditor};
 use meetpoint::meaning::Op;
 
 /// The most that a callee may cost beyond what inlining saves: ordinarily, with a hint, on a path that ends
@@ -23,7 +23,9 @@ pub struct Candidate<'a> {
     /// The call.
     pub call: Inst,
     /// The callee, simplified, and with its own calls inlined.
-    pub callee: &'a Editor,
+    pub callee: &'a PackedEditor,
+    /// How often the callee reads each of its parameters.
+    pub parameter_uses: &'a [usize],
     /// About how many machine instructions the callee takes.
     pub cost: usize,
     /// What the call and the callee ask for, which is neither `Always` nor `Never`.
@@ -37,15 +39,15 @@ pub struct Candidate<'a> {
 impl Candidate<'_> {
     /// The default policy.
     pub fn is_worth_it(&self) -> bool {
-        let (caller, callee) = (self.caller, self.callee);
-        let parameters = callee.entry_blocks().iter().flat_map(|&entry| callee.joins(entry));
-        let saving = |(argument, &parameter)| {
+        let caller = self.caller;
+        let saving = |(argument, &uses): (_, &usize)| {
             let base = caller.matches(argument, Op::Offset).map_or(argument, |[base, _]| base);
             let is_slot = caller.definition(base).is_some_and(|inst| caller.op(inst) == Op::Slot);
             let is_known = is_slot || caller.constant(argument).is_some();
-            1 + SAVING_PER_USE * callee.use_count(parameter) * usize::from(is_known)
+            1 + SAVING_PER_USE * uses * usize::from(is_known)
         };
-        let saved: usize = caller.operands_of(self.call).skip(1).zip(parameters).map(saving).sum();
+        let saved: usize =
+            caller.operands_of(self.call).skip(1).zip(self.parameter_uses).map(saving).sum();
         let last = caller.terminator(caller.block_of(self.call));
         let threshold = match self.inlining {
             _ if self.is_only_call => ONLY_CALL_THRESHOLD,

@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 
 use meetpoint::calls::{Member, Outline};
-use meetpoint::edit::Editor;
+use meetpoint::edit::{Editor, PackedEditor};
 use meetpoint::meaning::{Constant, Object};
 
 /// Takes the bodies and the outlines of the functions that no root leads to.
-pub(super) fn remove(module: &mut [Member<Editor>], outlines: &mut [Outline]) {
+pub(super) fn remove(module: &mut [Member<PackedEditor>], outlines: &mut [Outline]) {
     let mut is_needed = Vec::from_iter(module.iter().map(|member| member.symbol.is_root()));
     let mut pending = Vec::from_iter((0..module.len()).filter(|&index| is_needed[index]));
     while let Some(index) = pending.pop() {

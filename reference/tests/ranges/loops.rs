@@ -83,6 +83,19 @@ fn each_pass_keeps_what_can_be_seen() {
 }
 
 #[test]
+fn packing_between_passes_keeps_what_can_be_seen() {
+    let packing = |seed, run: &dyn Fn(&mut Editor)| {
+        check(seed, &|editor| {
+            for _ in 0..2 {
+                run(editor);
+                *editor = editor.pack().unpack();
+            }
+        })
+    };
+    assert!(percent_changed(packing, 2000..2200, |seed| random_order(&PASSES, seed)) >= 70);
+}
+
+#[test]
 fn passes_in_any_order_keep_what_can_be_seen() {
     assert!(percent_changed(check, 1000..1300, |seed| random_order(&PASSES, seed)) >= 75);
 }

@@ -3,6 +3,8 @@
 use meetpoint::Edge;
 use meetpoint::edit::Editor;
 use meetpoint::meaning::{Flags, Int};
+use meetpoint_llvm::Module;
+use meetpoint_passes::{Pass, Pipeline};
 
 use crate::{Names, case, each_pass, edited, rewritten};
 
@@ -305,4 +307,47 @@ pad:
   ret i32 %w
 }"#;
     assert_eq!(rewritten("split-critical-edges", text).unwrap(), text);
+}
+
+#[test]
+fn packing_changes_nothing_that_is_printed() {
+    let mut changed = 0;
+    for (name, text) in crate::samples() {
+        let Ok(module) = Module::parse(&text) else { continue };
+        for function in module.functions().filter_map(|it| it.parse().ok()) {
+            let [plain, packed] = [false, true].map(|packs| {
+                let rewrite = function.rewrite(&mut Editor::default(), |editor| {
+                    meetpoint_passes::optimize(editor)?;
+                    if packs {
+                        *editor = editor.pack().unpack().pack().unpack();
+                    }
+                    editor.verify()
+                });
+                rewrite.ok().map(|it| module.write([it]))
+            });
+            changed += usize::from(plain.as_ref().is_some_and(|it| *it != text));
+            // A new phi lists its inputs in the order of the edges, which packing puts in that of the blocks.
+            let sorted = |text: Option<String>| {
+                let line = |it: &str| {
+                    let mut parts = Vec::from_iter(it.split_inclusive(['[', ']']));
+                    parts.sort_unstable();
+                    if it.contains(" = phi ") { parts.concat() } else { it.to_owned() }
+                };
+                text.map(|text| Vec::from_iter(text.lines().map(line)))
+            };
+            assert_eq!(sorted(plain), sorted(packed), "{name}");
+        }
+    }
+    assert!(changed > 50, "{changed}");
+}
+
+#[test]
+fn a_refusal_names_its_line_after_packing() {
+    let text = "define void @f(i32 %x) {\n%dead = add i32 %x, 1\n%a = add i32 %x, 2\ncall void @use(i32 %a)\nret void\n}";
+    let refuse = Pass::refusing("refuse", |editor| {
+        Err::<(), _>(editor.refusal(editor.all_instructions()[1], "no calls"))
+    });
+    let pipeline = Pipeline::from_iter([Pass::named("inline").unwrap(), refuse]);
+    let error = Module::parse(text).unwrap().rewrite(|it| pipeline.run_on_module(it)).unwrap_err();
+    assert!(error.to_string().starts_with("4:1"), "{error}");
 }

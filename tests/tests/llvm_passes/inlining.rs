@@ -223,6 +223,28 @@ fn chains_end_at_a_bounded_size() {
     }
 }
 
+/// The loop is unrolled and folded away, and its note must not then double with each function.
+#[test]
+fn the_notes_of_loops_that_are_gone_do_not_pile_up() {
+    let callers = repeat(40, |i| {
+        format!(
+            "define void @f{}() {{\ncall void @f{i}()\ncall void @f{i}()\nret void\n}}\n",
+            i + 1
+        )
+    });
+    let text = format!(
+        "define void @f0() {{
+         entry: br label %lap
+         lap: %i = phi i8 [0, %entry], [%next, %lap]
+         %next = add i8 %i, 1
+         %more = icmp ult i8 %next, 3
+         br i1 %more, label %lap, label %end, !llvm.loop !0
+         end: ret void
+         }}\n{callers}!0 = distinct !{{!0}}"
+    );
+    assert!(!rewritten("inline", &text).unwrap().contains("call"));
+}
+
 #[test]
 fn code_lies_up_to_48_inlined_calls_deep() {
     for (depth, functions) in [(48, 1), (49, 2)] {
@@ -243,13 +265,15 @@ fn a_users_pass_on_a_module_sees_every_body_and_is_left_out_for_one_function() {
     });
     let (module, pipeline) = (Module::parse(&text).unwrap(), Pipeline::from_iter([keep_last]));
     assert!(pipeline.needs_module());
-    let mut events = Vec::new();
+    let events = std::sync::Mutex::new(Vec::new());
     let after = module.rewrite(|members| {
-        pipeline.run_on_module(members, |event, pass, _| events.push(format!("{pass:?} {event:?}")))
+        pipeline.run_on_module_watched(members, &|event, pass, _| {
+            events.lock().unwrap().push(format!("{pass} {event:?}"))
+        })
     });
     let after = after.unwrap();
     assert!(after.matches("define").count() == 1 && after.contains("ret i32 12"), "{after}");
-    assert_eq!(events, ["keep-last Before", "keep-last After { has_changed: true }"]);
+    assert_eq!(events.into_inner().unwrap(), ["0 Before", "0 After { has_changed: true }"]);
     assert_eq!(pipeline.run(&mut module.functions().next().unwrap().parse().unwrap()), Ok(false));
 }
 

@@ -239,7 +239,8 @@ fn slow_to_ssa_may_add_up_to_ten_million_records() {
 #[ignore = "takes long"]
 fn slow_from_ssa_may_follow_up_to_ten_million_inputs_through_pads() {
     let stores = |invokes| {
-        let invoke = |it| format!("invoke void @use(i32 0) to label %b{it} unwind label %pad\nb{it}:\n");
+        let invoke =
+            |it| format!("invoke void @use(i32 0) to label %b{it} unwind label %pad\nb{it}:\n");
         let phis = repeat(1000, |it| format!("%p{it} = phi i32 [ {it}, %pad ]\n"));
         let text = function(&format!(
             "{} ret void

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use cranelift_codegen::ir::Function;
 use meetpoint::calls::{Inlining, Linkage, Member};
-use meetpoint::edit::{Editor, Refusal};
+use meetpoint::edit::Editor;
 use meetpoint_cranelift::Module;
 
 use super::targets::Targets;
@@ -49,20 +49,18 @@ pub fn rewritten(
         if has_slots && targets.differ_in_width() {
             symbol.inlining = Inlining::Never;
         }
-        Ok((Member { symbol, body: origins.is_some().then_some(editor) }, origins))
+        Ok((Member { symbol, body: origins.is_some().then(|| editor.pack()) }, origins))
     })?;
     let (mut editors, origins): (Vec<_>, Vec<_>) = read.into_iter().unzip();
     runner.run_on_module(&mut editors).map_err(|(number, refusal)| {
         let index = number as usize;
-        let refusal = match (&editors[index].body, &origins[index]) {
-            (Some(editor), Some(own)) => own.refusal(editor, refusal),
-            _ => Refusal::whole(refusal.reason),
-        };
-        refused(&all[index], &refusal)
+        let own = origins[index].as_ref().expect("only a body can be refused");
+        refused(&all[index], &own.packed_refusal(refusal))
     })?;
     let jobs = chosen.iter().map(|&read| (read, editors[read.index].body.take())).collect();
     in_parallel(jobs, |(read, editor)| match editor.zip(origins[read.index].as_ref()) {
-        Some((mut editor, own)) if editor.has_changed() => editor
+        Some((editor, own)) if editor.has_changed() => editor
+            .unpack()
             .written_in(own, &origins)
             .and_then(|copy| module.write(read.index as u32, &copy))
             .map_err(|refusal| refused(read, &refusal)),

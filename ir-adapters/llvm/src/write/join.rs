@@ -11,7 +11,7 @@ use super::new_nodes::{NewNodes, NodeWriter};
 use super::print::{Lines, newline_of};
 use super::survey::{block_addresses, keywords};
 use crate::name::Name;
-use crate::{Function, Module};
+use crate::{FunctionText, Module};
 
 /// The new text of one function, for [`Module::write`]. It borrows nothing.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl Rewrite {
 
     /// `numbers` are those that the blocks of `text` have.
     pub(super) fn changed(
-        function: &Function<'_>,
+        function: FunctionText<'_>,
         mut text: String,
         history: History,
         numbers: Vec<Option<u32>>,
@@ -46,11 +46,13 @@ impl Rewrite {
         renumbered.sort_unstable();
         // It is kept until the whole module is written.
         text.shrink_to_fit();
-        let (span, function) = (
-            first_span.unwrap_or(function.span()),
-            function.graph.definition.symbol().into_owned(),
-        );
+        let (span, function) =
+            (first_span.unwrap_or(function.span()), function.symbol().into_owned());
         Self(Some(Box::new(Change { function, span, text, renumbered, declarations, nodes })))
+    }
+
+    pub(super) fn removal(function: FunctionText<'_>) -> Self {
+        Self::changed(function, String::new(), History::default(), Vec::new())
     }
 
     /// Whether the writer found nothing to do.

@@ -61,8 +61,8 @@ impl Function<'_> {
         edit: impl FnOnce(&mut Editor) -> std::result::Result<T, Refusal>,
     ) -> Result<Rewrite> {
         let origins = self.read_into(editor)?;
-        edit(editor).map_err(|refusal| self.refused_in(editor, &origins, refusal))?;
-        self.rewritten(Some(editor), &origins, &[], &[])
+        edit(editor).map_err(|refusal| self.refused(&origins.refusal(editor, refusal)))?;
+        self.rewritten(editor, &origins, Callees::default(), &[])
     }
 
     /// The text of the function as it has been written back, for [`Module::write`](crate::Module::write).
@@ -80,7 +80,7 @@ impl Function<'_> {
         }
         let numbers = self.graph.blocks.iter().map(|block| block.number).collect();
         Rewrite::changed(
-            self,
+            self.graph.definition,
             self.module().slice(self.span()).into(),
             self.history.clone(),
             numbers,

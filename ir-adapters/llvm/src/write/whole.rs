@@ -1,21 +1,43 @@
 //! Rewriting all the functions of a module together.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use meetpoint::calls::{Linkage, Member};
-use meetpoint::edit::{Editor, OriginsOf, Refusal};
+use meetpoint::edit::{Editor, OriginsOf, PackedEditor, Refusal};
 
 use super::{Rewrite, print};
 use crate::error::{Error, Result};
-use crate::{Function, Module, Span};
+use crate::{Function, FunctionText, Module, Span};
 
-/// The functions of a module by their numbers, as they were read.
+/// The functions that have been inlined into one, as they were read, in the order of their numbers.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Callees<'f>(&'f [Member<Function<'f>>]);
+pub(super) struct Callees<'f>(&'f [(u32, Arc<Function<'f>>)]);
 
 impl<'f> Callees<'f> {
     pub(super) fn get(self, number: u32) -> Option<&'f Function<'f>> {
-        self.0.get(number as usize)?.body.as_ref()
+        Some(&self.0[self.0.binary_search_by_key(&number, |it| it.0).ok()?].1)
     }
 }
+
+/// A function whose text is needed to print others, or itself. Parsed functions take several times the memory
+/// of their text, so each is parsed again for the first that needs it, and dropped after the last.
+struct Shared<'m> {
+    text: FunctionText<'m>,
+    users: usize,
+    parsed: Option<Arc<Function<'m>>>,
+}
+
+impl<'m> Shared<'m> {
+    fn take(&mut self) -> Result<Arc<Function<'m>>> {
+        let parsed = self.parsed.take().map_or_else(|| self.text.parse().map(Arc::new), Ok)?;
+        self.users -= 1;
+        self.parsed = (self.users > 0).then(|| parsed.clone());
+        Ok(parsed)
+    }
+}
+
+/// The working copies of the functions, and the origins of each.
+type Read = (Vec<Member<PackedEditor>>, Vec<Option<OriginsOf<Function<'static>>>>);
 
 /// How [`Module::rewrites`] does its work.
 pub trait Driver: Sync {
@@ -78,12 +100,15 @@ impl Module<'_> {
     /// # Panics
     ///
     /// If that is not the number of a function with a body.
-    pub fn rewrite(&self, edit: impl FnOnce(&mut [Member<Editor>]) -> Outcome) -> Result<String> {
+    pub fn rewrite(
+        &self,
+        edit: impl FnOnce(&mut [Member<PackedEditor>]) -> Outcome,
+    ) -> Result<String> {
         Ok(self.write(self.rewrites(&Serial, edit)?))
     }
 
-    /// Like [`rewrite`](Self::rewrite), but `driver` reads and prints the functions, and their new texts
-    /// are left for [`write`](Self::write).
+    /// Like [`rewrite`](Self::rewrite), but `driver` reads and prints the functions, and the new texts of
+    /// those that changed are left for [`write`](Self::write).
     ///
     /// # Errors
     ///
@@ -95,57 +120,78 @@ impl Module<'_> {
     pub fn rewrites<D: Driver>(
         &self,
         driver: &D,
-        edit: impl FnOnce(&mut [Member<Editor>]) -> Outcome,
+        edit: impl FnOnce(&mut [Member<PackedEditor>]) -> Outcome,
     ) -> std::result::Result<Vec<Rewrite>, D::Error> {
-        let functions = self.parse_members(driver)?;
-        let is_chosen = |function: &Function<'_>| is_chosen(driver, function.span());
-        let read = driver.map(functions.iter().collect(), |Member { symbol, body }| {
-            let (mut symbol, mut editor) = (*symbol, Editor::default());
-            let changes = body.as_ref().is_some_and(is_chosen);
-            let origins = body.as_ref().map(|body| body.read_into(&mut editor)).transpose();
-            let origins = origins.or_else(|error| if changes { Err(error) } else { Ok(None) })?;
-            symbol.is_named_elsewhere |= driver.only().is_some();
-            // The body that runs will be the one that was read, not the one that the passes see.
-            if !changes && symbol.is_exact() {
-                symbol.linkage = Linkage::Equivalent;
-            }
-            Ok((Member { symbol, body: origins.is_some().then_some(editor) }, origins))
-        })?;
-        let (mut editors, origins): (Vec<_>, Vec<_>) = read.into_iter().unzip();
-        edit(&mut editors).map_err(|(number, refusal)| {
+        let texts = self.members();
+        let (mut editors, origins) = read_members(&texts, driver)?;
+        if let Err((number, refusal)) = edit(&mut editors) {
             let index = number as usize;
-            let function = functions[index].body.as_ref().expect("only a body can be refused");
-            match editors[index].body.as_ref().zip(origins[index].as_ref()) {
-                Some((editor, own)) => function.refused_in(editor, own, refusal),
-                None => function.refused(&Refusal::whole(refusal.reason)),
-            }
-        })?;
-        let all = functions.iter().zip(editors).zip(&origins);
-        let chosen = all.filter_map(|((function, editor), own)| {
-            Some((function.body.as_ref().filter(|it| is_chosen(it))?, editor.body, own.as_ref()?))
-        });
-        driver.map(chosen.collect(), |(function, mut editor, own)| {
-            let rewrite = function.rewritten(editor.as_mut(), own, &functions, &origins)?;
+            let function = texts[index].body.expect("only a body can be refused").parse()?;
+            let own = origins[index].as_ref().expect("only a body can be refused");
+            return Err(function.refused(&own.packed_refusal(refusal)).into());
+        }
+        let all = texts.iter().zip(editors).enumerate();
+        let changed = Vec::from_iter(all.filter_map(|(index, (text, editor))| {
+            let text = text.body.filter(|it| is_chosen(driver, it.span()))?;
+            let is_changed = editor.body.as_ref().is_none_or(PackedEditor::has_changed);
+            Some((index, text, editor.body, origins[index].as_ref()?)).filter(|_| is_changed)
+        }));
+        let mut users = vec![0; texts.len()];
+        for (index, editor) in changed.iter().filter_map(|it| Some((it.0, it.2.as_ref()?))) {
+            users[index] += 1;
+            editor.inlined_functions().into_iter().for_each(|callee| users[callee as usize] += 1);
+        }
+        let shared = Vec::from_iter(texts.iter().zip(users).map(|(member, users)| {
+            member.body.map(|text| Mutex::new(Shared { text, users, parsed: None }))
+        }));
+        let parsed = |index: usize| {
+            let shared = shared[index].as_ref().expect("only a body can be inlined");
+            shared.lock().unwrap_or_else(PoisonError::into_inner).take()
+        };
+        driver.map(changed, |(index, text, editor, own)| {
+            let Some(editor) = editor else { return Ok(Rewrite::removal(text)) };
+            let callees = editor.inlined_functions().into_iter();
+            let callees: Vec<_> =
+                callees.map(|it| Ok((it, parsed(it as usize)?))).collect::<Result<_>>()?;
+            let rewrite =
+                parsed(index)?.rewritten(&mut editor.unpack(), own, Callees(&callees), &origins)?;
             driver.admit(&rewrite).map(|()| rewrite)
         })
     }
+}
 
-    /// The functions by their numbers. One that is not chosen, and cannot be read, has no body.
-    fn parse_members<D: Driver>(
-        &self,
-        driver: &D,
-    ) -> std::result::Result<Vec<Member<Function<'_>>>, D::Error> {
-        let texts = self.members();
-        let mut symbols = Vec::from_iter(texts.iter().map(|member| member.symbol));
-        let bodies = driver.map(texts, |member| match member.body {
-            Some(text) if is_chosen(driver, text.span()) => Ok(Some(text.parse()?)),
-            other => Ok(other.and_then(|text| text.parse().ok())),
-        })?;
-        for (number, body) in (0..).zip(&bodies) {
-            body.iter().for_each(|body| body.restrict(number, &mut symbols));
+/// A function that is not chosen, and cannot be read, gets no body.
+fn read_members<D: Driver>(
+    texts: &[Member<FunctionText<'_>>],
+    driver: &D,
+) -> std::result::Result<Read, D::Error> {
+    let symbols = Mutex::new(Vec::from_iter(texts.iter().map(|member| member.symbol)));
+    let changes = |member: &Member<FunctionText<'_>>| {
+        member.body.is_some_and(|it| is_chosen(driver, it.span()))
+    };
+    let read = |number, text: FunctionText<'_>| {
+        let (function, mut editor) = (text.parse()?, Editor::default());
+        function.restrict(number, &mut symbols.lock().unwrap_or_else(PoisonError::into_inner));
+        let origins = function.read_into(&mut editor)?;
+        Ok::<_, Error>((editor.pack(), origins))
+    };
+    let read = driver.map((0..).zip(texts).collect(), |(number, member)| {
+        match member.body.map(|text| read(number, text)).transpose() {
+            Err(error) if changes(member) => Err(error.into()),
+            other => Ok(other.ok().flatten().unzip()),
         }
-        Ok(symbols.into_iter().zip(bodies).map(|(symbol, body)| Member { symbol, body }).collect())
-    }
+    })?;
+    let symbols = symbols.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let members =
+        symbols.into_iter().zip(texts).zip(read).map(|((mut symbol, text), (body, origins))| {
+            symbol.is_named_elsewhere |= driver.only().is_some();
+            // The body that runs will be the one that was read, not the one that the passes see.
+            if !changes(text) && symbol.is_exact() {
+                symbol.linkage = Linkage::Equivalent;
+            }
+            (Member { symbol, body }, origins)
+        });
+    Ok(members.unzip())
 }
 
 impl Function<'_> {
@@ -159,40 +205,22 @@ impl Function<'_> {
         editor.read(self).map_err(|it| self.unreadable(&it))
     }
 
-    /// Prints what `editor` has made of the function, or with none, removes that. `module` has the functions
-    /// that may have been inlined, by their numbers, and `all_origins` has what reading them gave.
+    /// Prints what `editor` has made of the function. `all_origins` has, by their numbers, what reading the
+    /// `callees` gave.
     pub(super) fn rewritten(
         &self,
-        editor: Option<&mut Editor>,
+        editor: &mut Editor,
         origins: &OriginsOf<Self>,
-        module: &[Member<Function<'_>>],
+        callees: Callees<'_>,
         all_origins: &[Option<OriginsOf<Self>>],
     ) -> Result<Rewrite> {
-        let Some(editor) = editor else {
-            return Ok(Rewrite::changed(
-                self,
-                String::new(),
-                super::History::default(),
-                Vec::new(),
-            ));
-        };
         if !editor.has_changed() {
             return Ok(self.current_text());
         }
         let written = editor.written_in(origins, all_origins);
-        let printed = written.and_then(|written| print::print(self, &written, Callees(module)));
+        let printed = written.and_then(|written| print::print(self, &written, callees));
         let print::Printed { text, history, numbers, .. } =
             printed.map_err(|it| self.refused(&it))?;
-        Ok(Rewrite::changed(self, text, history, numbers))
-    }
-
-    /// The error, placed in the text, for what a pass has refused to do to the working copy.
-    pub(super) fn refused_in(
-        &self,
-        editor: &Editor,
-        origins: &OriginsOf<Self>,
-        refusal: Refusal,
-    ) -> crate::Error {
-        self.refused(&origins.refusal(editor, refusal))
+        Ok(Rewrite::changed(self.graph.definition, text, history, numbers))
     }
 }

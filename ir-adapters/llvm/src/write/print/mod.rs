@@ -215,11 +215,15 @@ impl<'f> Printer<'f> {
                 }
             }
         }
-        // The blocks that were read have the same indices in the working copy.
+        let mut has_lost_edge = vec![false; function.block_count()];
         let changed = function.layout().filter(|old| !is_same[old.index()]);
         changed
             .flat_map(|old| function.successors_of(old))
-            .for_each(|target| is_stale[target.index()] = true);
+            .for_each(|target| has_lost_edge[target.index()] = true);
+        for block in code.layout() {
+            is_stale[block.index()] |=
+                code.old_block(block).is_some_and(|it| has_lost_edge[it.index()]);
+        }
         is_stale
     }
 

@@ -1,5 +1,7 @@
 //! Passes as data.
 
+mod module;
+
 use alloc::borrow::Cow;
 use alloc::format;
 use alloc::sync::Arc;
@@ -7,13 +9,14 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use meetpoint::calls::Member;
-use meetpoint::edit::{Editable, Editor, Refusal, RefusalOf};
+use meetpoint::edit::{Editable, Editor, PackedEditor, Refusal, RefusalOf};
 
-use crate::executor::{Executor, for_each, in_turn};
+pub use self::module::Watched;
+use crate::executor::Executor;
 use crate::inline::{self, Candidate};
 
 type Run = dyn Fn(&mut Editor) -> Result<(), Refusal> + Send + Sync;
-type RunOnModule = dyn Fn(&mut [Member<Editor>], Executor) + Send + Sync;
+type RunOnModule = dyn Fn(&mut [Member<PackedEditor>], Executor) + Send + Sync;
 
 /// A pass with a name, or a group of them.
 #[derive(Clone)]
@@ -56,7 +59,7 @@ impl Pass {
     /// A pass on a whole module. A pipeline that runs on one function leaves it out.
     pub fn on_module(
         name: impl Into<Cow<'static, str>>,
-        run: impl Fn(&mut [Member<Editor>], Executor) + Send + Sync + 'static,
+        run: impl Fn(&mut [Member<PackedEditor>], Executor) + Send + Sync + 'static,
     ) -> Self {
         Self { name: name.into(), summary: "", work: Work::OnModule(Arc::new(run), |_| {}) }
     }
@@ -227,96 +230,23 @@ impl Pipeline {
     ) -> Result<bool, Refusal> {
         let first = editor.revision();
         for pass in self.passes.iter().take(self.most_steps.unwrap_or(usize::MAX)) {
-            let before = editor.revision();
-            watch(Event::Before, pass, editor);
-            pass.run(editor)?;
-            let has_changed = editor.revision() != before;
-            watch(Event::After { has_changed }, pass, editor);
-            if self.verifies && has_changed {
-                pass.check(editor)?;
-            }
+            self.step(pass, editor, &mut |event, editor| watch(event, pass, editor))?;
         }
         Ok(editor.revision() != first)
     }
 
-    /// Runs each pass on all of `module`, and tells `watch` of it. A function that is removed loses its body.
-    ///
-    /// # Errors
-    ///
-    /// The first function that a pass refuses, or is found to have broken.
-    pub fn run_on_module(
+    fn step(
         &self,
-        module: &mut [Member<Editor>],
-        mut watch: impl FnMut(Event, &Pass, &[Member<Editor>]),
-    ) -> Result<(), (u32, Refusal)> {
-        let revisions = |module: &[Member<Editor>]| {
-            Vec::from_iter(module.iter().map(|member| member.body.as_ref().map(Editor::revision)))
-        };
-        let mut steps_left = self.most_steps.unwrap_or(usize::MAX);
-        for pass in &self.passes {
-            if steps_left == 0 {
-                break;
-            }
-            let before = revisions(module);
-            let steps = (0..module.len()).filter(|&function| before[function].is_some());
-            let last = steps.clone().nth(steps_left - 1);
-            steps_left = steps_left.saturating_sub(steps.count());
-            watch(Event::Before, pass, module);
-            if let Some(last) = last {
-                watch(Event::LastStep(last as u32), pass, module);
-                self.run_up_to(last, pass, module)?;
-            } else {
-                self.run_on_all(pass, module)?;
-            }
-            watch(Event::After { has_changed: revisions(module) != before }, pass, module);
-            if self.verifies {
-                self.for_each_body(module, |editor| pass.check(editor))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn run_on_all(&self, pass: &Pass, module: &mut [Member<Editor>]) -> Result<(), (u32, Refusal)> {
-        let Work::OnModule(run, _) = &pass.work else {
-            return self.for_each_body(module, |editor| pass.run(editor));
-        };
-        self.for_each_body(module, |editor| editor.edit(|_| ()))?;
-        run(module, self.executor.unwrap_or(in_turn));
-        Ok(())
-    }
-
-    /// Runs `pass` as if the functions after `last` were only declared.
-    fn run_up_to(
-        &self,
-        last: usize,
         pass: &Pass,
-        module: &mut [Member<Editor>],
-    ) -> Result<(), (u32, Refusal)> {
-        let hidden = Vec::from_iter(module[last + 1..].iter_mut().map(|it| it.body.take()));
-        if hidden.iter().any(Option::is_some) {
-            // The hidden bodies may name any function.
-            module
-                .iter_mut()
-                .for_each(|member| member.symbol.is_named_elsewhere |= member.body.is_some());
-        }
-        let outcome = self.run_on_all(pass, module);
-        module[last + 1..].iter_mut().zip(hidden).for_each(|(member, body)| member.body = body);
-        outcome
-    }
-
-    fn for_each_body(
-        &self,
-        module: &mut [Member<Editor>],
-        work: impl Fn(&mut Editor) -> Result<(), Refusal> + Sync,
-    ) -> Result<(), (u32, Refusal)> {
-        let mut outcomes = Vec::from_iter(module.iter().map(|_| Ok(())));
-        let members = module.iter_mut().zip(&mut outcomes);
-        let bodies = members.filter_map(|(member, outcome)| Some((member.body.as_mut()?, outcome)));
-        for_each(self.executor.unwrap_or(in_turn), bodies, |(editor, outcome)| {
-            *outcome = work(editor);
-            editor.forget_analyses();
-        });
-        (0..).zip(outcomes).try_for_each(|(function, it)| it.map_err(|refusal| (function, refusal)))
+        editor: &mut Editor,
+        watch: &mut dyn FnMut(Event, &Editor),
+    ) -> Result<(), Refusal> {
+        let before = editor.revision();
+        watch(Event::Before, editor);
+        pass.run(editor)?;
+        let has_changed = editor.revision() != before;
+        watch(Event::After { has_changed }, editor);
+        if self.verifies && has_changed { pass.check(editor) } else { Ok(()) }
     }
 }
 
