@@ -137,7 +137,8 @@ impl Planner<'_> {
             })
             .collect();
         // The lowest holder above the blocks from each place in the tree's preorder on.
-        let mut holders = BTreeMap::from([(0, 0)]);
+        let mut holders = BTreeMap::new();
+        holders.insert(0, 0);
         let holder_at = |holders: &BTreeMap<_, usize>, place: usize| {
             *holders.range(..=place).next_back().expect("the first place has one").1
         };

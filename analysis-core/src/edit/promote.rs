@@ -38,7 +38,11 @@ impl Editor {
         method: Method,
         wanted: impl Fn(Value) -> bool,
     ) -> Result<bool, Refusal> {
-        let Some(slots) = Slots::new(self, &wanted) else { return Ok(false) };
+        self.promote(method, &wanted)
+    }
+
+    fn promote(&mut self, method: Method, wanted: &dyn Fn(Value) -> bool) -> Result<bool, Refusal> {
+        let Some(slots) = Slots::new(self, wanted) else { return Ok(false) };
         let plan = construct_within(&slots, method, MOST_ADDED)
             .map_err(|_| Refusal::too_many("phi inputs"))?;
         let casts = slots.casts;

@@ -2,7 +2,10 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+
 use core::iter;
+use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::Uniformity;
 use super::iteration_graph::{IterationGraph, IterationVertex, Place};
@@ -116,8 +119,9 @@ fn disjoint_paths(
 ) -> Option<[Vec<EdgeId>; 2]> {
     let flow = &graph.flow;
     // A label is the edge out of the fork, or the first edge out of the join, that started it.
-    let mut labels = BTreeMap::<EdgeId, EdgeId>::new();
-    let mut wave = BTreeMap::<IterationVertex, Option<EdgeId>>::from([(fork, None)]);
+    let mut labels = HashMap::<EdgeId, EdgeId, FxBuildHasher>::default();
+    let mut wave = BTreeMap::<IterationVertex, Option<EdgeId>>::new();
+    wave.insert(fork, None);
     while let Some((vertex, label)) = wave.pop_first().filter(|&(vertex, _)| vertex < join) {
         let edges = flow.outgoing(vertex.in_flow());
         for edge in edges {
@@ -130,7 +134,7 @@ fn disjoint_paths(
     }
     let edge_into = |vertex, unlike: Option<EdgeId>| {
         let avoided = unlike.map(|edge| labels[&edge]);
-        let differs = |edge: &&EdgeId| labels.get(edge).is_some_and(|&it| Some(it) != avoided);
+        let differs = |edge: &&EdgeId| labels.get(*edge).is_some_and(|&it| Some(it) != avoided);
         // Of the edges into the end of a cycle, the one from its next iteration is the last.
         flow.incoming(vertex).iter().rev().find(differs).copied()
     };

@@ -14,14 +14,14 @@
 mod policy;
 mod unreferenced;
 
-use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use hashbrown::HashMap;
 use meetpoint::calls::{CallGraph, Inlining, Member, Outline, Summary};
 use meetpoint::edit::{Editor, PackedEditor};
 use meetpoint::meaning::Op;
+use rustc_hash::FxBuildHasher;
 
 pub use self::policy::Candidate;
 use crate::executor::{Executor, for_each, in_turn};
@@ -282,13 +282,9 @@ impl Below<'_> {
                 chosen.push((call, callee, index as u32));
             }
         }
-        let mut unpacked = BTreeMap::new();
+        let mut unpacked = HashMap::<_, _, FxBuildHasher>::default();
         let inlined = chosen.into_iter().rev().filter(|&(call, body, callee)| {
-            editor.inline(
-                call,
-                unpacked.entry(callee).or_insert_with(|| Box::new(body.unpack())),
-                callee,
-            )
+            editor.inline(call, unpacked.entry(callee).or_insert_with(|| body.unpack()), callee)
         });
         inlined.count() > 0
     }

@@ -1,7 +1,6 @@
 //! Making plain loads and stores of the accesses that would keep a slot from being split: those of
 //! tuples, and loads through a select or a join.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -178,7 +177,7 @@ fn load_on_edges(editor: &mut Editor, survey: &Survey, block: Block, join: Value
     }
     for load in loads {
         // Parallel edges that passed the same must go on doing so.
-        let (edges, mut loaded) = (inputs(editor), BTreeMap::new());
+        let (edges, mut loaded) = (inputs(editor), HashMap::<_, _, FxBuildHasher>::default());
         for &(from, input) in &edges {
             loaded
                 .entry((from, input))

@@ -46,7 +46,8 @@ struct Packer<'e> {
     extras: Vec<u32>,
     /// The old ids of the values that have new ones.
     kept: Vec<Value>,
-    kinds: HashMap<Kind, u32, FxBuildHasher>,
+    kinds: Vec<Kind>,
+    kind_numbers: HashMap<Kind, u32, FxBuildHasher>,
 }
 
 impl<'e> Packer<'e> {
@@ -69,8 +70,22 @@ impl<'e> Packer<'e> {
         out.bytes.reserve(16 * counts.lines);
         let values = Table::filled(editor.values.len(), Packed::NONE);
         let (kept, marks) = (Vec::with_capacity(2 * counts.lines), HashMap::default());
-        let kinds = HashMap::with_capacity_and_hasher(counts.lines.min(100), FxBuildHasher);
-        Self { editor, rest, counts, out, blocks, insts, values, marks, extras, kept, kinds }
+        let kinds = Vec::with_capacity(counts.lines.min(100));
+        let kind_numbers = HashMap::with_capacity_and_hasher(kinds.capacity(), FxBuildHasher);
+        Self {
+            editor,
+            rest,
+            counts,
+            out,
+            blocks,
+            insts,
+            values,
+            marks,
+            extras,
+            kept,
+            kinds,
+            kind_numbers,
+        }
     }
 
     #[inline]
@@ -120,8 +135,10 @@ impl<'e> Packer<'e> {
         let (editor, InstData { head, state, is_read, result_count, .. }) = (self.editor, *data);
         let kind =
             Kind { head, state, is_read, result_count, extra: self.extras[data.extra as usize] };
-        let next = self.kinds.len() as u32;
-        self.out.put(*self.kinds.entry(kind).or_insert(next));
+        self.out.put(*self.kind_numbers.entry(kind).or_insert_with(|| {
+            self.kinds.push(kind);
+            self.kinds.len() as u32 - 1
+        }));
         self.out.put_id(Series::Origin, data.origin);
         self.out.put_id(Series::Frame, data.frame);
         self.out.put(data.copy);
@@ -189,10 +206,8 @@ impl<'e> Packer<'e> {
         rest.loop_notes.strays =
             strays.filter_map(|&(it, note)| Some((insts[it].get()?, note))).collect();
         rest.constants = rest.constants.clone();
-        let mut kinds = Vec::from_iter(kinds);
-        kinds.sort_unstable_by_key(|&(_, number)| number);
-        let kinds = kinds.iter().map(|&(kind, _)| kind).collect();
-        PackedEditor { rest: Box::new(rest), counts, kinds, numbers: out.bytes.as_slice().into() }
+        let (kinds, numbers) = (kinds.as_slice().into(), out.bytes.as_slice().into());
+        PackedEditor { rest: Box::new(rest), counts, kinds, numbers }
     }
 }
 
