@@ -32,6 +32,13 @@ impl Fact {
         Some(Self { predicate, left: condition, right: Term::Constant(zero) })
     }
 
+    /// What the compare that defines `condition` tests.
+    pub(crate) fn of_compare(editor: &Editor, condition: Value) -> Option<Self> {
+        let inst = editor.definition(condition)?;
+        let Op::Compare(predicate) = editor.op(inst) else { return None };
+        Some(Self::new(editor, predicate, editor.operand(inst, 0), editor.operand(inst, 1)))
+    }
+
     /// Whether `question` holds, if this tells.
     pub(crate) fn decides(&self, question: &Self) -> Option<bool> {
         let number = |fact: &Self| fact.right.constant()?.as_int();

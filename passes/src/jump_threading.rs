@@ -196,7 +196,8 @@ impl<'a> Arrival<'a> {
         let constant = |value| self.evaluate(value, depth).constant().copied();
         let folded = || fold(op, editor.flags(inst), ty, 0, |index| constant(passed(index)));
         match op {
-            Op::Extract(index) => constant(inserted(editor, passed(0), index).ok()?),
+            Op::Extract(index) => inserted(editor, passed(0), index)
+                .map_or_else(|tuple| editor.constant_field(tuple, index), constant),
             Op::Compare(predicate) => folded().or_else(|| {
                 let holds = self.decides(&Fact::new(editor, predicate, passed(0), passed(1)))?;
                 Some(Constant::int(ty.width()?, holds.into()))

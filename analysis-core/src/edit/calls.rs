@@ -42,6 +42,11 @@ impl Editor {
         self.extra(call).detail.inlining
     }
 
+    /// Whether `inst` takes stack that is freed only when the function returns.
+    pub fn grows_stack(&self, inst: Inst) -> bool {
+        self.extra(inst).detail.grows_stack
+    }
+
     /// Refines the description of each call by the summary of its callee, so that every analysis and pass
     /// goes by that. This is no change to the code.
     pub fn apply_summaries(&mut self, of_callee: impl Fn(u32) -> Option<Summary>) {

@@ -72,6 +72,8 @@ pub struct Editor {
     pub(super) fields: Vec<Field>,
     /// Those of the constant globals that it names.
     pub(super) contents: HashMap<u32, Arc<Contents>, FxBuildHasher>,
+    /// The fields of the constant tuples that it names.
+    pub(super) tuples: HashMap<Constant, Arc<[Constant]>, FxBuildHasher>,
     /// Each with whether it is well defined.
     pub(super) arguments: Vec<(Argument, bool)>,
     pub(super) constants: Vec<Constant>,
@@ -277,6 +279,7 @@ impl Editor {
         self.tags.clear();
         self.fields.clear();
         self.contents.clear();
+        self.tuples.clear();
         self.arguments.clear();
         self.constants.clear();
         self.frames.items.clear();

@@ -75,6 +75,7 @@ impl Editor {
         callee.layout().for_each(|block| copy.block(block));
         self.has_records |= callee.has_records;
         self.contents.extend(callee.contents.iter().map(|(&global, it)| (global, it.clone())));
+        self.tuples.extend(callee.tuples.iter().map(|(&tuple, it)| (tuple, it.clone())));
         true
     }
 

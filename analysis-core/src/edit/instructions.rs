@@ -196,7 +196,12 @@ impl Editor {
             (self.insts[inst].head, self.ty(*self.results(inst).get(index)?));
         let operand = |index| self.constant(self.operand(inst, index)).copied();
         let Detail { key: Some(key), folding: Some(folding), .. } = self.extra(inst).detail else {
-            return fold(op, flags, ty, index, operand);
+            return fold(op, flags, ty, index, operand).or_else(|| match op {
+                Op::Extract(field) => {
+                    self.constant_field(self.operand(inst, 0), field).filter(|it| it.ty() == ty)
+                }
+                _ => None,
+            });
         };
         let mut operands: Vec<_> =
             (0..self.operand_count(inst)).map(operand).collect::<Option<_>>()?;

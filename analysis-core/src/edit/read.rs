@@ -10,7 +10,7 @@ use super::mirror::EditedEdge;
 use super::{Block, Editor, Inst, Refusal, Value, WriteBack};
 use crate::code::{Code, InstKind, Operand, PhiInputs, verify};
 use crate::index::{Index, Packed, Table};
-use crate::meaning::{Behavior, Constant, Description, Object, Op, Pointer, Term};
+use crate::meaning::{Behavior, Constant, Description, Object, Op, Pointer, Term, Type};
 use crate::names::Names;
 use crate::numbering::ABSENT;
 use crate::numbering::sealed::Lookup;
@@ -130,6 +130,8 @@ impl Editor {
         for constant in &self.constants {
             if let Constant::Pointer(Pointer { object: Object::Constant(global), .. }) = *constant {
                 self.contents.extend(code.contents(global).map(|contents| (global, contents)));
+            } else if let Constant::Other(Type::Tuple(_), ..) = constant {
+                self.tuples.extend(code.tuple_fields(*constant).map(|fields| (*constant, fields)));
             }
         }
         static READS: AtomicUsize = AtomicUsize::new(1);

@@ -99,6 +99,11 @@ impl Editor {
         self.constant(value)?.as_int()
     }
 
+    /// The field at `index` of `tuple`, if that is a constant whose fields the IR has given.
+    pub fn constant_field(&self, tuple: Value, index: u16) -> Option<Constant> {
+        self.tuples.get(self.constant(tuple)?)?.get(usize::from(index)).copied()
+    }
+
     /// `value` as an operand.
     #[inline]
     pub fn term(&self, value: Value) -> Term<Value> {

@@ -57,7 +57,7 @@ impl Editor {
             | SMax | FAdd | FSub | FMul | FDiv => ty(0) == result && ty(1) == result,
             Shl | LShr | AShr | Copy | Freeze | FNeg | Insert(_) => ty(0) == result,
             Select => ty(1) == result && ty(2) == result,
-            Compare(_) | FCompare(_) | Checked(_) => ty(0) == ty(1),
+            Compare(_) | ThreeWay(_) | FCompare(_) | Checked(_) => ty(0) == ty(1),
             Trunc if self.insts[inst].state == State::New => ty(0).width() > result.width(),
             ZExt | SExt if self.insts[inst].state == State::New => ty(0).width() < result.width(),
             _ => true,

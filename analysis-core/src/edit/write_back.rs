@@ -7,7 +7,7 @@ use super::editor::State;
 use super::{Block, Editor, Frame, Inst, Origins, OriginsOf, Refusal, RefusalOf, Value};
 use crate::code::Code;
 use crate::index::Table;
-use crate::meaning::{Contents, Flags, Op, Semantics, Type};
+use crate::meaning::{Constant, Contents, Flags, Op, Semantics, Type};
 use crate::{Cfg, Edge, Numbering, Sink};
 
 /// Code in SSA form that can be replaced by a working copy of it.
@@ -59,6 +59,12 @@ pub trait WriteBack: Semantics {
     /// What the [constant](crate::meaning::Object::Constant) `global` holds in every run.
     fn contents(&self, global: u32) -> Option<Arc<Contents>> {
         let _ = global;
+        None
+    }
+
+    /// The fields of `tuple`, an [other](Constant::Other) constant that has been described.
+    fn tuple_fields(&self, tuple: Constant) -> Option<Arc<[Constant]>> {
+        let _ = tuple;
         None
     }
 

@@ -49,8 +49,8 @@ pub fn fold(
         Trunc | ZExt | SExt | CountOnes | LeadingZeros | TrailingZeros | FNeg | Bitcast
         | PointerToInt | IntToPointer | Extract(_) => unary(op, flags, ty, operand(0)?),
         Add | Sub | Mul | UDiv | SDiv | URem | SRem | And | Or | Xor | Shl | LShr | AShr | UMin
-        | UMax | SMin | SMax | Compare(_) | Checked(_) | FAdd | FSub | FMul | FDiv
-        | FCompare(_) => binary(op, flags, ty, index, operand(0), operand(1)),
+        | UMax | SMin | SMax | Compare(_) | ThreeWay(_) | Checked(_) | FAdd | FSub | FMul
+        | FDiv | FCompare(_) => binary(op, flags, ty, index, operand(0), operand(1)),
         _ => None,
     }
 }
@@ -218,6 +218,7 @@ fn integers(op: Op, flags: Flags, ty: Type, a: Int, b: Int) -> Option<Constant> 
         UMax => least_if(Predicate::Ugt),
         SMin => least_if(Predicate::Slt),
         SMax => least_if(Predicate::Sgt),
+        ThreeWay(is_signed) => (Int::new(ty.width()?, a.compare(b, is_signed) as i128), false),
         Compare(predicate) => (
             Int::new(ty.width()?, predicate.holds(a, b).into()),
             has(Flags::SAME_SIGN) && a.is_negative() != b.is_negative(),

@@ -64,6 +64,9 @@ pub enum Op {
     Checked(Arithmetic),
     /// 1 if two integers or two pointers compare so, and otherwise 0.
     Compare(Predicate),
+    /// -1, 0 or 1 as the first of two integers is less than the second, equal to it or greater. They are signed
+    /// if this says so. The result has at least two bits.
+    ThreeWay(bool),
     /// The low bits of a wider integer.
     Trunc,
     /// A narrower integer, extended with zeros.

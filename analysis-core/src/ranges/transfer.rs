@@ -17,6 +17,7 @@ impl Range {
             (Op::Checked(kind), [Some(a), Some(b), _]) => {
                 Some(bit(a.wraps(kind.parts().0, b, kind.parts().1)))
             }
+            (Op::ThreeWay(_), _) => Some(Self::from_to(Int::new(width, -1), Int::new(width, 1))),
             (Op::Copy, [a, ..]) => a.copied(),
             (Op::Select, [condition, Some(a), Some(b)]) => {
                 Some(match condition.and_then(Self::truth) {

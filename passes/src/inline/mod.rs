@@ -12,6 +12,7 @@
 //! Budgets keep the module within a constant factor of its size.
 
 mod policy;
+mod tail_calls;
 mod unreferenced;
 
 use alloc::vec;
@@ -26,7 +27,8 @@ use rustc_hash::FxBuildHasher;
 pub use self::policy::Candidate;
 use crate::executor::{Executor, for_each, in_turn};
 use crate::simplify::simplify_keeping_branches;
-use crate::{dse, improve, jump_threading, loop_unroll, sroa};
+use crate::sroa::sroa_keeping_copies;
+use crate::{dse, improve, jump_threading, loop_unroll};
 
 /// Inlining can make calls direct, or show that they are worth it, which the next round sees.
 const MOST_ROUNDS: usize = 3;
@@ -57,7 +59,7 @@ pub fn inline(module: &mut [Member<PackedEditor>]) {
 
 /// All that is done to a function that calls nothing.
 pub(crate) fn clean_up(editor: &mut Editor) {
-    sroa(editor);
+    sroa_keeping_copies(editor);
     simplify_keeping_branches(editor);
     if jump_threading(editor) {
         simplify_keeping_branches(editor);
@@ -111,13 +113,16 @@ struct Job {
 
 pub(crate) fn run(module: &mut [Member<PackedEditor>], policy: &Policy, execute: Executor) {
     let (mut outlines, mut lines) = (vec![Outline::default(); module.len()], vec![0; module.len()]);
-    let all = module.iter_mut().zip(outlines.iter_mut().zip(&mut lines));
+    let all = (0..).zip(module.iter_mut()).zip(outlines.iter_mut().zip(&mut lines));
     for_each(
         execute,
-        all.filter_map(|(it, own)| Some((it.body.as_mut()?, own))),
-        |(body, (outline, lines))| {
-            improve(body, |editor| {
+        all.filter(|it| it.0.1.body.is_some()),
+        |((function, Member { symbol, body }), (outline, lines))| {
+            improve(body.as_mut().expect("it has a body"), |editor| {
                 clean_up(editor);
+                if editor.changes(|editor| _ = tail_calls::remove(editor, function, symbol)) {
+                    simplify_keeping_branches(editor);
+                }
                 (*outline, *lines) = (Outline::new(editor), line_count(editor));
             });
         },
@@ -246,6 +251,9 @@ impl Below<'_> {
         let caller = &self.module[*function as usize].symbol;
         let is_recursive = self.graph.is_recursive(*function);
         let most_bytes = if is_recursive { MOST_RECURSIVE_SLOT_BYTES } else { MOST_SLOT_BYTES };
+        // Its only call of a function is about to become several.
+        let will_be_copied =
+            caller.inlining == Inlining::Always && self.references[*function as usize] > 1;
         let (mut chosen, mut lines) = (Vec::new(), line_count(editor));
         for call in editor.all_instructions() {
             let Some(index) = editor.callee(call).map(|callee| callee as usize) else { continue };
@@ -259,6 +267,7 @@ impl Below<'_> {
             }
             let is_only_call = self.references[index] == 1
                 && !symbol.is_root()
+                && !will_be_copied
                 && self.graph.callers(index as u32).len() == 1
                 && self.graph.callers(index as u32)[0] == *function
                 && editor.use_count(editor.operand(call, 0)) == 1;

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use meetpoint::edit::{Block, Editor, Inst, Value};
 use meetpoint::induction::{LoopOf, Variable};
 use meetpoint::meaning::{Flags, Int, Op, Type};
-use meetpoint::{Cycle, CycleInfo, Dense};
+use meetpoint::{Cycle, CycleInfo, Dense, Edge};
 use rustc_hash::FxBuildHasher;
 
 /// How many operations may lie between a counter and its extension, and how many counters of a loop are tried.
@@ -57,8 +57,7 @@ pub(super) fn widen(editor: &mut Editor, loops: &[LoopOf<Editor>]) {
 
 impl Widener<'_> {
     fn widen(&mut self, header: Block, variable: &Variable<Value>) -> Option<()> {
-        let (editor, narrow, step) =
-            (&*self.editor, self.editor.ty(self.counter), variable.step.constant()?);
+        let (editor, narrow) = (&*self.editor, self.editor.ty(self.counter));
         let insts =
             self.cycles.own_blocks(self.cycle).flat_map(|block| editor.instructions_of(block));
         let users =
@@ -81,6 +80,7 @@ impl Widener<'_> {
         let first = editor.start(header)?;
         if !ops.iter().all(|&(op, ty)| editor.can_make(op, Flags::NONE, ty))
             || edges.iter().any(|it| editor.is_made(it.1))
+            || variable.step.constant().is_none() && edges.iter().any(|&it| self.needs_step(it))
         {
             return None;
         }
@@ -88,13 +88,10 @@ impl Widener<'_> {
         let join = self.editor.add_typed_join(header, ty, |_, _| undefined);
         self.editor.name_after(join, self.counter);
         self.wide.insert(self.counter, join);
-        let (step, index) = (
-            self.editor.integer(step.sign_extend(ty.width()?)),
-            self.editor.joins(header).len() - 1,
-        );
+        let index = self.editor.joins(header).len() - 1;
         for (edge, input) in edges {
-            let is_back_edge = self.cycles.contains(self.cycle, edge.from);
-            if is_back_edge && !self.is_derived(input, 1) {
+            if self.needs_step((edge, input)) {
+                let step = self.editor.integer(variable.step.offset().sign_extend(ty.width()?));
                 // It may wrap in the last iteration, so its twin is good for the back edges alone.
                 let next =
                     self.editor.definition(input).unwrap_or(self.editor.terminator(edge.from));
@@ -120,6 +117,11 @@ impl Widener<'_> {
         let cut = self.editor.build(first, Op::Trunc, Flags::NONE, narrow, &[join])?;
         self.editor.replace_value(self.counter, cut);
         Some(())
+    }
+
+    /// Whether `edge` goes back, and the extension of its `input` cannot be computed from the wide counter.
+    fn needs_step(&self, (edge, input): (Edge<Block>, Value)) -> bool {
+        self.cycles.contains(self.cycle, edge.from) && !self.is_derived(input, 1)
     }
 
     fn extension(&self) -> Op {

@@ -28,6 +28,8 @@ fn only_edge_into(editor: &Editor, block: Block) -> Option<Edge<Block>> {
 struct Arms {
     blocks: Vec<Block>,
     insts: Vec<Inst>,
+    /// Each instruction that repeats one of `insts`, with that.
+    twins: Vec<(Inst, Inst)>,
 }
 
 impl Arms {
@@ -52,10 +54,24 @@ impl Arms {
                 return None;
             }
             for inst in editor.instructions_of(block).filter(|&inst| inst != last) {
-                if self.insts.len() == MOST_INSTRUCTIONS || !is_cheap(editor, inst) {
-                    return None;
+                let kind = |it| (editor.op(it), editor.flags(it).without(Flags::PROMISES));
+                let is_same = |&&it: &&Inst| {
+                    kind(it) == kind(inst)
+                        && editor
+                            .result(it)
+                            .zip(editor.result(inst))
+                            .is_some_and(|(a, b)| editor.ty(a) == editor.ty(b))
+                        && editor.operands_of(it).eq(editor.operands_of(inst))
+                };
+                match self.insts.iter().find(is_same) {
+                    _ if self.insts.len().max(self.twins.len()) > MOST_INSTRUCTIONS
+                        || !is_cheap(editor, inst) =>
+                    {
+                        return None;
+                    }
+                    Some(&twin) => self.twins.push((inst, twin)),
+                    None => self.insts.push(inst),
                 }
-                self.insts.push(inst);
             }
             self.blocks.push(block);
             edge = Edge { from: block, slot: 0 };
@@ -106,8 +122,13 @@ pub(super) fn flatten(editor: &mut Editor, head: Block, end: Block) -> Option<In
     }
     let (condition, mut made) = (editor.operand(branch, 0), arms.insts.first().copied());
     arms.insts.iter().for_each(|&inst| editor.move_before(inst, branch));
+    for (inst, twin) in arms.twins {
+        editor.share_promises(twin, inst);
+        editor.replace_instruction(inst, editor.results(twin)[0]);
+    }
     let mut inputs = Vec::with_capacity(pairs.len());
     for (index, (a, b)) in pairs.into_iter().enumerate() {
+        let (a, b) = (editor.resolve(a), editor.resolve(b));
         let mut input = a;
         if a != b {
             input =

@@ -1,6 +1,6 @@
 //! What the walk does at each instruction.
 
-use meetpoint::edit::{Block, Inst, Value};
+use meetpoint::edit::{Block, Editor, Inst, Value};
 use meetpoint::meaning::{Behavior, Constant, Flags, Op, Predicate, Term};
 
 use super::addresses;
@@ -174,10 +174,15 @@ impl Walk<'_> {
             }
             _ => {}
         }
+        if matches!(editor.op(inst), Op::Trunc | Op::Compare(_)) {
+            if let Some(join) = self.narrowed_join(inst) {
+                return self.replace(inst, join);
+            }
+        }
         if REPEATABLE.contains(behavior) {
             return self.number(block, inst);
         }
-        self.writes.note(editor, inst, behavior);
+        self.writes.note(self.editor, inst, behavior);
         if behavior.contains(Behavior::BARRIER) {
             self.expressions.forget_all();
         }
@@ -187,13 +192,11 @@ impl Walk<'_> {
     fn is_never_null(&self, pointer: Value) -> bool {
         let (editor, null) =
             (&*self.editor, Term::Constant(Constant::Null(self.editor.ty(pointer))));
-        let base = |&pointer: &Value| {
-            let step = editor.definition(pointer).filter(|&it| editor.op(it) == Op::Offset)?;
-            editor.flags(step).contains(Flags::NO_UNSIGNED_WRAP).then(|| editor.operand(step, 0))
-        };
+        let base = |&pointer: &Value| Some(unwrapping_step(editor, pointer)?.0);
         core::iter::successors(Some(pointer), base).take(MOST_STEPS).any(|left| {
             editor.bounds(left).is_some_and(|(low, high)| (1..=high).contains(&low))
                 || is_in_object(editor, left)
+                || unwrapping_step(editor, left).is_some_and(|(_, is_forward)| is_forward)
                 || self.known.decides(&Fact { predicate: Predicate::Ne, left, right: null })
                     == Some(true)
         })
@@ -286,4 +289,22 @@ impl Walk<'_> {
         self.writes.note(editor, inst, Behavior::WRITES_MEMORY);
         self.expressions.add(slot, self.occurrence(block, inst));
     }
+}
+
+/// If `pointer` is a step that does not wrap as an unsigned number: its base, and whether it is known to move.
+fn unwrapping_step(editor: &Editor, pointer: Value) -> Option<(Value, bool)> {
+    let step = editor.definition(pointer).filter(|&it| editor.op(it) == Op::Offset)?;
+    let (flags, bytes) = (
+        editor.flags(step),
+        editor.int(editor.operand(step, 1)).filter(|_| editor.operand_count(step) == 2),
+    );
+    let is_forward = bytes.is_some_and(|it| !it.is_negative() && !it.is_zero());
+    let holds = flags.contains(Flags::NO_UNSIGNED_WRAP)
+        || is_forward && flags.contains(Flags::NO_SIGNED_WRAP);
+    holds.then(|| {
+        (
+            editor.operand(step, 0),
+            is_forward && editor.target_ir().address == Some(editor.ty(pointer)),
+        )
+    })
 }

@@ -18,6 +18,7 @@ mod expressions;
 mod instructions;
 mod known;
 mod memory;
+mod narrowed_joins;
 mod order;
 mod rules;
 pub(crate) mod sweep;

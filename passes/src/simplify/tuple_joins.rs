@@ -42,13 +42,18 @@ pub(super) fn field_join(
         edges.map(|edge| (edge, inserted(editor, editor.input(edge, column), index))),
     );
     let ty = editor.ty(result);
+    let is_known = |field: Result<_, _>| {
+        field
+            .err()
+            .is_none_or(|it| editor.constant_field(it, index).is_some_and(|it| it.ty() == ty))
+    };
     // Any other tuple is taken apart before its edge.
     let can_extract = |&(edge, field): &(meetpoint::Edge<_>, Result<_, Value>)| {
-        field.is_ok()
+        is_known(field)
             || field == Err(tuple)
             || are_walked(edge.from) && editor.op(editor.terminator(edge.from)) == Op::Jump
     };
-    let is_worth_it = fields.iter().any(|it| it.1.is_ok()) && fields.iter().all(can_extract);
+    let is_worth_it = fields.iter().any(|it| is_known(it.1)) && fields.iter().all(can_extract);
     if !is_worth_it
         || !editor.can_join(result)
         || !editor.can_make(Op::Extract(index), Flags::NONE, ty)
@@ -66,8 +71,9 @@ pub(super) fn field_join(
 }
 
 fn taken_out(editor: &mut Editor, next: Inst, tuple: Value, index: u16, ty: Type) -> Option<Value> {
-    match editor.constant(tuple) {
-        Some(Constant::Undef(_) | Constant::Poison(_)) => Some(editor.undefined(ty)),
+    match (editor.constant(tuple), editor.constant_field(tuple, index).filter(|it| it.ty() == ty)) {
+        (Some(Constant::Undef(_) | Constant::Poison(_)), _) => Some(editor.undefined(ty)),
+        (_, Some(field)) => Some(editor.intern(field)),
         _ => editor.build(next, Op::Extract(index), Flags::NONE, ty, &[tuple]),
     }
 }

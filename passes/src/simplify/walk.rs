@@ -212,8 +212,34 @@ impl Walk<'_> {
         }
     }
 
+    /// Where an edge out of `block` passes a select whose condition is known on that edge, has it pass the arm.
+    fn pick_arms(&mut self, block: Block, last: Inst) {
+        let target = |slot| self.editor.successors_of(block).nth(slot);
+        if !matches!(self.editor.op(last), Op::Jump | Op::Branch) || target(0) == target(1) {
+            return;
+        }
+        for edge in self.editor.edges_from(block) {
+            for index in 0..self.editor.joins(self.editor.target(edge)).len() {
+                let (editor, input) = (&*self.editor, self.editor.input(edge, index));
+                let Some([condition, first, second]) = editor.matches(input, Op::Select) else {
+                    continue;
+                };
+                let Some(question) = Fact::of_compare(editor, condition) else { continue };
+                let mut answer = self.known.decides(&question);
+                facts::of_edge(editor, edge, &mut |fact| {
+                    answer = answer.or(fact.decides(&question))
+                });
+                if let Some(holds) = answer {
+                    self.editor.set_input(edge, index, if holds { first } else { second });
+                    self.unread.push(input);
+                }
+            }
+        }
+    }
+
     fn simplify_terminator(&mut self, block: Block, last: Inst) {
         self.substitute(last);
+        self.pick_arms(block, last);
         let editor = &*self.editor;
         let edge = |slot| Edge { from: block, slot };
         let is_dead_end = |slot| {

@@ -12,9 +12,6 @@ use super::survey::{Slot, Survey, Use};
 /// The most pieces of a slot. With more it is an array, which is better off in memory.
 const MOST_PIECES: usize = 64;
 
-/// The longest run of bytes that becomes integers, though it is only ever copied or filled.
-const MOST_UNTYPED_BYTES: usize = 32;
-
 /// The most times that a slot hands its fields to those that it is copied to and from.
 const MOST_VISITS: u8 = 8;
 
@@ -23,15 +20,21 @@ pub(super) type Piece = (Range<u32>, Type);
 
 pub(super) const IN_MEMORY: Type = Type::UNKNOWN;
 
-/// The pieces of each slot that is to be split, in order.
-pub(super) fn cut(editor: &Editor, survey: &mut Survey) -> Vec<Option<Vec<Piece>>> {
+/// The pieces of each slot that is to be split, in order. A run of up to `most_untyped` bytes that has no type
+/// becomes integers.
+pub(super) fn cut(
+    editor: &Editor,
+    survey: &mut Survey,
+    most_untyped: usize,
+) -> Vec<Option<Vec<Piece>>> {
     for slot in survey.slots.iter_mut().filter(|slot| slot.can_split()) {
         slot.fields.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
         slot.fields.dedup();
     }
     let hints = hints(editor, survey);
-    let cut =
-        |(slot, hints): (&Slot, _)| pieces(editor, Some(slot).filter(|it| it.can_split())?, hints);
+    let cut = |(slot, hints): (&Slot, _)| {
+        pieces(editor, Some(slot).filter(|it| it.can_split())?, hints, most_untyped)
+    };
     survey.slots.iter().zip(hints).map(cut).collect()
 }
 
@@ -88,7 +91,12 @@ fn hints(editor: &Editor, survey: &Survey) -> Vec<Vec<Piece>> {
     hints
 }
 
-fn pieces(editor: &Editor, slot: &Slot, hints: Vec<Piece>) -> Option<Vec<Piece>> {
+fn pieces(
+    editor: &Editor,
+    slot: &Slot,
+    hints: Vec<Piece>,
+    most_untyped: usize,
+) -> Option<Vec<Piece>> {
     let fields = slot.fields.iter().map(|field| &field.0);
     let used = fields.chain(&slot.spans);
     let mut cuts = Vec::from_iter(
@@ -122,7 +130,7 @@ fn pieces(editor: &Editor, slot: &Slot, hints: Vec<Piece>) -> Option<Vec<Piece>>
             pieces.push((bytes, ty));
             continue;
         }
-        if bytes.len() > MOST_UNTYPED_BYTES && over.clone().next().is_none() {
+        if bytes.len() > most_untyped && over.clone().next().is_none() {
             pieces.push((bytes, IN_MEMORY));
             continue;
         }

@@ -146,6 +146,8 @@ impl Operation {
             UMax => (a.max(b).clone(), false),
             SMin => (x.min(y).clone(), false),
             SMax => (x.max(y).clone(), false),
+            ThreeWay(true) => ((i8::from(x > y) - i8::from(x < y)).into(), false),
+            ThreeWay(false) => ((i8::from(a > b) - i8::from(a < b)).into(), false),
             Compare(predicate) => (
                 u8::from(holds(predicate, [a, b], [x, y])).into(),
                 self.has(Flags::SAME_SIGN) && (x < zero) != (y < zero),

@@ -197,7 +197,7 @@ fn computes(op: Op) -> bool {
     use Op::*;
     matches!(op, Add | Sub | Mul | UDiv | SDiv | URem | SRem | And | Or | Xor | Shl | LShr | AShr)
         || matches!(op, UMin | UMax | SMin | SMax | Checked(_) | Compare(_) | Trunc | ZExt | SExt)
-        || matches!(op, CountOnes | LeadingZeros | TrailingZeros | Bitcast | Offset)
+        || matches!(op, CountOnes | LeadingZeros | TrailingZeros | ThreeWay(_) | Bitcast | Offset)
         || matches!(
             op,
             FAdd | FSub | FMul | FDiv | FNeg | FCompare(_) | PointerToInt | IntToPointer

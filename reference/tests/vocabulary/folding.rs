@@ -36,7 +36,8 @@ fn binary_operations(ty: Type) -> Vec<Operation> {
         Predicate::ALL.map(|it| with_flags(Compare(it), &[Flags::SAME_SIGN], &[Type::Int(1)]));
     let checked = [SAdd, UAdd, SSub, USub, SMul, UMul]
         .map(|it| with_flags(Checked(it), &[], &[ty, Type::Int(8)]));
-    plain.chain(compares.concat()).chain(checked.concat()).collect()
+    let three_ways = [false, true].map(|it| with_flags(ThreeWay(it), &[], &[Type::Int(8)]));
+    plain.chain(three_ways.concat()).chain(compares.concat()).chain(checked.concat()).collect()
 }
 
 fn unary_operations(width: u16) -> Vec<Operation> {

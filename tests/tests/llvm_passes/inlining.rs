@@ -136,7 +136,7 @@ fn a_use_of_a_constant_argument_adds_three_up_to_twice_the_limit() {
 
 #[test]
 fn a_callee_brings_up_to_64_kib_of_slots_or_one_to_a_recursive_caller() {
-    for (rest, most) in [("", 65_536), ("; call void @f(ptr %p)", 1024)] {
+    for (rest, most) in [("", 65_536), ("; call void @f(ptr %p); call void @mark(ptr %p)", 1024)] {
         let stays = |size| {
             let body = format!("%s = alloca [{size} x i8]; call void @mark(ptr %s); ret void");
             pair("void @g(ptr %p)", &body, "", &format!("{CALL}{rest}")).contains(CALL)
@@ -197,6 +197,69 @@ fn slots_go_to_the_entry_and_a_growing_stack_is_restored() {
     let growing = pair("internal void @g(ptr %p)", &body("%n"), "", call);
     let order = ["loop:", "@llvm.stacksave", "alloca", "@llvm.stackrestore"];
     assert!(order.map(|mark| growing.find(mark).unwrap()).is_sorted(), "{growing}");
+}
+
+#[test]
+fn a_call_that_ends_its_own_function_becomes_a_jump() {
+    let gcd = |head: &str, start: &str, call: &str| {
+        let text = inlined(&format!(
+            "declare void @mark(ptr); define {head} {{; entry: {start}; %zero = icmp eq i32 %b, 0
+             br i1 %zero, label %end, label %more
+             more: %rest = urem i32 %a, %b; {call}; br label %end
+             end: %result = phi i32 [%a, %entry], [%r, %more]; ret i32 %result; }}"
+        ));
+        !text.contains("call i32 @gcd")
+    };
+    let (head, call) =
+        ("i32 @gcd(i32 %a, i32 %b, ptr %p)", "%r = call i32 @gcd(i32 %b, i32 %rest, ptr %p)");
+    assert!(gcd(head, "", call));
+    for (head, start, call) in [
+        (&*format!("weak {head}"), "", call),
+        (&format!("{head} noinline"), "", call),
+        (head, "", &format!("{call} noinline")),
+        (head, "", &format!("{call} convergent")),
+        (head, "", &format!("{call}; call void @mark(ptr %p)")),
+        (head, "", &format!("{}; %r = add i32 %s, 1", call.replace("%r =", "%s ="))),
+        (head, "%s = alloca i32; call void @mark(ptr %s)", &call.replace("%p", "%s")),
+        (head, "%s = alloca i32, i32 %a; call void @mark(ptr %s)", call),
+        (
+            &head.replace("ptr", "ptr byval(i32)"),
+            "store i32 0, ptr %p",
+            &call.replace("ptr", "ptr byval(i32)"),
+        ),
+    ] {
+        assert!(!gcd(head, start, call), "{head} {start} {call}");
+    }
+}
+
+#[test]
+fn a_call_is_not_the_only_one_if_its_caller_insists_on_being_copied() {
+    for attribute in ["alwaysinline", "noinline"] {
+        let text = inlined(&format!(
+            "define internal void @large(ptr %p) {{; {} ret void; }}
+             define internal void @g(ptr %p) {attribute} {{; call void @large(ptr %p); ret void; }}
+             define void @f(ptr %p) {{; {CALL}; {CALL}; ret void; }}",
+            "store volatile i8 0, ptr %p; ".repeat(200)
+        ));
+        assert_eq!(text.matches("store").count(), 200);
+        assert_eq!(text.contains("@large"), attribute == "alwaysinline");
+    }
+}
+
+/// As an integer, the pointer would forget its object.
+#[test]
+fn bytes_that_a_callee_only_copies_keep_the_type_that_its_caller_gives_them() {
+    let copy = |to, from| {
+        format!("call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {from}, i64 8, i1 false)")
+    };
+    let text = inlined(&format!(
+        "define internal void @via(ptr %to, ptr %from) {{; %s = alloca [8 x i8]; {}; {}; ret void; }}
+         define ptr @f(ptr %p) {{; %a = alloca ptr; %b = alloca ptr; store ptr %p, ptr %a
+         call void @via(ptr %b, ptr %a); %q = load ptr, ptr %b; ret ptr %q; }}",
+        copy("%s", "%from"),
+        copy("%to", "%s")
+    ));
+    assert!(text.contains("ret ptr %p"), "{text}");
 }
 
 /// Functions that each call the next `calls` times.

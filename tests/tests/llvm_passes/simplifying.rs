@@ -40,8 +40,81 @@ fn a_diamond_of_up_to_three_cheap_instructions_becomes_a_select() {
         (diamond(add, mul), "select", 1),
         (diamond(add, "%u = xor i32 %x, 5; %t = mul i32 %u, %y"), "select", 0),
         (diamond(add, "%t = udiv i32 %x, 7"), "select", 0),
+        // What both arms compute counts once, and keeps the promises of both.
+        (
+            diamond("%s = add nsw i32 %x, %y", "%u = add nsw i32 %x, %y; %t = mul i32 %u, %y"),
+            "select",
+            1,
+        ),
+        (diamond("%s = add nsw i32 %x, %y", "%u = add i32 %x, %y; %t = mul i32 %u, %y"), "nsw", 0),
     ];
     check("simplify", &rows);
+}
+
+#[test]
+fn a_cut_or_a_test_of_a_join_moves_to_the_edges_that_undo_it() {
+    let joined = |left: &str, right: &str, test: &str| {
+        format!(
+            "br i1 %c, label %l, label %r; l: call void @mark(); %s = {left}; br label %m
+             r: %t = {right}; br label %m
+             m: %v = phi i8 [%s, %l], [%t, %r]; %u = {test}; call void (...) @use(i1 %u); ret i32 0"
+        )
+    };
+    let (bit, cut) = ("zext i1 %d to i8", "trunc i8 %v to i1");
+    let (order, less) = ("call i8 @llvm.scmp.i8.i32(i32 %x, i32 %y)", "icmp slt i8 %v, 0");
+    let rows = [
+        (joined(bit, "add i8 0, 1", cut), "phi i1 [ %d, %l ], [ true, %entry ]", 1),
+        (joined(bit, "load i8, ptr %p", cut), "phi i8", 1),
+        (joined(order, "add i8 0, 1", less), "icmp slt i32 %x, %y", 1),
+        (joined(order, "add i8 0, 1", less), "scmp", 0),
+        (joined(order, "load i8, ptr %p", less), "phi i8", 1),
+    ];
+    check("simplify", &rows);
+}
+
+#[test]
+fn a_constant_tuple_gives_its_fields() {
+    let field = |tuple: &str| {
+        format!("%v = extractvalue {tuple}, 1; call void (...) @use(ptr %v); ret i32 0")
+    };
+    let joined = "%s = insertvalue {i32, ptr} poison, ptr %p, 1; br i1 %c, label %l, label %m
+        l: call void @mark(); br label %m
+        m: %t = phi {i32, ptr} [%s, %entry], [{i32 1, ptr @a}, %l];";
+    let rows = [
+        (field("{i32, ptr} {i32 1, ptr @a}"), "@use(ptr @a)", 1),
+        (field("{i32, ptr} {i32 1, ptr undef}"), "@use(ptr undef)", 1),
+        (field("{{i32}, ptr} {{i32} {i32 1}, ptr @a}"), "extractvalue", 1),
+        (joined.to_owned() + &field("{i32, ptr} %t"), "phi ptr [ %p, %entry ], [ @a, %l ]", 1),
+    ];
+    check("simplify", &rows);
+}
+
+#[test]
+fn an_edge_passes_the_arm_of_a_select_that_it_decides() {
+    let inclusive = |bound| {
+        format!(
+            "br label %l; l: %i = phi i32 [0, %entry], [%next, %l]; call void (...) @use(i32 %i)
+             %less = icmp ult i32 %i, {bound}; %more = add i32 %i, 1; %next = select i1 %less, i32 %more, i32 %i
+             %last = icmp uge i32 %i, %x; br i1 %last, label %m, label %l; m: ret i32 0"
+        )
+    };
+    check("simplify", &[(inclusive("%x"), "[%more, %l]", 1), (inclusive("%y"), "select", 1)]);
+}
+
+#[test]
+fn a_step_forward_that_cannot_wrap_is_not_null() {
+    let step = |flags: &str, bytes: i32| {
+        format!(
+            "%s = getelementptr {flags} i8, ptr %p, i64 {bytes}; %t = icmp ne ptr %s, null; call void (...) @use(i1 %t); ret i32 0"
+        )
+    };
+    let rows = [
+        (step("inbounds", 8), 1),
+        (step("nuw", 8), 1),
+        (step("", 8), 0),
+        (step("inbounds", -8), 0),
+    ];
+    check("simplify", &rows.map(|(body, count)| (body, "@use(i1 true)", count)));
 }
 
 #[test]

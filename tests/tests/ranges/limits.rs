@@ -113,8 +113,57 @@ fn up_to_64_iterations_are_unrolled() {
 }
 
 #[test]
-fn iterations_that_cost_up_to_300_are_unrolled() {
-    assert_limit(300 / 10, |cost| is_unrolled(&counted(10, &STORE.repeat(cost), "")));
+fn iterations_that_cost_up_to_200_are_unrolled() {
+    assert_limit(200 / 10, |cost| is_unrolled(&counted(10, &STORE.repeat(cost), "")));
+}
+
+#[test]
+fn a_loop_whose_constants_decide_its_exit_is_unrolled() {
+    let halving = |start: usize| {
+        function(&format!(
+            "br label %lap
+             lap: %i = phi i128 [{}, %entry], [%next, %lap]
+             store volatile i128 %i, ptr %p
+             %next = lshr i128 %i, 1
+             %more = icmp ne i128 %next, 0
+             br i1 %more, label %lap, label %end
+             end: ret void",
+            1_u128 << (start - 1)
+        ))
+    };
+    assert_limit(64, |iterations| is_unrolled(&halving(iterations)));
+
+    // It goes round only to fetch an item, and what it then passes makes it leave.
+    let fetching = |has_item| {
+        function(&format!(
+            "br label %lap
+             lap: %i = phi i32 [%x, %entry], [{has_item}, %fetch]
+             %empty = icmp eq i32 %i, 0
+             br i1 %empty, label %fetch, label %end
+             fetch: %more = load volatile i1, ptr %p
+             br i1 %more, label %lap, label %end
+             end: ret void"
+        ))
+    };
+    assert_eq!(["1", "0", "%n"].map(|it| is_unrolled(&fetching(it))), [true, false, false]);
+}
+
+#[test]
+fn a_counter_is_widened_whose_step_is_no_constant() {
+    let after = |flag| {
+        let text = function(&format!(
+            "br label %lap
+             lap: %i = phi i32 [0, %entry], [%next, %lap]
+             %wide = sext i32 %i to i64
+             store volatile i64 %wide, ptr %p
+             %next = add {flag} i32 %i, %x
+             %more = icmp slt i32 %next, %n
+             br i1 %more, label %lap, label %end
+             end: ret void"
+        ));
+        rewritten("ranges", &text).contains("phi i64")
+    };
+    assert_eq!(["nsw", ""].map(after), [true, false]);
 }
 
 #[test]

@@ -144,6 +144,7 @@ impl Editor {
         Self {
             target: self.target,
             contents: self.contents.clone(),
+            tuples: self.tuples.clone(),
             arguments: self.arguments.clone(),
             frames: self.frames.clone(),
             has_records: self.has_records,

@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock, RwLock};
 
-use meetpoint::meaning::{AliasTags, Contents, Extent, Object};
+use meetpoint::meaning::{AliasTags, Constant, Contents, Extent, Object};
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
@@ -26,6 +26,8 @@ pub(crate) struct Cache {
     pub(crate) is_big_endian: bool,
     /// Types, constants, keys, annotations and loop notes.
     pub(crate) texts: Interner,
+    /// The fields of the constant tuples that have been described.
+    pub(crate) tuples: RwLock<FxHashMap<Constant, Arc<[Constant]>>>,
     /// Whether the module mentions lifetime markers, and `llvm.experimental.convergence.loop`.
     pub(crate) has_lifetimes: bool,
     pub(crate) has_hearts: bool,
@@ -66,6 +68,7 @@ impl Cache {
             shapes: Default::default(),
             is_big_endian: module.data_layout().is_some_and(|it| it.split('-').any(|it| it == "E")),
             texts: Interner::default(),
+            tuples: Default::default(),
             has_lifetimes,
             has_hearts,
             has_suspends,

@@ -1,5 +1,7 @@
 //! What constant operands hold.
 
+use std::sync::PoisonError;
+
 use meetpoint::meaning::{self, Behavior, Constant, Int, Term};
 
 use super::{promised_by, when};
@@ -58,8 +60,26 @@ impl Module<'_> {
             _ => None,
         };
         known.unwrap_or_else(|| {
-            Constant::Other(ty, self.cache().texts.number(text), flaws_of(operand))
+            let other = Constant::Other(ty, self.cache().texts.number(text), flaws_of(operand));
+            if matches!(ty, meaning::Type::Tuple(_)) && operand.kind() == OperandKind::Aggregate {
+                self.note_fields(other, operand);
+            }
+            other
         })
+    }
+
+    /// Only a tuple that holds no other is taken apart, since those nest without limit.
+    fn note_fields(&self, tuple: Constant, written: Operand<'_>) {
+        let is_flat =
+            |parts: &Vec<Operand<'_>>| parts.iter().all(|it| it.kind() != OperandKind::Aggregate);
+        if let Some(parts) = written.parts().filter(is_flat) {
+            let fields = parts.into_iter().map(|part| self.constant(part)).collect();
+            self.cache()
+                .tuples
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(tuple, fields);
+        }
     }
 }
 

@@ -94,11 +94,13 @@ impl Intrinsic {
 }
 
 /// The intrinsics that the vocabulary can say, where their types are scalar.
-pub(crate) const OPERATIONS: [(&str, Op); 20] = [
+pub(crate) const OPERATIONS: [(&str, Op); 22] = [
     ("smax", Op::SMax),
     ("smin", Op::SMin),
     ("umax", Op::UMax),
     ("umin", Op::UMin),
+    ("scmp", Op::ThreeWay(true)),
+    ("ucmp", Op::ThreeWay(false)),
     ("ctpop", Op::CountOnes),
     ("ctlz", Op::LeadingZeros),
     ("cttz", Op::TrailingZeros),

@@ -1,9 +1,9 @@
 //! What LLVM IR allows of edits.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use meetpoint::edit::{BlockRule, EdgeRule, LoopHints, Target, WriteBack, WrittenOf};
-use meetpoint::meaning::{Contents, Flags, Op, Type};
+use meetpoint::meaning::{Constant, Contents, Flags, Op, Type};
 use meetpoint::{Edge, Sink};
 
 use super::Refused;
@@ -126,6 +126,16 @@ impl WriteBack for Function<'_> {
 
     fn contents(&self, global: u32) -> Option<Arc<Contents>> {
         self.module().contents(global as usize)
+    }
+
+    fn tuple_fields(&self, tuple: Constant) -> Option<Arc<[Constant]>> {
+        self.module()
+            .cache()
+            .tuples
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&tuple)
+            .cloned()
     }
 
     fn loop_note(&self, block: Block) -> Option<u32> {

@@ -11,6 +11,7 @@ pub(super) const RULES: &[Rule] = rules! { m;
     (Sub a (Add x b)) => (Sub {a - b} x);
     (Add (Sub x y) y) => x;
     (Sub (Add x y) y) => x;
+    (Sub (Add x a) x) => a;
     (Sub x (Sub x y)) => y;
     (Add x (Sub 0 y)) => (Sub x y);
     (Sub x (Sub 0 y)) => (Add x y);

@@ -12,6 +12,7 @@ pub(super) const RULES: &[Rule] = rules! { m;
         ({m.op} x {m.fold(m.op, Flags::NONE, a, b)?});
     (And ([Or Xor] x a) b) if (a & b).is_zero() => (And x b);
     (And (Or x a) b) if (b & !a).is_zero() => b;
+    (Or (And x a) (And x b)) => (And x {a | b});
     (Xor (Xor x y) y) => x;
     (Xor ({COMPARES} x y) 1) => ({Compare(m.predicate()?.inverse())} x y);
 
@@ -21,6 +22,7 @@ pub(super) const RULES: &[Rule] = rules! { m;
 
     ([Shl LShr] ([Shl LShr] x a) b) if m.op == m.inner =>
         ({m.op} x {m.int(m.amount(Int::new(32, (m.amount(a)? + m.amount(b)?).into()))?)?});
+    (LShr (Or x y) a) if m.ones(y)?.shift_right(m.amount(a)?).is_zero() => (LShr x a);
     (LShr (Shl x a) a) if m.amount(a).is_some() && m.inner_flags.contains(Flags::NO_UNSIGNED_WRAP) => x;
     (AShr (Shl x a) a) if m.amount(a).is_some() && m.inner_flags.contains(Flags::NO_SIGNED_WRAP) => x;
     (LShr (Shl x a) a) => (And x {m.int(-1)?.shift_right(m.amount(a)?)});

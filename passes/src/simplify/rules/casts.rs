@@ -11,6 +11,7 @@ pub(super) const RULES: &[Rule] = rules! { m;
     (SExt (Trunc x)) if m.inner_flags.contains(Flags::NO_SIGNED_WRAP) => (SExt x);
     (ZExt (Trunc x)) => (And x {Int::new(m.width(m.editor.operand(m.root, 0))?, -1)});
 
+    (Trunc (Or x y)) if m.ones(y)?.zero_extend(m.ty.width()?).is_zero() => (Trunc x);
     (Trunc (Select x a b)) => (Select x a b);
 
     // C computes in `int`, whatever it stores.

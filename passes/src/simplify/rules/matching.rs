@@ -41,7 +41,8 @@ const fn kind(op: Op) -> u64 {
         Select => 14,
         Offset => 15,
         Load | Call | Opaque | Slot => 16,
-        _ => 17,
+        ThreeWay(_) => 17,
+        _ => 18,
     }
 }
 

@@ -28,6 +28,7 @@ pub(super) fn all() -> Vec<Op> {
     all.extend([FAdd, FSub, FMul, FDiv, FNeg, Bitcast, PointerToInt, IntToPointer]);
     all.extend([SAdd, UAdd, SSub, USub, SMul, UMul].map(Checked));
     all.extend(Predicate::ALL.map(Compare));
+    all.extend([false, true].map(ThreeWay));
     all.extend((0..16).map(FCompare));
     all.extend((0..4).flat_map(|index| [Extract(index), Insert(index)]));
     all
@@ -62,6 +63,7 @@ pub(super) fn operand_types(
         (Compare(_), Type::Int(_)) => {
             vec![any(&|it| matches!(it, Type::Int(_) | Type::Pointer(_)))?; 2]
         }
+        (ThreeWay(_), Type::Int(2..)) => vec![any(&is_int)?; 2],
         (FCompare(_), Type::Int(_)) => vec![any(&is_float)?; 2],
         (FAdd | FSub | FMul | FDiv | FNeg, Type::F32 | Type::F64) => vec![ty; count],
         (Checked(_), Type::Tuple(1..)) => vec![fields(ty)[0]; 2],

@@ -4,6 +4,8 @@
 //! every back edge that it takes, and the original becomes the last iteration. The code is then simplified,
 //! which may leave the loops around them small enough for the next round.
 
+mod simulation;
+
 use alloc::vec::Vec;
 
 use hashbrown::HashSet;
@@ -13,6 +15,7 @@ use meetpoint::meaning::{Constant, Op};
 use meetpoint::{Cycle, Edge};
 use rustc_hash::FxBuildHasher;
 
+use self::simulation::Count;
 use crate::copying::{Repairs, is_copyable};
 use crate::cost;
 use crate::simplify::simplify_keeping_branches;
@@ -22,11 +25,12 @@ const MOST_ROUNDS: usize = 3;
 
 /// The most that all iterations may cost together, without what will fold: ordinarily, and if the loop's
 /// note asks for it.
-const MOST_COST: usize = 300;
+const MOST_COST: usize = 200;
 const MOST_COST_ON_REQUEST: usize = 16_384;
 
-/// The most iterations, unless the note asks.
+/// The most iterations, and the most lines of all the copies, unless the note asks.
 const MOST_ITERATIONS: usize = 64;
+const MOST_LINES: usize = 16 * MOST_COST;
 
 /// How many constant additions may lie between a counter's start, or its limit, and what the two share.
 const MOST_STEPS: usize = 4;
@@ -52,9 +56,7 @@ pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
         let mut room = editor.inst_count() + SPARE_LINES;
         for _ in 0..MOST_ROUNDS {
             let mut frees_outer_loop = false;
-            if editor.cycles().iter().any(|cycle| may_have_count(editor, cycle))
-                && editor.changes(|editor| frees_outer_loop = round(editor, &mut room))
-            {
+            if editor.changes(|editor| frees_outer_loop = round(editor, &mut room)) {
                 simplify_keeping_branches(editor);
             }
             if !frees_outer_loop {
@@ -64,7 +66,7 @@ pub fn loop_unroll<C: Editable + ?Sized>(code: &mut C) -> bool {
     })
 }
 
-/// Whether `cycle` is innermost, and has a counter that starts a constant away from a limit. Most have not, and
+/// Whether `cycle` has a counter that starts a constant away from a limit. Most have not, and
 /// need no analysis.
 fn may_have_count(editor: &Editor, cycle: Cycle) -> bool {
     let (cycles, header) = (editor.cycles(), editor.cycles().header(cycle));
@@ -88,11 +90,7 @@ fn may_have_count(editor: &Editor, cycle: Cycle) -> bool {
     let edge = |is_back| {
         editor.incoming_edges(header).find(|edge| cycles.contains(cycle, edge.from) == is_back)
     };
-    let (None, Some(entering), Some(back)) =
-        (cycles.children(cycle).next(), edge(false), edge(true))
-    else {
-        return false;
-    };
+    let Some((entering, back)) = edge(false).zip(edge(true)) else { return false };
     let counters = editor.inputs(entering).zip(editor.inputs(back)).filter(|it| steps(it.1));
     let starts = HashSet::<_, FxBuildHasher>::from_iter(counters.map(|it| base(it.0)));
     let has_near_limit = |block| {
@@ -125,9 +123,7 @@ struct Unrolling {
 
 /// Tells whether a loop has lost all those in it, and so may be for the next round.
 fn round(editor: &mut Editor, room: &mut usize) -> bool {
-    editor.tidy_constants();
-    let (loops, mut repairs) = (editor.analyses().induction(), Repairs::new(editor));
-    let mut plans = Vec::from_iter(loops.iter().filter_map(|it| plan(editor, it, room)));
+    let (mut plans, mut repairs) = (plans(editor, room), Repairs::new(editor));
     plans.retain(|it| repairs.allow(editor, &it.blocks));
     let (cycles, mut pairs) = (editor.cycles(), Vec::new());
     let mut parents = Vec::from_iter(
@@ -143,40 +139,67 @@ fn round(editor: &mut Editor, room: &mut usize) -> bool {
     frees_outer_loop
 }
 
-fn plan(editor: &Editor, found: &LoopOf<Editor>, room: &mut usize) -> Option<Unrolling> {
-    let (cycles, header, most) = (editor.cycles(), found.header, found.most_back_edges?);
-    let cycle =
-        cycles.innermost(header).filter(|&cycle| cycles.children(cycle).next().is_none())?;
-    let count = most.to_u64().filter(|&count| count < MOST_COST_ON_REQUEST as u64)? as usize;
-    let exit = found.exits.iter().find(|exit| exit.back_edges == Some(most))?.edge;
+fn plans(editor: &Editor, room: &mut usize) -> Vec<Unrolling> {
+    let (cycles, mut plans, mut others) =
+        (editor.cycles(), Vec::new(), HashSet::<_, FxBuildHasher>::default());
+    for cycle in
+        cycles.iter().filter(|&it| cycles.children(it).next().is_none() && cycles.is_reducible(it))
+    {
+        let (header, hints) = (cycles.header(cycle), editor.loop_hints(cycles.header(cycle)));
+        match simulation::count(editor, cycle) {
+            _ if editor.is_entry(header) => {}
+            Count::AtMost(count, exit) => {
+                plans.extend(plan(editor, cycle, (count, exit, false), room))
+            }
+            Count::TooHigh if hints.unroll != Some(true) => {}
+            _ => others.extend(may_have_count(editor, cycle).then_some(header)),
+        }
+    }
+    let loops = if others.is_empty() { Vec::new() } else { editor.analyses().induction() };
+    let counted = loops.iter().filter(|found| others.contains(&found.header)).filter_map(|found| {
+        let (cycle, most) = (cycles.innermost(found.header)?, found.most_back_edges?);
+        let count = most.to_u64().filter(|&count| count < MOST_COST_ON_REQUEST as u64)? as usize;
+        let exit = found.exits.iter().find(|exit| exit.back_edges == Some(most))?.edge;
+        let is_only_last = editor.out_degree(exit.from) == 2
+            && found.exits.iter().filter(|it| it.edge == exit).count() == 1;
+        let is_cheap = count < MOST_ITERATIONS
+            && (count + 1) * lasting_cost(editor, found, cycle) <= MOST_COST;
+        let is_wanted =
+            is_cheap || count == 0 || editor.loop_hints(found.header).unroll == Some(true);
+        is_wanted.then(|| plan(editor, cycle, (count, exit, is_only_last), room))?
+    });
+    plans.extend(counted);
+    plans
+}
+
+fn plan(
+    editor: &Editor,
+    cycle: Cycle,
+    (count, exit, is_only_last): (usize, Edge<Block>, bool),
+    room: &mut usize,
+) -> Option<Unrolling> {
+    let (cycles, header) = (editor.cycles(), editor.cycles().header(cycle));
     let blocks = Vec::from_iter(cycles.blocks(cycle));
-    let insts = blocks.iter().flat_map(|&block| editor.instructions_of(block));
+    let mut insts = blocks.iter().flat_map(|&block| editor.instructions_of(block));
     let lines = |&block: &Block| editor.lines(block).count() + editor.joins(block).len();
     let lines = count * blocks.iter().map(lines).sum::<usize>();
-    let is_worth_it = match editor.loop_hints(header).unroll {
-        _ if count == 0 => true,
-        Some(is_wanted) => is_wanted && lines <= MOST_COST_ON_REQUEST,
-        None => {
-            count < MOST_ITERATIONS
-                && lines <= 16 * MOST_COST
-                && (count + 1) * lasting_cost(editor, found, &blocks) <= MOST_COST
-        }
+    let most_lines = match editor.loop_hints(header).unroll {
+        Some(is_wanted) => MOST_COST_ON_REQUEST * usize::from(is_wanted),
+        None => MOST_LINES,
     };
-    if !is_worth_it
-        || !insts.clone().all(|inst| is_copyable(editor, inst))
+    if lines > most_lines
+        || !insts.all(|inst| is_copyable(editor, inst))
         || !editor.only_chooses(exit.from)
     {
         return None;
     }
     *room = room.checked_sub(lines)?;
     let back_edges = editor.incoming_edges(header).filter(|edge| cycles.contains(cycle, edge.from));
-    let is_only_last = editor.out_degree(exit.from) == 2
-        && found.exits.iter().filter(|it| it.edge == exit).count() == 1;
     Some(Unrolling { back_edges: back_edges.collect(), blocks, count, exit, is_only_last })
 }
 
 /// What one iteration costs, without the instructions that fold once its counters are constants.
-fn lasting_cost(editor: &Editor, found: &LoopOf<Editor>, blocks: &[Block]) -> usize {
+fn lasting_cost(editor: &Editor, found: &LoopOf<Editor>, cycle: Cycle) -> usize {
     let is_constant = |it: &&Variable<Value>| it.start.constant().and(it.step.constant()).is_some();
     let mut known = HashSet::<_, FxBuildHasher>::from_iter(
         found.variables.iter().filter(is_constant).map(|it| it.value),
@@ -198,7 +221,7 @@ fn lasting_cost(editor: &Editor, found: &LoopOf<Editor>, blocks: &[Block]) -> us
             && editor.result(inst).is_some_and(|it| steps.contains(&it));
         if folds || is_step { 0 } else { cost::of(editor, inst) }
     };
-    blocks.iter().flat_map(|&block| editor.instructions_of(block)).map(cost).sum()
+    editor.cycles().blocks(cycle).flat_map(|block| editor.instructions_of(block)).map(cost).sum()
 }
 
 /// The loop is still right wherever this stops.
