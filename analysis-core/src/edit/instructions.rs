@@ -7,7 +7,7 @@ use super::editor::{Definition, Extra, InstData, State};
 use super::{Block, Editor, Inst, Value};
 use crate::index::Packed;
 use crate::meaning::{Access, Behavior, Constant, Detail, Flags, Folding, Footprint, Head, Op};
-use crate::meaning::{Operands, Type, derive, fold};
+use crate::meaning::{Operands, Term, Type, derive, fold};
 
 /// The operands of one instruction.
 pub(super) struct OperandsOf<'e>(&'e Editor, &'e [Value]);
@@ -45,7 +45,9 @@ impl Editor {
 
     /// Every instruction in layout order, as a list that stays as it is while you edit.
     pub fn all_instructions(&self) -> Vec<Inst> {
-        self.layout().flat_map(|block| self.instructions_of(block)).collect()
+        let mut all = Vec::with_capacity(self.insts.len());
+        self.layout().for_each(|block| all.extend(self.instructions_of(block)));
+        all
     }
 
     /// The instruction after `inst` in its block.
@@ -187,7 +189,13 @@ impl Editor {
     /// Whether `inst`, which is no terminator, may go if nothing reads its results.
     #[inline]
     pub fn is_removable(&self, inst: Inst) -> bool {
-        Footprint { behavior: self.behavior_of(inst), registers: &[] }.is_removable()
+        let head = self.insts[inst].head;
+        // Of the operands, only a divisor can matter.
+        let behavior = match head.op {
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem => self.behavior_of(inst),
+            _ => derive(head, &[] as &[Term<Value>], || Type::UNKNOWN, false, |_, _| {}),
+        };
+        Footprint { behavior, registers: &[] }.is_removable()
     }
 
     /// The constant that may replace the result of `inst` at `index`, given its constant operands.

@@ -205,23 +205,26 @@ impl Editor {
     /// Replaces the joins that only ever hold one thing by that, and tells whether there were any.
     /// This finds cycles of joins too, however deeply nested, in near-linear time.
     pub fn remove_redundant_joins(&mut self) -> bool {
-        let has_joins = |&block: &Block| self.in_degree(block) > 0 && !self.joins(block).is_empty();
-        let mut blocks: Vec<_> = self.layout().filter(has_joins).collect();
-        if blocks.is_empty() {
+        let mut open = Vec::new();
+        for block in self.layout().filter(|&it| self.in_degree(it) > 0) {
+            let indices = 0..self.joins(block).len();
+            open.extend(
+                indices.filter(|&it| !self.has_two_sources(block, it)).map(|it| (block, it)),
+            );
+        }
+        if open.is_empty() {
             return false;
         }
         let tree = self.dominators();
-        blocks.retain(|&block| tree.is_reachable(block));
-        let joins: Vec<_> = blocks.iter().flat_map(|&block| self.joins(block)).copied().collect();
+        open.retain(|&(block, _)| tree.is_reachable(block));
+        let joins = Vec::from_iter(open.iter().map(|&(block, index)| self.joins(block)[index]));
         let plain = |value: Value| Reaching::Value(index::Value(value.0));
         let mut meanings: Table<Value, _> = self.values.indices().map(plain).collect();
         joins.iter().enumerate().for_each(|(index, &join)| meanings[join] = Reaching::Phi(index));
         // Two inputs that differ keep a join that has them from being redundant.
         let unique = [0, 1].map(|beyond| plain(Value(self.values.end().0 + beyond)));
         let (mut inputs, mut ends) = (Vec::new(), Vec::with_capacity(joins.len()));
-        for (block, index) in
-            blocks.iter().flat_map(|&it| (0..self.joins(it).len()).map(move |at| (it, at)))
-        {
+        for &(block, index) in &open {
             for edge in self.incoming_edges(block).filter(|edge| tree.is_reachable(edge.from)) {
                 match self.input(edge, index) {
                     input if self.is_made(input) => inputs.extend(unique),
@@ -239,9 +242,19 @@ impl Editor {
                 (meanings[joins[index]], has_changed) = (Reaching::Undefined, true);
             }
         }
-        for block in blocks.into_iter().filter(|_| has_changed) {
+        open.dedup_by_key(|&mut (block, _)| block);
+        for (block, _) in open.into_iter().filter(|_| has_changed) {
             self.remove_joins(block, |join| meanings[join] == Reaching::Undefined);
         }
         has_changed
+    }
+
+    /// Whether reachable edges pass the join at `index` two things that differ, and are no joins. It must then stay.
+    fn has_two_sources(&self, block: Block, index: usize) -> bool {
+        let edges = self.incoming_edges(block).filter(|it| self.dominators().is_reachable(it.from));
+        let mut sources = edges.map(|edge| self.input(edge, index)).filter(|&it| {
+            !matches!(self.values[it].definition, Definition::Join(_) | Definition::Argument(..))
+        });
+        sources.next().is_some_and(|first| sources.any(|other| other != first))
     }
 }

@@ -50,6 +50,13 @@ impl Editor {
         Ok(!plan.promoted().is_empty())
     }
 
+    /// The addresses of the slots that an entry makes, and then of those that constants name.
+    pub fn slots(&self) -> impl Iterator<Item = Value> {
+        let insts = self.entries.iter().flat_map(|&entry| self.instructions_of(entry));
+        let made = insts.filter(|&inst| self.op(inst) == Op::Slot);
+        made.filter_map(|inst| self.result(inst)).chain(self.named_slots())
+    }
+
     /// The address that `inst` loads from, stores to or marks, if it does nothing else.
     #[inline]
     fn plain_address(&self, inst: Inst) -> Option<Value> {
@@ -189,12 +196,7 @@ struct Slots<'e> {
 impl<'e> Slots<'e> {
     /// `None` if there are none.
     fn new(editor: &'e Editor, wanted: &dyn Fn(Value) -> bool) -> Option<Self> {
-        let insts = editor.entries.iter().flat_map(|&entry| editor.instructions_of(entry));
-        let made = insts
-            .filter(|&inst| editor.op(inst) == Op::Slot)
-            .filter_map(|inst| editor.result(inst));
-        let mut candidates: Vec<_> = made.collect();
-        candidates.extend(editor.named_slots());
+        let mut candidates = Vec::from_iter(editor.slots());
         candidates.retain(|&slot| wanted(slot));
         let first = *candidates.first()?;
         let mut addresses = Table::filled(editor.values.len(), Packed::NONE);

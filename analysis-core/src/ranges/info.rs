@@ -8,7 +8,7 @@ use core::fmt;
 use super::facts::{Source, View};
 use super::{Facts, Operations, Range};
 use crate::code::{Analyses, Code, Point, Snapshot};
-use crate::function::Def;
+use crate::function::{Body, Def};
 use crate::meaning::{Predicate, Semantics, Term};
 use crate::{Cfg, Edge, Numbering};
 
@@ -59,8 +59,17 @@ pub enum Evidence<B, I, V> {
 impl<C: Semantics + ?Sized> Analyses<'_, C> {
     /// Finds the ranges and the known bits of all integers.
     pub fn ranges(&self) -> RangesOf<C> {
+        self.ranges_by(Facts::new)
+    }
+
+    /// Those that know only constants.
+    pub(crate) fn no_ranges(&self) -> RangesOf<C> {
+        self.ranges_by(Facts::none)
+    }
+
+    fn ranges_by(&self, find: fn(&Body, &Operations) -> Facts) -> RangesOf<C> {
         let operations = Operations::read(self.code(), &self.code, || self.descriptions().clone());
-        let facts = Facts::new(self.body(), &operations);
+        let facts = find(self.body(), &operations);
         Ranges { code: self.snapshot(), found: Arc::new((operations, facts)) }
     }
 }

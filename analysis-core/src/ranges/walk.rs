@@ -54,8 +54,10 @@ struct Walk<'a> {
 
 impl Facts {
     pub(crate) fn new(body: &Body, operations: &Operations) -> Self {
-        let order =
-            if body.definitions().has_several() { Vec::new() } else { body.flow.dominator_walk() };
+        if body.definitions().has_several() {
+            return Self::none(body, operations);
+        }
+        let order = body.flow.dominator_walk();
         let (facts, passed) = walk(body, operations, &order, &Cycles::default());
         if passed.ranges.len() == 0 {
             return facts;
@@ -63,6 +65,10 @@ impl Facts {
         let counters = induction::counters(body, operations, &facts);
         drop(facts);
         walk(body, operations, &order, &Cycles { passed, counters }).0
+    }
+
+    pub(crate) fn none(body: &Body, operations: &Operations) -> Self {
+        walk(body, operations, &[], &Cycles::default()).0
     }
 }
 

@@ -87,6 +87,8 @@ fn refine(editor: &mut Editor) {
 #[derive(Clone, Default)]
 struct Finished {
     summary: Option<Summary>,
+    /// Whether each of its calls goes by the summary of its callee.
+    has_summaries: bool,
     is_inlinable: bool,
     cost: usize,
     lines: usize,
@@ -174,7 +176,17 @@ pub(crate) fn run(module: &mut [Member<PackedEditor>], policy: &Policy, execute:
     let (summaries, had_body) =
         (graph.summaries(), |it: &Member<_>| it.symbol.is_root() || it.body.is_some());
     let is_kept = Vec::from_iter(module.iter().map(had_body));
-    for_each(execute, module.iter_mut().filter_map(|member| member.body.as_mut()), |body| {
+    let is_stale = |function: u32, body: &PackedEditor| {
+        let has_news =
+            |&callee: &u32| graph.trusted(&summaries, callee) != finished[callee as usize].summary;
+        body.has_records()
+            || !finished[function as usize].has_summaries
+            || graph.callees(function).iter().any(has_news)
+    };
+    let bodies = (0..)
+        .zip(module)
+        .filter_map(|(function, it)| it.body.as_mut().filter(|body| is_stale(function, body)));
+    for_each(execute, bodies, |body| {
         improve(body, |editor| {
             unreferenced::forget_in_records(editor, &is_kept);
             editor.apply_summaries(|callee| graph.trusted(&summaries, callee));
@@ -220,8 +232,10 @@ impl Below<'_> {
     fn finish(&self, editor: &mut Editor, job: &mut Job) {
         let of_callee = |callee: u32| self.finished.get(callee as usize)?.summary;
         let revision = editor.revision();
+        let mut summarized_at = revision;
         for _ in 0..MOST_ROUNDS {
             editor.apply_summaries(of_callee);
+            summarized_at = editor.revision();
             if !self.inline_calls(editor, job) {
                 break;
             }
@@ -238,6 +252,8 @@ impl Below<'_> {
         let slots = entry.filter(|&inst| editor.op(inst) == Op::Slot);
         job.finished = Finished {
             summary: symbol.is_exact().then(|| job.outline.summary(of_callee)),
+            has_summaries: editor.revision() == summarized_at
+                && !self.graph.is_recursive(job.function),
             is_inlinable: editor.is_inlinable(),
             cost: policy::cost(editor),
             lines: line_count(editor),

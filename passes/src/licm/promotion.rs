@@ -175,7 +175,7 @@ impl Planner<'_> {
         let is_header =
             |&block: &Block| cycles.innermost(block).is_some_and(|it| cycles.header(it) == block);
         let counted = || {
-            let loops = editor.analyses().induction().into_iter();
+            let loops = editor.analyses().quick_induction().into_iter();
             let mut headers =
                 Vec::from_iter(loops.filter_map(|it| it.most_back_edges.and(Some(it.header))));
             headers.sort_unstable();

@@ -155,7 +155,7 @@ fn plans(editor: &Editor, room: &mut usize) -> Vec<Unrolling> {
             _ => others.extend(may_have_count(editor, cycle).then_some(header)),
         }
     }
-    let loops = if others.is_empty() { Vec::new() } else { editor.analyses().induction() };
+    let loops = if others.is_empty() { Vec::new() } else { editor.analyses().quick_induction() };
     let counted = loops.iter().filter(|found| others.contains(&found.header)).filter_map(|found| {
         let (cycle, most) = (cycles.innermost(found.header)?, found.most_back_edges?);
         let count = most.to_u64().filter(|&count| count < MOST_COST_ON_REQUEST as u64)? as usize;

@@ -39,7 +39,11 @@ pub(crate) fn sroa_keeping_copies(editor: &mut Editor) {
 
 fn run(editor: &mut Editor, most_untyped: usize) {
     _ = to_ssa(editor);
-    let split = |editor: &mut Editor| split(editor, most_untyped);
+    let split = |editor: &mut Editor| {
+        if editor.slots().next().is_some() {
+            split(editor, most_untyped);
+        }
+    };
     _ = (0..MOST_ROUNDS).all(|_| editor.changes(split) && to_ssa(editor).is_ok());
 }
 

@@ -60,6 +60,18 @@ fn no_run_contradicts_a_fact() {
 }
 
 #[test]
+fn no_run_contradicts_what_quick_induction_finds() {
+    let quick = |editor: &Editor| (editor.analyses().ranges(), editor.analyses().quick_induction());
+    let check = |seed| {
+        Loops::random(seed)
+            .check_facts(quick)
+            .unwrap_or_else(|fault| panic!("seed {seed}: {fault}"))
+    };
+    let counts: usize = (300..500).map(|seed| check(seed).counts).sum();
+    assert!(counts >= 30, "{counts}");
+}
+
+#[test]
 fn what_holds_of_a_poison_start_or_limit_does_not_spread() {
     for seed in [657, 1300, 1513, 1539, 2417] {
         Loops::random(seed)

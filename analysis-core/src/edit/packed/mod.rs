@@ -100,6 +100,11 @@ impl PackedEditor {
         self.rest.has_changed()
     }
 
+    /// Whether it may have debug records.
+    pub fn has_records(&self) -> bool {
+        self.rest.has_records
+    }
+
     /// Whether passes can no longer run on it.
     pub fn has_left_ssa(&self) -> bool {
         self.rest.has_left_ssa

@@ -17,14 +17,16 @@ impl PackedEditor {
     /// The working copy, in linear time.
     pub fn unpack(&self) -> Editor {
         let (rest, counts) = (&*self.rest, self.counts);
+        // Most are edited next, and would then be copied at once.
+        let room = |count: usize| count + count / 4 + 8;
         let mut editor = Editor {
             entries: rest.entries.clone(),
             first_block: (counts.blocks > 0).then_some(Block(0)).into(),
-            blocks: Table::with_capacity(counts.blocks),
-            edges: Table::with_capacity(counts.edges),
-            insts: Table::with_capacity(counts.lines),
-            values: Table::with_capacity(counts.values),
-            pool: Vec::with_capacity(counts.pool),
+            blocks: Table::with_capacity(room(counts.blocks)),
+            edges: Table::with_capacity(room(counts.edges)),
+            insts: Table::with_capacity(room(counts.lines)),
+            values: Table::with_capacity(room(counts.values)),
+            pool: Vec::with_capacity(room(counts.pool)),
             extras: rest.extras.clone(),
             locations: rest.locations.clone(),
             roles: rest.roles.clone(),
@@ -38,7 +40,7 @@ impl PackedEditor {
             ..rest.settings()
         };
         editor.mirror.blocks = Table::filled(counts.blocks, Default::default());
-        editor.mirror.edges = Table::with_capacity(counts.edges);
+        editor.mirror.edges = Table::with_capacity(room(counts.edges));
         rest.entries.iter().for_each(|&entry| editor.mirror.blocks[entry].is_entry = true);
         let (mut numbers, mut targets) = (Reader::new(&self.numbers), Vec::new());
         (0..counts.blocks).for_each(|_| self.block(&mut editor, &mut numbers, &mut targets));

@@ -19,8 +19,12 @@ impl<'f> Callees<'f> {
     }
 }
 
-/// A function whose text is needed to print others, or itself. Parsed functions take several times the memory
-/// of their text, so each is parsed again for the first that needs it, and dropped after the last.
+/// Parsed functions take five times the memory of their text. Those of a larger module are dropped once they
+/// are read, which costs 4% more time.
+const MOST_BYTES_KEPT_PARSED: usize = 4 << 20;
+
+/// A function whose text is needed to print others, or itself. Unless it was kept, it is parsed again for the
+/// first that needs it. It is dropped after the last.
 struct Shared<'m> {
     text: FunctionText<'m>,
     users: usize,
@@ -36,8 +40,12 @@ impl<'m> Shared<'m> {
     }
 }
 
-/// The working copies of the functions, and the origins of each.
-type Read = (Vec<Member<PackedEditor>>, Vec<Option<OriginsOf<Function<'static>>>>);
+/// By function: its working copy, its origins, and itself if it is kept.
+type Read<'m> = (
+    Vec<Member<PackedEditor>>,
+    Vec<Option<OriginsOf<Function<'m>>>>,
+    Vec<Option<Arc<Function<'m>>>>,
+);
 
 /// How [`Module::rewrites`] does its work.
 pub trait Driver: Sync {
@@ -123,7 +131,7 @@ impl Module<'_> {
         edit: impl FnOnce(&mut [Member<PackedEditor>]) -> Outcome,
     ) -> std::result::Result<Vec<Rewrite>, D::Error> {
         let texts = self.members();
-        let (mut editors, origins) = read_members(&texts, driver)?;
+        let (mut editors, origins, kept) = read_members(&texts, driver)?;
         if let Err((number, refusal)) = edit(&mut editors) {
             let index = number as usize;
             let function = texts[index].body.expect("only a body can be refused").parse()?;
@@ -141,9 +149,10 @@ impl Module<'_> {
             users[index] += 1;
             editor.inlined_functions().into_iter().for_each(|callee| users[callee as usize] += 1);
         }
-        let shared = Vec::from_iter(texts.iter().zip(users).map(|(member, users)| {
-            member.body.map(|text| Mutex::new(Shared { text, users, parsed: None }))
-        }));
+        let shared =
+            Vec::from_iter(texts.iter().zip(users).zip(kept).map(|((member, users), parsed)| {
+                member.body.map(|text| Mutex::new(Shared { text, users, parsed }))
+            }));
         let parsed = |index: usize| {
             let shared = shared[index].as_ref().expect("only a body can be inlined");
             shared.lock().unwrap_or_else(PoisonError::into_inner).take()
@@ -161,19 +170,20 @@ impl Module<'_> {
 }
 
 /// A function that is not chosen, and cannot be read, gets no body.
-fn read_members<D: Driver>(
-    texts: &[Member<FunctionText<'_>>],
+fn read_members<'m, D: Driver>(
+    texts: &[Member<FunctionText<'m>>],
     driver: &D,
-) -> std::result::Result<Read, D::Error> {
+) -> std::result::Result<Read<'m>, D::Error> {
     let symbols = Mutex::new(Vec::from_iter(texts.iter().map(|member| member.symbol)));
     let changes = |member: &Member<FunctionText<'_>>| {
         member.body.is_some_and(|it| is_chosen(driver, it.span()))
     };
-    let read = |number, text: FunctionText<'_>| {
+    let read = |number, text: FunctionText<'m>| {
         let (function, mut editor) = (text.parse()?, Editor::default());
         function.restrict(number, &mut symbols.lock().unwrap_or_else(PoisonError::into_inner));
         let origins = function.read_into(&mut editor)?;
-        Ok::<_, Error>((editor.pack(), origins))
+        let is_kept = text.module.text.len() <= MOST_BYTES_KEPT_PARSED;
+        Ok::<_, Error>((editor.pack(), (origins, is_kept.then(|| Arc::new(function)))))
     };
     let read = driver.map((0..).zip(texts).collect(), |(number, member)| {
         match member.body.map(|text| read(number, text)).transpose() {
@@ -183,15 +193,16 @@ fn read_members<D: Driver>(
     })?;
     let symbols = symbols.into_inner().unwrap_or_else(PoisonError::into_inner);
     let members =
-        symbols.into_iter().zip(texts).zip(read).map(|((mut symbol, text), (body, origins))| {
+        symbols.into_iter().zip(texts).zip(read).map(|((mut symbol, text), (body, rest))| {
             symbol.is_named_elsewhere |= driver.only().is_some();
             // The body that runs will be the one that was read, not the one that the passes see.
             if !changes(text) && symbol.is_exact() {
                 symbol.linkage = Linkage::Equivalent;
             }
-            (Member { symbol, body }, origins)
+            let (origins, kept) = rest.unzip();
+            (Member { symbol, body }, origins, kept.flatten())
         });
-    Ok(members.unzip())
+    Ok(members.collect())
 }
 
 impl Function<'_> {
