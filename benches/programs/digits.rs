@@ -32,7 +32,8 @@ fn distance(a: &[u8], b: &[u8]) -> usize {
     for i in 1..=a.len() {
         let mut diagonal = std::mem::replace(&mut row[0], i);
         for j in 1..=b.len() {
-            let best = (diagonal + usize::from(a[i - 1] != b[j - 1])).min(row[j] + 1).min(row[j - 1] + 1);
+            let best =
+                (diagonal + usize::from(a[i - 1] != b[j - 1])).min(row[j] + 1).min(row[j - 1] + 1);
             diagonal = std::mem::replace(&mut row[j], best);
         }
     }
@@ -41,7 +42,9 @@ fn distance(a: &[u8], b: &[u8]) -> usize {
 
 fn main() {
     let primes = primes(black_box(100_000));
-    let product = primes[..900].iter().fold(vec![1], |product, &prime| multiply(&[prime], &product));
-    let bytes: Vec<u8> = multiply(&product, &product).iter().flat_map(|it| it.to_le_bytes()).collect();
+    let product =
+        primes[..900].iter().fold(vec![1], |product, &prime| multiply(&[prime], &product));
+    let bytes: Vec<u8> =
+        multiply(&product, &product).iter().flat_map(|it| it.to_le_bytes()).collect();
     println!("{} {}", bytes.len(), distance(&bytes[..400], &bytes[400..800]));
 }

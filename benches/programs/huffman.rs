@@ -13,7 +13,8 @@ fn build(text: &[u8]) -> Option<Tree> {
     let mut counts = [0u32; 256];
     text.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
     let leaves = (0..=255).zip(counts).filter(|&(_, count)| count > 0);
-    let mut heap: BinaryHeap<_> = leaves.map(|(byte, count)| Reverse((count, Tree::Leaf(byte)))).collect();
+    let mut heap: BinaryHeap<_> =
+        leaves.map(|(byte, count)| Reverse((count, Tree::Leaf(byte)))).collect();
     loop {
         let Reverse((first, a)) = heap.pop()?;
         let Some(Reverse((second, b))) = heap.pop() else { return Some(a) };
@@ -60,7 +61,8 @@ fn unpack(packed: &[u8], root: &Tree, length: usize) -> Vec<u8> {
 
 fn main() {
     let seeds = std::iter::successors(Some(black_box(7u32)), |it| Some(it.wrapping_mul(69069) ^ 1));
-    let text: Vec<u8> = seeds.map(|it| b'a' + ((it >> 8) % 26 * (it >> 27) / 32) as u8).take(60_000).collect();
+    let text: Vec<u8> =
+        seeds.map(|it| b'a' + ((it >> 8) % 26 * (it >> 27) / 32) as u8).take(60_000).collect();
     let (tree, mut codes) = (build(&text).unwrap(), [(0, 0); 256]);
     assign(&tree, (0, 0), &mut codes);
     let packed = pack(&text, &codes);

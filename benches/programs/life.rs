@@ -3,7 +3,8 @@ use std::collections::VecDeque;
 use std::hint::black_box;
 
 const SIDE: usize = 48;
-const AROUND: [(isize, isize); 8] = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)];
+const AROUND: [(isize, isize); 8] =
+    [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)];
 
 type Grid = [[bool; SIDE]; SIDE];
 
@@ -31,7 +32,9 @@ fn regions(mut seen: Grid) -> usize {
             queue.push_back(start);
         }
         while let Some((y, x)) = queue.pop_front() {
-            queue.extend(neighbours(y, x).filter(|&(y, x)| !std::mem::replace(&mut seen[y][x], true)));
+            queue.extend(
+                neighbours(y, x).filter(|&(y, x)| !std::mem::replace(&mut seen[y][x], true)),
+            );
         }
     }
     count
@@ -39,7 +42,8 @@ fn regions(mut seen: Grid) -> usize {
 
 fn main() {
     let seed = black_box(37);
-    let mut grid: Grid = std::array::from_fn(|y| std::array::from_fn(|x| (x * x + y * seed + x * y) % 7 < 3));
+    let mut grid: Grid =
+        std::array::from_fn(|y| std::array::from_fn(|x| (x * x + y * seed + x * y) % 7 < 3));
     let mut total = 0;
     for _ in 0..black_box(20) {
         grid = step(&grid);

@@ -44,7 +44,8 @@ impl Matrix {
 }
 
 fn main() {
-    let a = Matrix::new(black_box(60), |i, j| if i == j { 1.0 } else { 0.1 / (1 + i + 2 * j) as f64 });
+    let a =
+        Matrix::new(black_box(60), |i, j| if i == j { 1.0 } else { 0.1 / (1 + i + 2 * j) as f64 });
     let transposed = Matrix::new(a.side, |i, j| a[(j, i)]);
     let square = a.times(&transposed);
     println!("{:.6} {:.6}", square.times(&a).determinant(), square.determinant());

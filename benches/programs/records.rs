@@ -22,7 +22,11 @@ impl FromStr for Record {
         let mut fields = line.split(',').map(str::trim);
         let mut next = || fields.next().ok_or(Error::Missing);
         let city = next()?.to_ascii_uppercase();
-        Ok(Self { city, year: next()?.parse().map_err(Error::Number)?, amount: next()?.parse().map_err(Error::Number)? })
+        Ok(Self {
+            city,
+            year: next()?.parse().map_err(Error::Number)?,
+            amount: next()?.parse().map_err(Error::Number)?,
+        })
     }
 }
 
@@ -32,7 +36,13 @@ fn main() {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         let city = ["oslo", "lima", "quito", "accra", "hanoi"][(seed >> 40) as usize % 5];
         let separator = if seed >> 58 == 0 { ";" } else { ", " };
-        writeln!(text, "{city}, {}{separator}{}", 1990 + (seed >> 20) % 30, (seed >> 45) as i64 - 9000).unwrap();
+        writeln!(
+            text,
+            "{city}, {}{separator}{}",
+            1990 + (seed >> 20) % 30,
+            (seed >> 45) as i64 - 9000
+        )
+        .unwrap();
     }
     let (mut records, mut faults) = (Vec::<Record>::new(), 0);
     for line in text.lines() {
@@ -44,6 +54,7 @@ fn main() {
     }
     records.sort();
     let groups = records.chunk_by(|a, b| (&a.city, a.year) == (&b.city, b.year));
-    let best = groups.map(|group| (group.iter().map(|it| it.amount).sum::<i64>(), group[0].year)).max();
+    let best =
+        groups.map(|group| (group.iter().map(|it| it.amount).sum::<i64>(), group[0].year)).max();
     println!("{faults} {best:?}");
 }
