@@ -162,7 +162,7 @@ impl<C: Semantics + ?Sized> Analyses<'_, C> {
         }
     }
 
-    /// The same, in a third of the time, without what follows from ranges. It finds the counts of most loops whose
+    /// The same, in a fraction of the time, without what follows from ranges. It finds the counts of most loops whose
     /// start and limit are a constant apart, and fewer bounds and claims about wrapping.
     pub fn quick_induction(&self) -> Vec<LoopOf<C>> {
         self.no_ranges().induction()

@@ -29,6 +29,7 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
     let ours = build_command()?;
     let folder = fs::read_dir(repository().join("benches/programs"))?;
     let mut programs = folder.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    programs.retain(|it| it.extension().is_some());
     programs.sort_by_key(|it| (it.extension().map(ToOwned::to_owned), it.clone()));
     programs.truncate(if suite.quick { 1 } else { usize::MAX });
     let all = programs.iter().map(|it| measure(it, &ours, suite)).collect::<Result<Vec<_>>>()?;
@@ -37,7 +38,8 @@ pub fn run(suite: &Suite, report: &mut Report) -> Result<()> {
         "The programs are in `benches/programs`. Each is emitted for `-O2` with no pass run, optimised \
          on one thread without vectorising, and compiled by `llc-22 -O2`. All three must print the same. \
          Valgrind counts the instructions from `main` on. Times are by the clock, for the whole process. \
-         Each figure is a ratio to that of `opt-22 -O2`, so lower is better.",
+         Each figure is a ratio to that of `opt-22 -O2`, so lower is better. The passes have not been tuned \
+         on `graphs.c`, `pictures.c`, `patterns.rs`, `shapes.rs` or `tries.rs`.",
     );
     let row = |name: String, some: &[&Figures], who: usize| {
         let mean = |figure: usize| {

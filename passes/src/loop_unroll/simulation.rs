@@ -114,7 +114,8 @@ impl Run<'_> {
         let (editor, branch) = (self.editor, self.editor.terminator(block));
         for inst in editor.instructions_of(block).filter(|&inst| inst != branch) {
             let (op, operand) = (editor.op(inst), |index| self.number(editor.operand(inst, index)));
-            let folded = editor.result(inst).and_then(|result| {
+            // What folds to a number may be poison, which a `Freeze` could make another.
+            let folded = editor.result(inst).filter(|_| op != Op::Freeze).and_then(|result| {
                 let found = fold(op, editor.flags(inst), editor.ty(result), 0, operand)?;
                 found.as_int().map(|_| (result, found))
             });

@@ -308,6 +308,17 @@ fn the_notes_of_loops_that_are_gone_do_not_pile_up() {
     assert!(!rewritten("inline", &text).unwrap().contains("call"));
 }
 
+/// Above 4 MiB each function is parsed again to be printed, and so are its callees.
+#[test]
+fn a_large_module_gives_what_a_small_one_does() {
+    let text = chain(30, 2, "").replace("internal", "");
+    let [small, large] = [0, 4 << 20].map(|size| {
+        let comment = format!(";{}\n", "-".repeat(size));
+        rewritten("optimize", &(comment.clone() + &text)).unwrap().replace(&comment, "")
+    });
+    assert!(small == large && small != text);
+}
+
 #[test]
 fn code_lies_up_to_48_inlined_calls_deep() {
     for (depth, functions) in [(48, 1), (49, 2)] {
