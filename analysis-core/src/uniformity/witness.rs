@@ -2,8 +2,8 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
-
 use core::iter;
+
 use hashbrown::HashMap;
 use rustc_hash::FxBuildHasher;
 
