@@ -104,19 +104,19 @@ fn packing_between_passes_keeps_what_can_be_seen() {
             }
         })
     };
-    assert!(percent_changed(packing, 2000..2200, |seed| random_order(&PASSES, seed)) >= 70);
+    assert!(percent_changed(packing, 2000..2200, |seed| random_order(&PASSES, 2, seed)) >= 70);
 }
 
 #[test]
 fn passes_in_any_order_keep_what_can_be_seen() {
-    assert!(percent_changed(check, 1000..1300, |seed| random_order(&PASSES, seed)) >= 75);
+    assert!(percent_changed(check, 1000..1300, |seed| random_order(&PASSES, 2, seed)) >= 75);
 }
 
 #[test]
 #[ignore = "takes long"]
 fn slow_many_loops_keep_their_facts_and_what_can_be_seen() {
     assert_facts_hold(0..30_000);
-    assert!(percent_changed(check, 0..30_000, |seed| random_order(&PASSES, seed)) >= 75);
+    assert!(percent_changed(check, 0..30_000, |seed| random_order(&PASSES, 2, seed)) >= 75);
 }
 
 #[track_caller]

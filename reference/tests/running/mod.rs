@@ -27,8 +27,10 @@ pub fn percent_changed<'n, Fault: Display>(
     100 * changed.count() / count
 }
 
-/// From one to four of `passes`.
-pub fn random_order(passes: &[&'static str], seed: u64) -> Vec<&'static str> {
+/// From `fewest` to four of `passes`.
+pub fn random_order(passes: &[&'static str], fewest: u64, seed: u64) -> Vec<&'static str> {
     let bits = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (0..=seed % 4).map(|index| passes[(bits >> (24 + 8 * index)) as usize % passes.len()]).collect()
+    (0..fewest + seed % (5 - fewest))
+        .map(|index| passes[(bits >> (24 + 8 * index)) as usize % passes.len()])
+        .collect()
 }

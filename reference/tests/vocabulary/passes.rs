@@ -63,11 +63,11 @@ fn optimize_keeps_what_can_be_seen() {
 
 #[test]
 fn passes_in_any_order_keep_what_can_be_seen() {
-    assert!(percent_changed(check, 1000..1400, |seed| random_order(&PASSES, seed)) >= 70);
+    assert!(percent_changed(check, 1000..1400, |seed| random_order(&PASSES, 1, seed)) >= 70);
 }
 
 #[test]
 #[ignore = "takes long"]
 fn slow_many_programs_keep_what_can_be_seen() {
-    assert!(percent_changed(check, 0..300_000, |seed| random_order(&PASSES, seed)) >= 70);
+    assert!(percent_changed(check, 0..300_000, |seed| random_order(&PASSES, 1, seed)) >= 70);
 }
