@@ -205,6 +205,7 @@ impl<'e> Packer<'e> {
         let strays = editor.loop_notes.strays.iter();
         rest.loop_notes.strays =
             strays.filter_map(|&(it, note)| Some((insts[it].get()?, note))).collect();
+        // A copy has no room to spare.
         rest.constants = rest.constants.clone();
         let (kinds, numbers) = (kinds.as_slice().into(), out.bytes.as_slice().into());
         PackedEditor { rest: Box::new(rest), counts, kinds, numbers }
